@@ -1,0 +1,1 @@
+from knn_core.classifier import KNNClassifier

@@ -1,0 +1,59 @@
+"""Brute force: compare each query with every training row."""
+
+import numpy as np
+
+from knn_core.arrays import Floats
+from knn_core.parallel import slices
+from knn_core.search.metrics import Metric
+from knn_core.search.ranking import MAX_CANDIDATES, Candidates
+from knn_core.search.screens import screen_for
+
+CHUNK = 4096  # rows scored at once
+CELLS = 1 << 19
+
+
+class BruteForce:
+    """Screens all rows chunk by chunk, then measures the few survivors exactly.
+
+    Finding the K-th smallest score outright would cost more than scoring. Instead the rows are dealt into
+    groups: the K-th smallest group minimum is reached by K different rows, so it is a valid limit, and a
+    group whose minimum is above the limit needs no second look.
+    """
+
+    def __init__(self, points: Floats, metric: Metric, k: int) -> None:
+        self._points, self._metric, self._k = points, metric, k
+        self._screen = screen_for(points, metric.p)
+        self._chunks = slices(len(points), max(CHUNK, 32 * k))
+        longest = -(-len(points) // len(self._chunks))
+        self._depth = int(np.clip(longest // max(4 * k, 64), 1, 16))
+        self._groups = -(-longest // self._depth)
+        # Wide rows are costly to stream from memory, so more queries share each pass over them.
+        self.block_size = max(CELLS * int(np.clip(points.shape[1] // 32, 1, 8)) // longest, 1)
+
+    def candidates(self, queries: Floats) -> Candidates | None:
+        scorer, groups = self._screen.scorer(queries), self._groups
+        scores = np.empty((len(queries), self._depth * groups), self._screen.dtype)
+        best = np.full((len(queries), groups), self._screen.worst, scores.dtype)
+        steps = np.arange(self._depth)[:, None] * groups
+        found, total = [], 0
+        for number, chunk in enumerate(self._chunks, 1):
+            scorer.fill(chunk, scores[:, : chunk.stop - chunk.start])
+            scores[:, chunk.stop - chunk.start :] = self._screen.worst
+            minima = scores.reshape(len(queries), self._depth, groups).min(axis=1)
+            np.minimum(best, minima, out=best)
+            if number.bit_count() == 1 or number == len(self._chunks):  # the limit falls ever more slowly
+                limit = scorer.limit(np.partition(best, self._k - 1, axis=1)[:, self._k - 1])
+            owners, group = np.divmod(np.flatnonzero(minima <= limit[:, None]), groups)
+            cells = (owners * scores.shape[1] + group) + steps
+            values = scores.take(cells)
+            passed = np.flatnonzero(values <= limit.take(owners))
+            total += len(passed)
+            if total > MAX_CANDIDATES and len(queries) > 1:
+                return None
+            owners, rows = np.divmod(cells.take(passed), scores.shape[1])
+            found.append((owners, rows + chunk.start, values.take(passed)))
+        owners, rows, values = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        kept = np.flatnonzero(values <= limit.take(owners))
+        kept = kept.take(owners.take(kept).astype(np.min_scalar_type(len(queries))).argsort(kind="stable"))
+        owners, rows = owners.take(kept), rows.take(kept)
+        return Candidates(owners, rows, self._metric.between(queries, owners, self._points, rows))

@@ -1,0 +1,86 @@
+"""What "near" means. Every metric here is a p-norm of the difference between two points."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.errors import KNNLabError, quoted, require_choice
+from knn_core.parallel import slices
+
+METRICS = ("euclidean", "manhattan", "chebyshev", "minkowski", "cosine")
+
+TIE = 1e-12
+"""Distances this close, relative to their size, are equal: the gap is rounding, not data."""
+
+_PARALLEL = 1e-14  # unit vectors this close point the same way
+_CELLS = 1 << 16  # differences held at once; they stay in the CPU's cache
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A p-norm, taken between unit vectors when `angular`."""
+
+    p: float
+    angular: bool = False
+
+    @classmethod
+    def named(cls, name: str, p: float = 2) -> "Metric":
+        require_choice("The metric", name, METRICS)
+        if not isinstance(p, Real) or not float(p) >= 1:
+            raise KNNLabError(f"Minkowski's p must be at least 1 to give a distance, not {quoted(p)}.")
+        return cls({"manhattan": 1, "chebyshev": math.inf, "minkowski": p}.get(name, 2), angular=name == "cosine")
+
+    def embed(self, points: Floats, *, queries: bool) -> Floats:
+        """The points as the search sees them: (n, d) unchanged, or (n, d + 2) for cosine.
+
+        For unit vectors 1 - cos = |u - v|² / 2, so cosine needs no search of its own. A zero vector points
+        along a spare axis, one for training rows and one for queries, and so lies at distance 1 from all.
+        """
+        if not self.angular:
+            return points
+        unit = np.zeros((len(points), points.shape[1] + 2))
+        for part in slices(len(points), _CELLS // points.shape[1]):
+            peak = np.abs(points[part]).max(axis=1, keepdims=True)
+            unit[part, :-2] = points[part] / np.where(peak > 0, peak, 1)
+            unit[part, -1 if queries else -2] = peak[:, 0] == 0
+            # Summing in sorted order makes the length independent of column order.
+            unit[part] /= np.sqrt(np.sort(unit[part] ** 2, axis=1).sum(axis=1, keepdims=True))
+        return unit
+
+    def norm(self, gaps: Floats) -> Floats:
+        """Lengths of the vectors along the first axis: (d, ...) -> (...). Overwrites `gaps`."""
+        lengths: Floats
+        if self.p == 2:
+            lengths = np.einsum("i...,i...->...", gaps, gaps)
+            return np.sqrt(lengths, out=lengths)
+        np.abs(gaps, out=gaps)
+        if self.p == 1:
+            lengths = np.einsum("i...->...", gaps)
+            return lengths
+        lengths = gaps.max(axis=0)
+        if self.p < math.inf:
+            # Dividing by the largest gap first keeps a high power from overflowing.
+            gaps /= np.where((lengths > 0) & (lengths < np.inf), lengths, 1)
+            with np.errstate(over="ignore"):
+                lengths *= np.einsum("i...->...", np.power(gaps, self.p, out=gaps)) ** (1 / self.p)
+        return lengths
+
+    def between(self, queries: Floats, owners: Ints, points: Floats, rows: Ints) -> Floats:
+        """The norm of points[rows[i]] - queries[owners[i]] for every i, from float64 differences."""
+        lengths = np.empty(len(rows))
+        for part in slices(len(rows), _CELLS // points.shape[1]):
+            gaps = points.take(rows[part], axis=0)
+            gaps -= queries.take(owners[part], axis=0)
+            lengths[part] = self.norm(gaps.T)
+        return lengths
+
+    def distance(self, lengths: Floats) -> Floats:
+        """Turn norms into the distances users see."""
+        return np.where(lengths > _PARALLEL, lengths * lengths / 2, 0) if self.angular else lengths
+
+    def widen(self, radius: Floats) -> Floats:
+        """A radius that also takes in every row tied with one at `radius`."""
+        return radius * (1 + 4 * TIE) + (2 * _PARALLEL if self.angular else 0)

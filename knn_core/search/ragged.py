@@ -1,0 +1,31 @@
+"""Lists of different lengths, stored end to end, processed as padded rectangles."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from knn_core.arrays import Ints
+
+_CHEAP_PADDING = 1 << 13  # this many wasted cells cost less than another round of NumPy calls
+
+
+def rectangles(counts: Ints, cells: int, spare: int = 0) -> Iterator[tuple[Ints, Ints]]:
+    """Group lists of similar length, at most about `cells` cells at a time.
+
+    Yields (lists, positions): which lists, and for each a line of positions in the end-to-end storage.
+    Padding, of which each line has at least `spare` cells, is position -1.
+    """
+    starts = np.cumsum(counts) - counts
+    order = np.argsort(counts.astype(np.min_scalar_type(counts.max(initial=0))), kind="stable")
+    widths = counts[order] + spare
+    first = 0
+    while first < len(order):
+        ahead = widths[first : first + cells // int(widths[first]) + 1]
+        area, used = ahead * np.arange(1, len(ahead) + 1), np.cumsum(ahead)
+        fits = (area <= cells) & (area <= used * 1.2 + _CHEAP_PADDING)
+        taken = len(ahead) if fits.all() else max(int(fits.argmin()), 1)
+        lists, steps = order[first : first + taken], np.arange(ahead[taken - 1])
+        positions = starts[lists, None] + steps
+        np.putmask(positions, steps >= counts[lists, None], -1)
+        yield lists, positions
+        first += taken

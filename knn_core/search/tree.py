@@ -1,0 +1,84 @@
+"""Tree search: skip every part of the data that is provably too far away."""
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.parallel import slices
+from knn_core.search.bounds import Balls, Boxes
+from knn_core.search.metrics import Metric
+from knn_core.search.partition import partition
+from knn_core.search.ranking import MAX_CANDIDATES, Candidates
+
+LEAF_SIZE = 24
+CELLS = 1 << 17
+HOME = 4
+BLOCK = 4096
+
+
+class Tree:
+    """One traversal for both trees, taking a whole block of queries down a level at a time.
+
+    A query first measures the rows of the node it falls in. K of them lie within some radius, so its true
+    neighbours do too, and only the leaves that reach into that radius need to be read.
+    """
+
+    def __init__(
+        self, points: Floats, metric: Metric, k: int, shape: type[Boxes | Balls], leaf_size: int | None = None
+    ) -> None:
+        self._metric, self._k = metric, k
+        self.partition = tree = partition(points, leaf_size or max(LEAF_SIZE, k))
+        self.bounds = shape(tree, metric)
+        roomy = [level for level in range(tree.depth + 1) if tree.node_size(level) >= HOME * k + 8]
+        self._home_level = max(roomy, default=0)
+        self.block_size = int(np.clip(MAX_CANDIDATES // (8 * k), 1, BLOCK))
+
+    def candidates(self, queries: Floats) -> Candidates | None:
+        radii = self.home_radii(queries)
+        reached = self.leaves_within(queries, radii)
+        if reached is None:
+            return None
+        owners, leaves = reached
+        tree, size = self.partition, self.partition.node_size(self.partition.depth)
+        found, total = [], 0
+        for part in slices(len(leaves), CELLS // (size * queries.shape[1])):
+            lengths = self._measure(queries.take(owners[part], axis=0), leaves[part], size)
+            near = np.flatnonzero(lengths <= radii.take(owners[part])[:, None])
+            total += len(near)
+            if total > MAX_CANDIDATES and len(queries) > 1:
+                return None
+            pair = near // size
+            positions = (leaves[part].take(pair) - pair) * size + near
+            found.append((owners[part].take(pair), tree.order.take(positions), lengths.take(near)))
+        return Candidates(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
+
+    def home_radii(self, queries: Floats) -> Floats:
+        """For each query, a radius known to hold at least K rows."""
+        tree, size = self.partition, self.partition.node_size(self._home_level)
+        homes = np.minimum(tree.descend(queries, self._home_level), max(tree.count // size - 1, 0))
+        radii = np.empty(len(queries))
+        for part in slices(len(queries), CELLS // (size * queries.shape[1])):
+            lengths = self._measure(queries[part], homes[part], size)
+            lengths.partition(self._k - 1, axis=1)
+            radii[part] = lengths[:, self._k - 1]
+        return self._metric.widen(radii)
+
+    def leaves_within(self, queries: Floats, radii: Floats) -> tuple[Ints, Ints] | None:
+        """The (query, leaf) pairs that cannot be ruled out, or None if they are too many to hold at once."""
+        columns = np.ascontiguousarray(queries.T)
+        owners, nodes = np.arange(len(queries)), np.ones(len(queries), np.intp)
+        for _ in range(self.partition.depth):
+            entered = np.flatnonzero(self.bounds.children_in_reach(nodes, columns, owners, radii.take(owners)))
+            pairs = entered >> 1
+            owners, nodes = owners.take(pairs), 2 * nodes.take(pairs) + (entered & 1)
+            if len(nodes) * len(columns) > 2 * MAX_CANDIDATES and len(queries) > 1:
+                return None
+        leaves = nodes - (1 << self.partition.depth)
+        entered = np.flatnonzero(self.bounds.leaves_in_reach(leaves, columns, owners, radii.take(owners)))
+        return owners.take(entered), leaves.take(entered)
+
+    def _measure(self, queries: Floats, nodes: Ints, size: int) -> Floats:
+        """(n, size) norms from each query to the rows of its node."""
+        columns = self.partition.columns
+        gaps = columns.reshape(len(columns), -1, size).take(nodes, axis=1)
+        gaps -= queries.T[:, :, None]
+        return self._metric.norm(gaps)
