@@ -1,5 +1,6 @@
 """K-nearest-neighbours classification on arrays."""
 
+import copy
 from collections.abc import Callable
 from typing import Self
 
@@ -64,18 +65,24 @@ class KNNClassifier:
         self.voting = Voting(WEIGHTS[self.weights], self.ties, class_weights, first_rows)
         return self
 
+    def with_smaller_k(self, k: int) -> Self:
+        """This fitted model for a K no larger than its own, without fitting again."""
+        model = copy.copy(self)
+        model.k, model.index = k, self.index.for_smaller_k(k)
+        return model
+
     def predict(self, X: ArrayLike, progress: Progress = None) -> Array:
         """(n,) labels."""
-        parts = self._search(X, lambda found: self.voting.winners(found, self.index.k), progress)
+        parts = self.search(X, lambda found: self.voting.winners(found, self.index.k), progress)
         return self.classes_.take(np.concatenate(parts))
 
     def predict_proba(self, X: ArrayLike, progress: Progress = None) -> Floats:
         """(n, classes) shares of the vote, in the order of `classes_`."""
-        return np.concatenate(self._search(X, lambda found: self.voting.shares(found, self.index.k), progress))
+        return np.concatenate(self.search(X, lambda found: self.voting.shares(found, self.index.k), progress))
 
     def predict_each_k(self, X: ArrayLike, progress: Progress = None) -> Array:
         """(k, n) labels from one search: line i is the prediction with K = i + 1."""
-        parts = self._search(X, lambda found: self.voting.winners_each_k(found), progress)
+        parts = self.search(X, lambda found: self.voting.winners_each_k(found), progress)
         labels: Array = self.classes_[np.concatenate(parts, axis=1)]
         return labels
 
@@ -89,14 +96,15 @@ class KNNClassifier:
 
     def kneighbors(self, X: ArrayLike, progress: Progress = None) -> tuple[Floats, Ints]:
         """(n, k) distances and (n, k) training rows, ordered by distance and then by row."""
-        distances, rows = zip(*self._search(X, lambda found: (found.distances, found.rows), progress), strict=True)
+        distances, rows = zip(*self.search(X, lambda found: (found.distances, found.rows), progress), strict=True)
         return np.concatenate(distances), np.concatenate(rows, dtype=np.intp)
 
     def neighbours(self, X: ArrayLike, progress: Progress = None) -> Neighbours:
         """The whole search result, from which `voting` can decide any K up to k."""
-        return Neighbours.join(self._search(X, lambda found: found, progress))
+        return Neighbours.join(self.search(X, lambda found: found, progress))
 
-    def _search(self, X: ArrayLike, use: Callable[[Neighbours], Result], progress: Progress) -> list[Result]:
+    def search(self, X: ArrayLike, use: Callable[[Neighbours], Result], progress: Progress = None) -> list[Result]:
+        """`use` applied to the neighbours of each block of rows, so that they are never all held at once."""
         if not hasattr(self, "index"):
             raise KNNLabError("Call fit(X, y) before asking for predictions.")
         queries = _as_points(X, copy=None)

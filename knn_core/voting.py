@@ -112,11 +112,11 @@ class Voting:
         line, query = np.nonzero(leading.sum(axis=0, dtype=np.int32) > 1)
         if len(query):
             tied, which = np.unique(query, return_inverse=True)
-            precedence = self._precedence(found[tied])[which]
+            precedence = self.precedence(found[tied])[which]
             winners[line, query] = np.where(leading[:, line, query].T, precedence, np.inf).argmin(axis=1)
         return winners
 
-    def _precedence(self, found: Neighbours) -> Floats:
+    def precedence(self, found: Neighbours) -> Floats:
         """(n, classes): a tied vote goes to the lowest value, and then to the smallest label."""
         if self.ties in ("smallest", "first_seen"):
             return np.zeros(found.overflow.shape) + (self.first_rows if self.ties == "first_seen" else 0)

@@ -4,6 +4,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.parallel import slices
+from knn_core.search.ranking import Members
 
 
 def first_copies(points: Floats, more_than: int, share: float = 0) -> Ints | None:
@@ -29,20 +30,21 @@ def first_copies(points: Floats, more_than: int, share: float = 0) -> Ints | Non
     return firsts
 
 
-def trim_copies(points: Floats, labels: Ints, k: int) -> tuple[Ints, Ints]:
-    """The rows worth searching, in order, and how many training rows each stands for.
+def trim_copies(points: Floats, members: Members, k: int) -> tuple[Floats, Members]:
+    """The points worth searching, in order, and what each stands for.
 
     Tied rows are listed in training order, so copies of a row beyond the K-th can never be listed. They only
     count in a shared vote, and for that one of each class can stand for the rest.
     """
-    rows, copies = np.arange(len(points), dtype=np.int32), np.ones(len(points), np.int32)
     firsts = first_copies(points, more_than=k)
     if firsts is None:
-        return rows, copies
-    grouped, order = np.divmod(np.sort(firsts * len(points) + rows), len(points))
+        return points, members
+    grouped, order = np.divmod(np.sort(firsts * len(points) + np.arange(len(points))), len(points))
     surplus = order[k:][grouped[k:] == grouped[:-k]]
-    kinds = firsts[surplus] * (int(labels.max()) + 1) + labels[surplus]
-    _, delegates, sizes = np.unique(kinds, return_index=True, return_counts=True)
+    kinds = firsts[surplus] * members.class_count + members.labels[surplus]
+    _, delegates, kind_of = np.unique(kinds, return_index=True, return_inverse=True)
+    copies = members.copies.copy()
     copies[surplus] = 0
-    copies[surplus[delegates]] = sizes
-    return rows[copies > 0], copies[copies > 0]
+    copies[surplus[delegates]] = np.bincount(kind_of, members.copies[surplus])
+    kept = np.flatnonzero(copies)
+    return points[kept], Members(members.rows[kept], members.labels[kept], copies[kept], members.class_count)

@@ -4,6 +4,7 @@ A search has two steps. Brute force or a tree gathers candidates, a few rows sur
 `ranking.rank` then orders them and settles ties.
 """
 
+import copy
 import math
 from collections.abc import Callable
 from functools import cached_property
@@ -16,6 +17,7 @@ from knn_core.errors import KNNLabError
 from knn_core.parallel import CORES, Progress, run_blocks, slices
 from knn_core.search.bounds import Balls, Boxes
 from knn_core.search.brute import BruteForce
+from knn_core.search.cost import fastest_algorithm
 from knn_core.search.duplicates import trim_copies
 from knn_core.search.metrics import Metric
 from knn_core.search.ranking import Candidates, Members, Neighbours, rank
@@ -24,11 +26,6 @@ from knn_core.search.tree import Tree
 ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
 
 Result = TypeVar("Result")
-
-
-def fastest_algorithm(rows: int, features: int, metric: Metric, k: int) -> str:
-    """A tree reads a share of the rows that doubles with each feature; brute force reads all, but far faster."""
-    return "kd_tree" if rows > (400 + 16 * k) * 2.0 ** min(features, 64) else "brute"
 
 
 class Index:
@@ -43,9 +40,15 @@ class Index:
         peak = _peak(points)
         self._unit = 1.0 if metric.angular or 1e-60 < peak < 1e60 else math.ldexp(0.5, math.frexp(peak)[1])
         points = metric.embed(points if self._unit == 1 else points / self._unit, queries=False)
-        rows, copies = trim_copies(points, labels, k)
-        self.points = points if len(rows) == len(points) else points[rows]
-        self.members = Members(rows, labels[rows], copies, int(labels.max()) + 1)
+        rows = np.arange(len(points), dtype=np.int32)
+        self.points, self.members = trim_copies(points, Members(rows, labels, np.ones_like(rows), int(labels.max()) + 1), k)
+
+    def for_smaller_k(self, k: int) -> "Index":
+        """An index of the same rows that does no more work than k needs."""
+        index = copy.copy(self)
+        vars(index).pop("_method", None)
+        index.k, (index.points, index.members) = k, trim_copies(self.points, self.members, k)
+        return index
 
     @cached_property
     def _method(self) -> BruteForce | Tree:

@@ -1,0 +1,42 @@
+"""The current run as Python and as a command. Users' text is quoted, never pasted in."""
+
+import csv
+import io
+import shlex
+from collections.abc import Mapping
+
+from knn_core.settings import Settings
+from knn_core.tables.options import SEPARATORS
+
+
+def as_python(source: str, reading: Mapping[str, object], settings: Settings) -> str:
+    """`reading` holds the keyword arguments of `load_table`."""
+    load = ", ".join([repr(source), *(f"{name}={value!r}" for name, value in reading.items())])
+    chosen = ", ".join(f"{name}={value!r}" for name, value in settings.changed().items())
+    return (
+        "from knn_core import Settings, evaluate, load_table\n\n"
+        f"data = load_table({load})\n"
+        f"scores = evaluate(data, Settings({chosen}))\n"
+        'print(f"{scores.correct} of {scores.total} correct")\n'
+    )
+
+
+def as_command(source: str, reading: Mapping[str, object], settings: Settings) -> str:
+    """For a POSIX shell."""
+    words = ["knn-lab", "evaluate", f"./{source}" if source.startswith("-") else source]
+    for name, value in {**reading, **settings.changed()}.items():
+        option = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{option}" if value else f"--no-{option}")
+            continue
+        text = _comma_list(value) if isinstance(value, tuple) else str(value)
+        if name == "separator":
+            text = {mark: word for word, mark in SEPARATORS.items()}.get(text, text)
+        words += [f"--{option}={text}"] if text.startswith("-") else [f"--{option}", text]
+    return shlex.join(words)
+
+
+def _comma_list(names: tuple[str, ...]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(names)
+    return line.getvalue()

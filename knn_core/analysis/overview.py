@@ -1,0 +1,40 @@
+"""Things worth knowing about a data set before trusting a score."""
+
+import numpy as np
+
+from knn_core.errors import counted, quoted
+from knn_core.experiment import Experiment
+from knn_core.search.duplicates import first_copies
+from knn_core.splits import thinned
+from knn_core.tables.dataset import Dataset
+
+_DOMINANT = 0.8
+
+
+def class_sizes(dataset: Dataset) -> dict[str, int]:
+    return dict(zip(dataset.classes, np.bincount(dataset.labels).tolist(), strict=True))
+
+
+def duplicates_note(dataset: Dataset) -> str | None:
+    firsts = first_copies(np.where(np.isnan(dataset.values), np.pi, dataset.values), more_than=1)
+    repeats = 0 if firsts is None else int(np.count_nonzero(firsts != np.arange(len(dataset))))
+    if firsts is None or not repeats:
+        return None
+    clashes = int(np.count_nonzero(dataset.labels[firsts] != dataset.labels))
+    clash = f", {clashes:,} of them with another label" if clashes else ""
+    return (
+        f"Duplicates: {counted(repeats, 'row')} with the same features as an earlier row{clash}. "
+        "They are kept; a copy among the training rows makes a test row easy."
+    )
+
+
+def dominance_note(experiment: Experiment) -> str | None:
+    """Unscaled, the column with the largest numbers decides who is near."""
+    features = experiment.dataset.features
+    if experiment.settings.scale != "none" or len(features) < 2:
+        return None
+    spread = np.bincount(experiment.encoder.owners, experiment.points(thinned(experiment.train, 5000)).var(axis=0))
+    if spread.max() <= _DOMINANT * spread.sum():
+        return None
+    name, share = quoted(features[spread.argmax()].name), spread.max() / spread.sum()
+    return f"{name} makes up {share:.1%} of the squared distance between rows. Turn on Normalize to hear the rest."

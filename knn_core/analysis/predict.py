@@ -1,0 +1,93 @@
+"""Labels for new rows, from a model trained on every labelled row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_core.arrays import Bools, Floats, Ints
+from knn_core.classifier import KNNClassifier
+from knn_core.experiment import Experiment
+from knn_core.parallel import Progress
+from knn_core.search.duplicates import first_copies
+from knn_core.settings import Settings
+from knn_core.splits import thinned
+from knn_core.tables.dataset import Dataset
+from knn_core.tables.grid import Cells
+from knn_core.tables.load import Source, load_new_rows
+from knn_core.tables.matching import NewRows
+from knn_core.tables.names import distinct_names
+from knn_core.tables.writing import csv_bytes, text_cells
+
+_FAR = 2  # times the gap that 99% of training rows stay within
+
+
+@dataclass(frozen=True)
+class Predictions:
+    data: Dataset
+    winners: Ints  # (rows,) class numbers
+    shares: Floats  # (rows, classes)
+    far: Bools  # (rows,) unlike anything in the training data
+    gaps: Ints  # (rows,) how many features had to be filled in
+    rows: NewRows | None = None
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.data.classes[winner] for winner in self.winners.tolist()]
+
+    @property
+    def notes(self) -> list[str]:
+        return self.rows.notes if self.rows else []
+
+    def columns(self) -> dict[str, Cells]:
+        """Every column of the input as it was written, then the results."""
+        assert self.rows is not None
+        mark = "," if self.rows.separator == ";" and self.rows.decimal == "," else "."
+        added = {f"predicted {self.data.label}": text_cells(self.labels)}
+        for name, shares in zip(self.data.classes, self.shares.T, strict=True):
+            added[f"share {name}"] = text_cells(shares.round(4), mark)
+        added["far from training data"] = text_cells(np.where(self.far, "yes", "no").tolist())
+        if self.gaps.any():
+            added["features filled in"] = text_cells(self.gaps)
+        names = distinct_names([*self.rows.table.names, *added])
+        return dict(zip(names, [*self.rows.table.cells, *added.values()], strict=True))
+
+    def csv(self) -> bytes:
+        """A semicolon file comes back as one, because that is what its owner's Excel expects."""
+        assert self.rows is not None
+        return csv_bytes(self.columns(), ";" if self.rows.separator == ";" else ",")
+
+
+class Predictor:
+    def __init__(self, data: Dataset, settings: Settings) -> None:
+        self.experiment = Experiment(data, settings, (np.arange(len(data)), np.arange(0)))
+        self.far_beyond = _FAR * _usual_gap(self.experiment)
+
+    def predict(self, values: Floats, rows: NewRows | None = None, progress: Progress = None) -> Predictions:
+        experiment = self.experiment
+        voting, k = experiment.classifier.voting, experiment.settings.k
+        parts = experiment.classifier.search(
+            experiment.encoder.transform(values),
+            lambda found: (voting.winners(found, k), voting.shares(found, k), found.distances[:, 0].copy()),
+            progress,
+        )
+        winners, shares, nearest = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+        far, gaps = nearest > self.far_beyond, np.isnan(values).sum(axis=1)
+        return Predictions(experiment.dataset, experiment.class_numbers(winners), experiment.for_all_classes(shares), far, gaps, rows)
+
+
+def predict(data: Dataset, new: Source, settings: Settings | None = None, progress: Progress = None) -> Predictions:
+    """Classify the rows of the file `new`, a path or bytes."""
+    rows = load_new_rows(new, data)
+    return Predictor(data, settings or Settings()).predict(rows.values, rows, progress)
+
+
+def _usual_gap(experiment: Experiment) -> float:
+    """The 99th percentile of the distance from a training row to the nearest different one."""
+    points = experiment.points(experiment.train)
+    if (firsts := first_copies(points, more_than=1)) is not None:
+        points = points[np.unique(firsts)]
+    if len(points) < 2:
+        return 0.0
+    model = KNNClassifier(2, experiment.settings.metric, experiment.settings.p).fit(points, np.zeros(len(points)))
+    distances, _ = model.kneighbors(points[thinned(np.arange(len(points)), 1000)])
+    return float(np.quantile(distances[:, 1], 0.99))

@@ -1,0 +1,91 @@
+"""Decision regions: which class the model gives to every point of a plane."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_core.analysis.projections import only_features, principal_components
+from knn_core.arrays import Floats, Ints
+from knn_core.experiment import Experiment
+from knn_core.parallel import Progress
+from knn_core.raster.painter import paint
+from knn_core.raster.plane import Plane
+from knn_core.splits import thinned
+
+PAIR, SLICE, COMPONENTS = "pair", "slice", "components"
+SIZE = 512
+MAX_POINTS = 1500
+
+Box = tuple[float, float, float, float]  # left, right, bottom, top
+
+
+@dataclass(frozen=True)
+class View:
+    """A plane through a model. It does not depend on K."""
+
+    experiment: Experiment  # the model that is pictured
+    axes: tuple[int, ...]  # its features along x and y; with one feature, y only spreads the points out
+    places: Floats  # (dataset rows, 2) in original units
+    box: Box
+    train: Ints  # the rows drawn, as places among the training rows
+    test: Ints  # and among the test rows
+    variance_kept: float | None = None
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        x, y = [*(self.experiment.dataset.features[place].name for place in self.axes), ""][:2]
+        return x, y
+
+    def values_at(self, places: Floats) -> Floats:
+        """(n, 2) places -> (n, features) values. Features off the plane are left as gaps, to be filled as usual."""
+        values = np.full((len(places), len(self.experiment.dataset.features)), np.nan)
+        values[:, list(self.axes)] = places[:, : len(self.axes)]
+        return values
+
+    def points_at(self, places: Floats) -> Floats:
+        return self.experiment.encoder.transform(self.values_at(places))
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Line 0 is the bottom of the view's box and column 0 its left."""
+
+    classes: Ints  # (size, size) class numbers
+    shares: Floats | None = None  # the winner's share of the vote
+
+
+def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box | None = None) -> View:
+    """A model of these two features, a slice of the full model along them, or a model of two components."""
+    dataset, kept = experiment.dataset, None
+    if kind == COMPONENTS:
+        dataset, kept = principal_components(experiment)
+        experiment = Experiment(dataset, replace(experiment.settings, scale="none"), experiment.split)
+        axes = tuple(range(len(dataset.features)))
+    elif kind == PAIR and len(dataset.features) > len(axes):
+        experiment = Experiment(only_features(dataset, axes), experiment.settings, experiment.split)
+        dataset, axes = experiment.dataset, tuple(range(len(axes)))
+    places = np.random.RandomState(0).rand(len(dataset), 2)
+    for side, place in enumerate(axes):
+        places[:, side] = np.nan_to_num(dataset.values[:, place], nan=experiment.encoder.fills[place])
+    share = min(MAX_POINTS / len(dataset), 1)
+    train, test = (thinned(np.arange(len(rows)), max(round(len(rows) * share), 1)) for rows in experiment.split)
+    return View(experiment, axes, places, box or _box_around(places), train, test, kept)
+
+
+def regions(view: View, k: int, shade: bool = False, size: int = SIZE, progress: Progress = None) -> Regions:
+    experiment = view.experiment
+    left, right, bottom, top = view.box
+    corner, far_right, far_up = view.points_at(np.array([[left, bottom], [right, bottom], [left, top]]))
+    if experiment.settings.metric == "cosine" or experiment.settings.scale == "whiten":
+        size //= 1 + len(corner) // 24  # such a slice cannot be folded, so each pixel costs all its features
+        size = max(size, 96)
+    across, up = (far_right - corner) / size, (far_up - corner) / size
+    winners, shares = paint(experiment.classifier.with_smaller_k(k), Plane(corner + (across + up) / 2, across, up, size), shade, progress)
+    return Regions(experiment.class_numbers(winners), shares)
+
+
+def _box_around(places: Floats) -> Box:
+    low, high = places.min(axis=0), places.max(axis=0)
+    margin = np.where(high > low, 0.05 * (high - low), np.maximum(np.abs(low) * 0.05, 0.5))
+    (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+    return left, right, bottom, top

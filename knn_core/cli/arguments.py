@@ -1,0 +1,102 @@
+"""The command's options."""
+
+import argparse
+import csv
+import re
+from collections.abc import Sequence
+from typing import NoReturn
+
+from knn_core.analysis.tuning import LEAVE_ONE_OUT, SCORES
+from knn_core.errors import KNNLabError, quoted
+from knn_core.features import SCALES
+from knn_core.search.metrics import METRICS
+from knn_core.settings import Settings
+from knn_core.tables.options import SEPARATORS
+from knn_core.tables.samples import SAMPLES
+from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE
+from knn_core.voting import TIES, WEIGHTS
+
+_DEFAULT = Settings()
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise KNNLabError(f"{' '.join(message.split())} (see {self.prog} --help)")
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _Parser(prog="knn-lab", description="K-nearest neighbours. With no command, opens the dashboard.")
+    parser.add_argument("--host", default="127.0.0.1", help="address to serve on (default: this computer only)")
+    parser.add_argument("--port", type=_port, help="default: 8501, or the next free one")
+    parser.add_argument("--no-browser", dest="browser", action="store_false", help="do not open a browser")
+    commands = parser.add_subparsers(dest="command")
+
+    inspect = commands.add_parser("inspect", help="show how a file is read")
+    evaluate = commands.add_parser("evaluate", help="score one K or a range on test rows")
+    predict = commands.add_parser("predict", help="label new rows, training on all labelled ones")
+    for command in (inspect, evaluate, predict):
+        _add_reading(command)
+    for command in (evaluate, predict):
+        _add_model(command)
+    for command in (inspect, evaluate):
+        command.add_argument("--json", action="store_true", help="print JSON")
+    evaluate.add_argument("--k", type=_k_range, help=f"one K, or a range such as 1-15 (default: {_DEFAULT.k})")
+    evaluate.add_argument("--cv", type=_folds, metavar="FOLDS", help="recommend K by cross-validation: a number, or loo")
+    evaluate.add_argument("--score", choices=SCORES, default=SCORES[0], help="what --cv maximizes")
+    predict.add_argument("new", metavar="NEW", help="the file of rows to label")
+    predict.add_argument("-o", "--output", required=True, metavar="OUT.csv")
+    predict.add_argument("--k", type=int, default=_DEFAULT.k, help="default: %(default)s")
+    return parser.parse_args(argv)
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
+    command.add_argument("data", metavar="DATA", help=f"a file, or one of: {', '.join(SAMPLES)}")
+    group = command.add_argument_group("reading (guessed unless given)")
+    group.add_argument("--test", metavar="FILE", help="a separate test file, which replaces the split")
+    group.add_argument("--label", metavar="NAME")
+    group.add_argument("--features", type=_names, metavar="A,B", help="use exactly these columns")
+    group.add_argument("--numeric", type=_names, default=(), metavar="A,B", help="read these as numbers")
+    group.add_argument("--categorical", type=_names, default=(), metavar="A,B", help="read these as categories")
+    group.add_argument("--header", action=argparse.BooleanOptionalAction)
+    group.add_argument("--separator", help=f"{', '.join(SEPARATORS)} or a character")
+    group.add_argument("--decimal", help="point or comma")
+    group.add_argument("--encoding", help="such as utf-8 or cp1252")
+    group.add_argument("--sheet", metavar="NAME", help="default: the largest")
+    group.add_argument("--keep-case", action="store_true", help="do not merge `a` and `A`")
+    group.add_argument("--size", type=int, default=DEFAULT_SIZE, help="rows of a synthetic sample")
+    group.add_argument("--noise", type=float, default=DEFAULT_NOISE, help="noise of a synthetic sample")
+
+
+def _add_model(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("model")
+    shown = "default: %(default)s"
+    group.add_argument("--train-share", type=float, default=_DEFAULT.train_share, metavar="SHARE", help=shown)
+    group.add_argument("--seed", type=int, default=_DEFAULT.seed, help=shown)
+    for name, choices in (("scale", SCALES), ("metric", METRICS), ("weights", WEIGHTS), ("ties", TIES)):
+        group.add_argument(f"--{name}", type=str.lower, choices=choices, default=getattr(_DEFAULT, name), help=shown)
+    group.add_argument("--p", type=float, default=_DEFAULT.p, help="Minkowski's power (default: %(default)s)")
+    group.add_argument("--balance", action="store_true", help="weigh votes against class size")
+
+
+def _names(text: str) -> tuple[str, ...]:
+    """A line of CSV, so that a name with a comma can be quoted."""
+    return tuple(name.strip() for name in next(csv.reader([" ".join(text.split())], skipinitialspace=True), []))
+
+
+def _k_range(text: str) -> range:
+    match = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+        raise argparse.ArgumentTypeError(f"expected a K of at least 1 or a range such as 1-15, not {quoted(text)}")
+    return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+
+def _folds(text: str) -> int | str:
+    if text.lower() != LEAVE_ONE_OUT and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a number of folds or {LEAVE_ONE_OUT}, not {quoted(text)}")
+    return int(text) if text.isdecimal() else LEAVE_ONE_OUT
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 65536:
+        raise argparse.ArgumentTypeError(f"expected a port from 1 to 65535, not {quoted(text)}")
+    return int(text)

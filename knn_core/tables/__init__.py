@@ -1,0 +1,1 @@
+"""Bytes -> cells -> typed columns -> Dataset. Start reading at `load.py`."""

@@ -1,0 +1,43 @@
+"""A file's cells as text, before anything is known about headers or types."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+import pyarrow as pa
+
+from knn_core.arrays import Ints
+
+Cells = pa.ChunkedArray
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Cells]
+    lengths: Ints  # how many cells each row had in the file; short rows are padded with ""
+    form: str  # how the file was read, in words
+    first_row: int = 1  # the number a spreadsheet would show beside the first row
+    separator: str | None = None
+    names: tuple[str, ...] | None = None  # when the format declares them
+    categorical: frozenset[str] = frozenset()
+    sheets: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+    def rows(self, positions: Sequence[int] | Ints) -> list[list[str]]:
+        """These rows' cells, without the spaces around them."""
+        cells = (pick(column, positions).to_pylist() for column in self.columns)
+        return [[cell.strip() for cell in row] for row in zip(*cells, strict=True)]
+
+
+def pick(cells: Cells, positions: Sequence[int] | Ints) -> Cells:
+    """The cells at ascending positions. A run of them, the usual case, is not copied."""
+    if not len(positions):
+        return cells[:0]
+    start, stop = int(positions[0]), int(positions[-1]) + 1
+    return cells[start:stop] if stop - start == len(positions) else cells.take(positions)
+
+
+def columns_of(rows: Sequence[Sequence[str]], width: int = 0) -> list[Cells]:
+    columns = list(zip_longest(*rows, fillvalue=""))
+    columns += [("",) * len(rows)] * (width - len(columns))
+    return [pa.chunked_array([column], pa.string()) for column in columns]

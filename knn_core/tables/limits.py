@@ -1,0 +1,45 @@
+"""Every limit on the size of the input. docs/data.md lists them for users."""
+
+import os
+from dataclasses import dataclass
+
+from knn_core.errors import KNNLabError
+
+MEGABYTE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    file_megabytes: int
+    unpacked_megabytes: int  # a workbook is a zip archive
+    rows: int
+    columns: int
+    cells: int  # also after categories are encoded
+    classes: int
+    categories: int  # in one feature
+    cache_megabytes: int  # results the dashboard keeps, for all visitors together
+    advice: str = ""
+
+    def check(self, limit: str, amount: float, subject: str = "The table") -> None:
+        allowed = getattr(self, limit)
+        if amount > allowed:
+            unit = {"file_megabytes": "MB", "unpacked_megabytes": "MB when unpacked"}.get(limit, limit)
+            raise KNNLabError(f"{subject} is over the limit of {allowed:,} {unit}{self.advice}.")
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        self.check("columns", columns)
+        self.check("rows", rows - _ROWS_AROUND_THE_TABLE)
+        self.check("cells", (rows - _ROWS_AROUND_THE_TABLE) * columns)
+
+
+_ROWS_AROUND_THE_TABLE = 10  # a header and a title should not tip a table over the limit
+
+HOSTED = Limits(25, 60, 200_000, 2_000, 4_000_000, 100, 100, 160, "; KNN Lab on your own computer takes more")
+LOCAL = Limits(500, 1_000, 5_000_000, 20_000, 100_000_000, 200, 100, 4_000)
+
+LIMITS_VARIABLE = "KNN_LAB_LIMITS"
+
+
+def dashboard_limits() -> Limits:
+    """Hosted unless the `knn-lab` command, or whoever runs the server, says otherwise."""
+    return LOCAL if os.environ.get(LIMITS_VARIABLE) == "local" else HOSTED

@@ -1,0 +1,77 @@
+"""The one way in for every table: dashboard uploads, the command line and Python."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from knn_core.errors import KNNLabError, quoted
+from knn_core.tables.dataset import Dataset
+from knn_core.tables.layout import find_table
+from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
+from knn_core.tables.matching import NewRows, read_new_rows, with_test_file
+from knn_core.tables.names import loose
+from knn_core.tables.options import ReadOptions
+from knn_core.tables.roles import build_dataset
+from knn_core.tables.samples import BUNDLED, SAMPLES, bundled_file
+from knn_core.tables.source import read_grid
+from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv
+
+Source = str | PathLike[str] | bytes
+
+
+def load_table(
+    source: Source,
+    test: Source | None = None,
+    *,
+    size: int = DEFAULT_SIZE,
+    noise: float = DEFAULT_NOISE,
+    limits: Limits = LOCAL,
+    **options: Any,
+) -> Dataset:
+    """Read a labelled table from a path, a sample's name or a file's bytes.
+
+    Args:
+        test: a separate test file, which replaces the split.
+        size, noise: for the synthetic samples.
+        options: overrides of the reader's guesses; the fields of `ReadOptions`.
+    """
+    choices = ReadOptions(**options)
+    grid = read_grid(_bytes_of(source, limits, size, noise), choices, limits)
+    notes = list(grid.notes)
+    dataset = build_dataset(grid, find_table(grid, choices.header, notes), choices, limits, notes)
+    if test is None:
+        return dataset
+    with _blamed_on("Test file"):
+        return with_test_file(dataset, _bytes_of(test, limits), limits)
+
+
+def load_new_rows(source: Source, dataset: Dataset, limits: Limits = LOCAL) -> NewRows:
+    with _blamed_on("New file"):
+        return read_new_rows(_bytes_of(source, limits), dataset, limits)
+
+
+@contextmanager
+def _blamed_on(file: str) -> Iterator[None]:
+    try:
+        yield
+    except KNNLabError as error:
+        raise KNNLabError(f"{file}: {error}") from None
+
+
+def _bytes_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    path = Path(source)
+    sample = next((name for name in SAMPLES if isinstance(source, str) and loose(name) == loose(source)), None)
+    try:
+        if sample and not path.is_file():
+            return bundled_file(sample).read_bytes() if sample in BUNDLED else shape_csv(sample, size, noise)
+        limits.check("file_megabytes", path.stat().st_size / MEGABYTE, "The file")
+        with path.open("rb") as file:  # a pipe has no size to check beforehand
+            return file.read() if path.is_file() else file.read(limits.file_megabytes * MEGABYTE + 1)
+    except FileNotFoundError:
+        raise KNNLabError(f"There is no file {quoted(source, 200)}; the samples are {', '.join(SAMPLES)}.") from None
+    except OSError as error:
+        raise KNNLabError(f"{quoted(source, 200)} cannot be read: {error.strerror}.") from None

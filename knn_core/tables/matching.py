@@ -1,0 +1,136 @@
+"""Read a second file, of test rows or new rows, with the training file's roles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.tables.categories import MISSING, in_order, match_categories
+from knn_core.tables.columns import Column, Notation, notation_of, read_columns
+from knn_core.tables.dataset import UNSEEN, Dataset, Feature
+from knn_core.tables.grid import columns_of
+from knn_core.tables.label import classes_of
+from knn_core.tables.layout import Table, find_table
+from knn_core.tables.limits import Limits
+from knn_core.tables.names import loose, match_names
+from knn_core.tables.options import ReadOptions
+from knn_core.tables.roles import feature_notes, rows_with_labels, stack
+from knn_core.tables.source import read_grid
+
+
+@dataclass(frozen=True)
+class NewRows:
+    table: Table  # every row and column of the file
+    values: Floats  # (rows, features), as in the Dataset
+    label: Column | None
+    notes: list[str]
+    separator: str | None = None
+    decimal: str = "."
+
+
+def read_new_rows(raw: bytes, dataset: Dataset, limits: Limits) -> NewRows:
+    """The second file may be saved differently, so its dialect is guessed afresh; the user's overrides still hold."""
+    options, training = dataset.origin.options, dataset.origin.table
+    grid = read_grid(raw, replace(options, sheet=None), limits)
+    if grid.separator == "," and len(grid.columns) == 2 and [f.decimal for f in dataset.features] == [","]:
+        grid = read_grid(raw, ReadOptions(separator=";", encoding=options.encoding), limits)  # one column of 1,5
+    notes = list(grid.notes)
+    table = find_table(grid, options.header if not training.has_header else None, notes, like=training)
+    limits.check("cells", len(table) * sum(len(f.categories or "1") for f in dataset.features))
+    notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
+    if notation.guessed:  # a few rows may not show their decimal mark; then the training file's holds
+        comma = any(feature.decimal == "," for feature in dataset.features)
+        notation = replace(notation, usual_decimal="," if comma else ".", guessed=False)
+    return replace(_match(table, notation, dataset, notes), separator=grid.separator, decimal=notation.usual_decimal)
+
+
+def typed_row(typed: Mapping[str, str | float | None], dataset: Dataset) -> Floats:
+    """One row of values, (1, features), from feature names and what was typed for them."""
+    texts = ["" if (value := typed.get(feature.name)) is None else str(value) for feature in dataset.features]
+    table = Table(tuple(f.name for f in dataset.features), columns_of([texts]), np.ones(1, int), True, False)
+    return _match(table, Notation(None, ".", False, False), dataset, [], by_name=True).values
+
+
+def with_test_file(dataset: Dataset, raw: bytes, limits: Limits) -> Dataset:
+    test = read_new_rows(raw, dataset, limits)
+    if test.label is None:
+        raise KNNLabError(f"It has no label column {quoted(dataset.label)}; use Predict for rows without labels.")
+    limits.check("cells", dataset.values.size + test.values.size, "Together with the training file, it")
+    found = classes_of(test.label)
+    labelled = rows_with_labels(found.codes, test.table, test.notes)
+    if not len(labelled):
+        raise KNNLabError(f"Its label column {quoted(dataset.label)} is empty; use Predict for rows without labels.")
+
+    places = match_categories(found.names, dataset.classes)
+    names = [name if at is None else dataset.classes[at] for name, at in zip(found.names, places, strict=True)]
+    unknown = [name for name, at in zip(found.names, places, strict=True) if at is None]
+    strangers = int(np.isin(found.codes, [code for code, at in enumerate(places) if at is None]).sum())
+    if strangers * 2 > len(labelled) or {loose(name) for name in unknown} & {loose(name) for name in dataset.classes}:
+        raise KNNLabError(f"It has the unknown class {listed(unknown)}, where training has {listed(dataset.classes)}.")
+    warnings = dataset.origin.warnings
+    if unknown:
+        rows = counted(strangers, "test row")
+        warnings += (f"The class {listed(unknown)} is not in the training file, so {rows} cannot be predicted correctly.",)
+
+    classes = in_order({*dataset.classes, *unknown})
+    limits.check("classes", len(classes), "Together with the training file, it")
+
+    def renumber(codes: Ints, old: list[str] | tuple[str, ...]) -> Ints:
+        return np.array([classes.index(name) for name in old])[codes]
+
+    notes = (*dataset.origin.notes, *(f"Test file: {note}" for note in test.notes))
+    return replace(
+        dataset,
+        values=np.concatenate([dataset.values.T, test.values[labelled].T], axis=1).T,
+        classes=classes,
+        labels=np.r_[renumber(dataset.labels, dataset.classes), renumber(found.codes[labelled], names)],
+        origin=replace(dataset.origin, notes=notes, warnings=warnings, test_table=test.table.subset(labelled)),
+    )
+
+
+def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str], by_name: bool = False) -> NewRows:
+    wanted = [*(feature.name for feature in dataset.features), dataset.label]
+    *found, label_place = match_names(wanted, table.names) if by_name else _places(wanted, table, dataset)
+    if missing := [name for name, place in zip(wanted, found, strict=False) if place is None]:
+        raise KNNLabError(f"It lacks the feature {listed(missing)}; its columns are {listed(table.names, 8)}.")
+    places = [place for place in (*found, label_place) if place is not None]
+    needed = replace(table, names=tuple(table.names[at] for at in places), cells=[table.cells[at] for at in places])
+    numeric = set(dataset.numeric)
+    columns = read_columns(needed, notation, numeric, set(range(len(places))) - numeric)
+    used = columns[: len(dataset.features)]
+    values = [_values(column, feature, notes) for column, feature in zip(used, dataset.features, strict=True)]
+    matrix = stack(values, np.arange(len(table)))
+    notes += feature_notes(used, matrix, table)
+    if extra := [name for at, name in enumerate(table.names) if at not in places and name not in dataset.origin.ignored]:
+        notes.append(f"Columns the model does not use: {listed(extra)}.")
+    return NewRows(table, matrix, None if label_place is None else columns[-1], notes)
+
+
+def _places(wanted: list[str], table: Table, dataset: Dataset) -> list[int | None]:
+    """By name when both files have a header. Otherwise by position: all columns, all but the label, or the features."""
+    training = dataset.origin.table
+    by_name = match_names(wanted, table.names)
+    if table.has_header and (training.has_header or None not in by_name[:-1]):
+        return by_name
+    for layout in (training.names, [name for name in training.names if name != dataset.label], wanted[:-1]):
+        if len(layout) == len(table.names):
+            return match_names(wanted, layout)
+    raise KNNLabError(
+        f"It has {counted(len(table.names), 'column')} and the training file has {len(training.names):,}; "
+        "without a header in both, columns are matched by position."
+    )
+
+
+def _values(column: Column, feature: Feature, notes: list[str]) -> Floats:
+    if column.numbers is not None:
+        if column.unreadable and len(column.sample) > 1 and np.isnan(column.numbers).all():
+            raise KNNLabError(f"{quoted(column.name)} should hold numbers, but has {listed(column.unreadable, 3)}.")
+        return column.numbers
+    found = column.categories
+    places = match_categories(found.names, feature.categories or ())
+    if unseen := [name for name, place in zip(found.names, places, strict=True) if place is None]:
+        notes.append(f"In {quoted(column.name)}, the new category {listed(unseen)} is equally far from all known ones.")
+    lookup = np.array([UNSEEN if place is None else place for place in places] + [np.nan])
+    return lookup[np.where(found.codes == MISSING, len(places), found.codes)]

@@ -1,0 +1,69 @@
+"""Column names: making them distinct, finding them, and what their words suggest."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from knn_core.errors import KNNLabError, listed, quoted
+
+LABEL_WORDS = frozenset(
+    "class classes label labels target outcome species diagnosis variety cultivar survived churn churned exited "
+    "attrition classification klasse classe clase".split()
+)
+MAYBE_LABEL_WORDS = frozenset(
+    "y category kind type group result status quality grade default decision response purchased approved fraud spam "
+    "disease digit letter risk".split()
+)
+FEATURE_WORDS = frozenset("sex gender age year month day weekday hour count notes note comment comments".split())
+ID_WORDS = frozenset("id ids uid uuid guid key index idx unnamed rowid rownames rownumber serial ssn isbn sku".split())
+NUMBERING_WORDS = frozenset("no nr num number code row user customer account patient sample case record phone".split())
+DATE_WORDS = frozenset("date datetime timestamp datum fecha when dob created updated day".split())
+NOTE_WORDS = frozenset("note notes comment comments remark remarks description".split())
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that looks the same: composed accents, single spaces, nothing invisible."""
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\0\u200b\ufeff]", "", text)).split())
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def loose(name: str) -> str:
+    """`Petal_Length` and `petal length` are the same column."""
+    return re.sub(r"[\s_.-]+", "", folded(name)) or name
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def distinct_names(headings: Sequence[str]) -> tuple[str, ...]:
+    wanted = [tidy(heading) or f"column_{number}" for number, heading in enumerate(headings, 1)]
+    names: dict[str, None] = {}
+    taken, copies = set(wanted), dict.fromkeys(wanted, 1)
+    for stem in wanted:
+        name = stem
+        while name in names or (name != stem and name in taken):
+            copies[stem] += 1
+            name = f"{stem}_{copies[stem]}"
+        names[name] = None
+    return tuple(names)
+
+
+def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
+    """Where each wanted name is: spelled exactly, or else loosely if that leaves no doubt."""
+    exact = {name: number for number, name in enumerate(names)}
+    near: dict[str, list[int]] = {}
+    if any(name not in exact for name in wanted):
+        for name in exact.keys() - set(wanted):
+            near.setdefault(loose(name), []).append(exact[name])
+    return [exact[name] if name in exact else only[0] if len(only := near.pop(loose(name), [])) == 1 else None for name in wanted]
+
+
+def find_columns(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    found = match_names(wanted, names)
+    if None in found:
+        raise KNNLabError(f"There is no column {quoted(wanted[found.index(None)])}; the columns are {listed(names, 8)}.")
+    return [number for number in found if number is not None]

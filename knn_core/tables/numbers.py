@@ -1,0 +1,62 @@
+"""Numbers as people write them: 1,200.5  1.200,5  −1.5  (3)  45%  $9."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+_ERRORS = {"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!", "#spill!", "#calc!", "#nv", "#wert!"}
+BLANKS = frozenset({"", "?", "nan", *_ERRORS})
+"""Cells that mean "no value" anywhere, in lower case. Not NA or None: those can be real classes."""
+
+CATEGORY_GAPS = BLANKS | {"na", "n/a", "n.a.", "null", "<na>", "\\n"}
+NUMBER_GAPS = CATEGORY_GAPS | {"none", "nil", "missing", "unknown", "nd", "n.d.", "-", "--", "–", "—", ".", "..", "*"}
+NUMBER_GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
+
+_CURRENCY = "[$€£¥₹₩₽]"
+_DRESSED = re.compile(rf"(\(?)([-+]?) ?{_CURRENCY}? ?([-+]?)([\d.,][\d.,' ]*?)(e[-+]?\d+)? ?(?:{_CURRENCY}|(%))?(-?)(\)?)")
+_DIGITS = {
+    mark: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})(?:[{mark}]\d*)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_SIGNS = str.maketrans("−–‐’", "---'")
+_UNIT = re.compile(r"[-+]?[\d.,]*\d ?([^\W\d_]{1,4}[²³]?|°[CF]?|[a-z]{1,3}/[a-zA-Z]{1,3})")
+
+
+def parse_number(text: str, decimal: str) -> float | None:
+    """The value under this decimal mark, or None. A percentage is a fraction, as in a spreadsheet."""
+    if len(text) > 60:
+        return None
+    match = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).translate(_SIGNS).strip().lower())
+    if not match:
+        return None
+    opened, sign, inner_sign, digits, exponent, percent, trailing, closed = match.groups()
+    signs = opened + sign + inner_sign + trailing
+    if len(signs) > 1 or bool(opened) != bool(closed) or digits == decimal or not _DIGITS[decimal].fullmatch(digits):
+        return None
+    plain = re.sub(rf"[^\d{decimal}]", "", digits).replace(",", ".")
+    value = float(f"{plain}e{int((exponent or 'e0')[1:]) - 2 * bool(percent)}")
+    return (value if signs in ("", "+") else -value) if math.isfinite(value) else None
+
+
+def is_number(text: str) -> bool:
+    return text.isdecimal() or parse_number(text, ".") is not None or parse_number(text, ",") is not None
+
+
+def decimal_evidence(texts: Iterable[str]) -> str | None:
+    """The decimal mark shown by most of the cells that can be read only one way."""
+    votes: Counter[str] = Counter()
+    for text in texts:
+        if "." in text or "," in text:
+            readable = [mark for mark in ".," if parse_number(text, mark) is not None]
+            votes.update(readable if len(readable) == 1 else ())
+    return max(".,", key=votes.__getitem__) if votes else None
+
+
+def shared_unit(texts: list[str]) -> str:
+    """The unit written after nearly every number, as in `12 kg`, or ""."""
+    units = Counter(match[1] for text in texts if (match := _UNIT.fullmatch(text)))
+    return next((unit for unit, count in units.items() if count >= 0.9 * len(texts) and len(set(texts)) > 2), "")

@@ -1,0 +1,24 @@
+"""The data sets that come with KNN Lab."""
+
+from pathlib import Path
+
+from knn_core.tables.synthetic import SHAPES
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+"""Holds app.py and data/: inside the package when installed from a wheel, beside it in a checkout."""
+
+BUNDLED = {
+    "banknote": "BankNote",
+    "iris": "Iris",
+    "wine": "Wine",
+    "breast_cancer": "Breast cancer",
+    "digits": "Digits",
+    "penguins": "Penguins",
+}
+SAMPLES = BUNDLED | {name: "XOR" if name == "xor" else name.title() for name in SHAPES}
+"""Name in code -> title on the page."""
+
+
+def bundled_file(name: str) -> Path:
+    return APP_FOLDER / "data" / f"{name}.csv"

@@ -1,0 +1,67 @@
+"""Two-feature, two-class data with a known shape."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.errors import KNNLabError, quoted, require_choice, require_whole
+
+DEFAULT_SIZE, DEFAULT_NOISE = 400, 0.2
+CLASSES = ("A", "B")
+
+
+def _polar(radius: Floats, angle: Floats) -> Floats:
+    return np.c_[radius * np.cos(angle), radius * np.sin(angle)]
+
+
+def _moons(side: Ints, random: np.random.RandomState) -> Floats:
+    flip = 1.0 - 2 * side
+    return _polar(flip, np.pi * random.rand(len(side))) + np.c_[side, side / 2]
+
+
+def _circles(side: Ints, random: np.random.RandomState) -> Floats:
+    return _polar(1.5 - 0.8 * side, 2 * np.pi * random.rand(len(side)))
+
+
+def _spirals(side: Ints, random: np.random.RandomState) -> Floats:
+    along = np.sqrt(random.rand(len(side)))
+    return _polar(0.3 + 3.2 * along, 3 * np.pi * along + np.pi * side)
+
+
+def _gaussians(side: Ints, random: np.random.RandomState) -> Floats:
+    return np.c_[side, side / 2] + random.normal(scale=0.4, size=(len(side), 2))
+
+
+def _xor(side: Ints, random: np.random.RandomState) -> Floats:
+    sign = random.choice([-1, 1], len(side))
+    return np.c_[sign, sign * (1 - 2 * side)] * random.uniform(0.1, 2, (len(side), 2))
+
+
+SHAPES: dict[str, Callable[[Ints, np.random.RandomState], Floats]] = {
+    "moons": _moons,
+    "circles": _circles,
+    "spirals": _spirals,
+    "gaussians": _gaussians,
+    "xor": _xor,
+}
+
+
+def generate(shape: str, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE, seed: int = 0) -> tuple[Floats, Ints]:
+    """(size, 2) points and their class numbers. `noise` is the standard deviation of the jitter."""
+    require_choice("The shape", shape, SHAPES)
+    require_whole("The size", size, 10, 1_000_000)
+    if not 0 <= noise <= 10:
+        raise KNNLabError(f"The noise must be from 0 to 10, not {quoted(noise)}.")
+    random, side = np.random.RandomState(seed), np.arange(size) % 2
+    return SHAPES[shape](side, random) + random.normal(scale=noise, size=(size, 2)), side
+
+
+def points_csv(points: list[tuple[float, float, str]]) -> bytes:
+    """Generated and drawn points become a CSV file, so that they are read like any other data."""
+    return "".join(["x,y,class\n", *(f"{x:.4f},{y:.4f},{name}\n" for x, y, name in points)]).encode()
+
+
+def shape_csv(shape: str, size: int, noise: float) -> bytes:
+    points, sides = generate(shape, size, noise)
+    return points_csv([(x, y, CLASSES[side]) for (x, y), side in zip(points.tolist(), sides, strict=True)])
