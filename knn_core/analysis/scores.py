@@ -76,6 +76,11 @@ class Scores:
         spread = math.sqrt(max((1 - true @ true) * (1 - said @ said), 0))
         return float(self.accuracy - true @ said) / spread if spread > 1e-12 else 0.0
 
+    def filled_cells(self) -> list[tuple[int, int]]:
+        """The (true, predicted) cells that hold rows, the commonest mistake first."""
+        cells = [(true, said) for true, said in np.argwhere(self.confusion).tolist()]
+        return sorted(cells, key=lambda cell: (cell[0] == cell[1], -self.confusion[cell]))
+
     @property
     def beats_baseline(self) -> bool:
         return self.interval[0] > self.baseline

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from knn_core.analysis.leave_one_out import left_out_predictions
+from knn_core.analysis.leave_one_out import is_quick, left_out_predictions
 from knn_core.arrays import Bools, Floats, Ints
 from knn_core.errors import KNNLabError, require_choice
 from knn_core.experiment import Experiment, split_rows
@@ -66,6 +66,14 @@ def compare_settings(
         tried = replace(settings, k=MAX_K, scale=scale, metric=metric)
         results += _validate(data, tried, list(WEIGHTS), folds, score, part_of(progress, step, len(spaces)))
     return sorted(results, key=lambda result: -round(result.best_score, 12))
+
+
+def validation_seconds(experiment: Experiment, folds: int | str) -> float:
+    """A rough forecast for `choose_k`."""
+    rows = len(experiment.train)
+    if isinstance(folds, int):
+        return experiment.seconds(rows, MAX_K, fits=folds)
+    return experiment.seconds(3 * rows, MAX_K, fits=len(experiment.dataset.classes) if is_quick(experiment) else rows)
 
 
 def _validate(

@@ -30,6 +30,7 @@ class Tree:
         self.bounds = shape(tree, metric)
         roomy = [level for level in range(tree.depth + 1) if tree.node_size(level) >= HOME * k + 8]
         self._home_level = max(roomy, default=0)
+        self.home_size = tree.node_size(self._home_level)
         self.block_size = int(np.clip(MAX_CANDIDATES // (8 * k), 1, BLOCK))
 
     def candidates(self, queries: Floats) -> Candidates | None:
@@ -51,11 +52,14 @@ class Tree:
             found.append((owners[part].take(pair), tree.order.take(positions), lengths.take(near)))
         return Candidates(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
 
+    def homes(self, queries: Floats) -> Ints:
+        """The node of `home_size` rows that each query falls in, or the last one that has no padding."""
+        tree = self.partition
+        return np.minimum(tree.descend(queries, self._home_level), max(tree.count // self.home_size - 1, 0))
+
     def home_radii(self, queries: Floats) -> Floats:
         """For each query, a radius known to hold at least K rows."""
-        tree, size = self.partition, self.partition.node_size(self._home_level)
-        homes = np.minimum(tree.descend(queries, self._home_level), max(tree.count // size - 1, 0))
-        radii = np.empty(len(queries))
+        homes, size, radii = self.homes(queries), self.home_size, np.empty(len(queries))
         for part in slices(len(queries), CELLS // (size * queries.shape[1])):
             lengths = self._measure(queries[part], homes[part], size)
             lengths.partition(self._k - 1, axis=1)

@@ -31,6 +31,7 @@ class Origin:
     ignored: dict[str, str] = field(default_factory=dict)  # column -> why it was left out
     notes: tuple[str, ...] = ()  # everything that was changed or skipped
     warnings: tuple[str, ...] = ()  # guesses worth checking, to be shown beside the results
+    sheets: tuple[str, ...] = ()
     test_table: Table | None = None
 
     @property
@@ -82,6 +83,12 @@ class Dataset:
         sample = np.nan_to_num(self.values[:: len(self) // 200 + 1])
         peaks = np.abs(sample).max(axis=0)
         return side if np.median(peaks) >= 0.5 * peaks.max() > 0 else None  # pixels share one scale
+
+    def file_rows(self, rows: Ints) -> tuple[Table, Ints]:
+        """The file that these rows come from, and their places in it."""
+        if self.origin.test_table and len(rows) and rows[0] >= len(self.origin.table):
+            return self.origin.test_table, rows - len(self.origin.table)
+        return self.origin.table, rows
 
     def take(self, rows: Ints) -> Floats:
         """`values[rows]`, quicker because values are stored column by column."""

@@ -1,10 +1,10 @@
 """The one way in for every table: dashboard uploads, the command line and Python."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from knn_core.errors import KNNLabError, quoted
 from knn_core.tables.dataset import Dataset
@@ -17,6 +17,7 @@ from knn_core.tables.roles import build_dataset
 from knn_core.tables.samples import BUNDLED, SAMPLES, bundled_file
 from knn_core.tables.source import read_grid
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv
+from knn_core.tables.workbook import is_workbook
 
 Source = str | PathLike[str] | bytes
 
@@ -45,6 +46,23 @@ def load_table(
         return dataset
     with _blamed_on("Test file"):
         return with_test_file(dataset, _bytes_of(test, limits), limits)
+
+
+class Outline(NamedTuple):
+    names: tuple[str, ...]
+    sheets: tuple[str, ...]
+
+
+def outline_of(source: Source, limits: Limits, options: Mapping[str, Any]) -> Outline:
+    """As much as can be learned of a file that `load_table` refuses, so that the user can choose differently."""
+    names: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    with suppress(KNNLabError):
+        raw = _bytes_of(source, limits)
+        choices = ReadOptions(**{name: value for name, value in options.items() if name not in ("size", "noise")})
+        sheets = read_grid(raw, ReadOptions(), limits).sheets if is_workbook(raw) else ()
+        names = find_table(read_grid(raw, choices, limits), choices.header, []).names
+    return Outline(names, sheets)
 
 
 def load_new_rows(source: Source, dataset: Dataset, limits: Limits = LOCAL) -> NewRows:

@@ -70,7 +70,7 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
     marks = {column.decimal for column in used if column.numbers is not None}
     form = f"{grid.form}, {'with' if table.has_header else 'no'} header{', decimal comma' if ',' in marks else ''}"
     ignored = {name: reasons[name] for name in table.names if name in reasons}
-    origin = Origin(table.subset(labelled), form, replace(options, label=label.name), ignored, tuple(notes), tuple(warnings))
+    origin = Origin(table.subset(labelled), form, replace(options, label=label.name), ignored, tuple(notes), tuple(warnings), grid.sheets)
     return Dataset(features, values, label.name, classes.names, labels, origin)
 
 

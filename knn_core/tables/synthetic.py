@@ -1,6 +1,6 @@
 """Two-feature, two-class data with a known shape."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -57,11 +57,14 @@ def generate(shape: str, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE,
     return SHAPES[shape](side, random) + random.normal(scale=noise, size=(size, 2)), side
 
 
-def points_csv(points: list[tuple[float, float, str]]) -> bytes:
+def points_csv(points: Iterable[tuple[float, float, str]], names: str = "x,y") -> bytes:
     """Generated and drawn points become a CSV file, so that they are read like any other data."""
-    return "".join(["x,y,class\n", *(f"{x:.4f},{y:.4f},{name}\n" for x, y, name in points)]).encode()
+    return "".join([f"{names},class\n", *(f"{x:.4f},{y:.4f},{name}\n" for x, y, name in points)]).encode()
 
 
 def shape_csv(shape: str, size: int, noise: float) -> bytes:
-    points, sides = generate(shape, size, noise)
-    return points_csv([(x, y, CLASSES[side]) for (x, y), side in zip(points.tolist(), sides, strict=True)])
+    return arrays_csv(*generate(shape, size, noise))
+
+
+def arrays_csv(points: Floats, sides: Ints, names: str = "x,y") -> bytes:
+    return points_csv(((x, y, CLASSES[side]) for (x, y), side in zip(points.tolist(), sides.tolist(), strict=True)), names)

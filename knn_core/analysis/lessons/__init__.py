@@ -1,0 +1,1 @@
+"""The numbers behind the Learn page. Each lesson makes its own data from a seed."""

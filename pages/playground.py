@@ -1,0 +1,46 @@
+"""Regions, accuracy against K and the confusion table, all at once."""
+
+import streamlit as st
+
+from knn_core import KNNLabError
+from pages.ui import drawing, notices, picture
+from pages.ui.chart import chart
+from pages.ui.figures.scores import accuracy_figure, confusion_figure
+from pages.ui.navigation import current_lab
+from pages.ui.source import DRAWING
+
+SIDE_HEIGHT = "clamp(220px, 50vh - 52px, 520px)"
+
+lab = current_lab()
+try:
+    notices.draw(lab)
+    scores, problem = lab.sweep.scores(lab.k), ""
+except KNNLabError as error:
+    if lab.source.name != DRAWING:
+        raise
+    st.container(key="notices")
+    scores, problem = None, str(error)
+
+left, right = st.columns([3, 2], gap="medium")
+with left:
+    with st.container(horizontal=True, key="headline", wrap=False):
+        if scores:
+            st.metric("Test accuracy", f"{scores.accuracy:.1%}", delta_description=f"{scores.correct:,} of {scores.total:,}")
+            st.metric("Majority-class baseline", f"{scores.baseline:.1%}", help="The score of always guessing the commonest class.")
+        else:
+            st.metric("Test accuracy", "–")
+    if scores:
+        picture.draw(lab)
+    else:
+        with st.container(horizontal=True):
+            drawing.controls()
+        drawing.canvas(picture.HEIGHT)
+
+with right:
+    if scores:
+        curve = st.container()
+        chart(confusion_figure(scores), "confusion", SIDE_HEIGHT)
+        with curve:  # drawn last: on a large table it takes the longest
+            chart(accuracy_figure(lab.sweep, lab.training_accuracy, lab.k), "accuracy", SIDE_HEIGHT)
+    else:
+        st.info(problem)

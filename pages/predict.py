@@ -1,0 +1,52 @@
+"""Labels for new rows, typed or from a file."""
+
+import streamlit as st
+
+from knn_core.errors import counted, quoted
+from knn_core.tables.limits import dashboard_limits
+from knn_core.tables.load import load_new_rows
+from pages.ui import notices, text
+from pages.ui.chart import chart
+from pages.ui.figures.scores import class_bars
+from pages.ui.navigation import current_lab
+from pages.ui.tables import show_columns
+from pages.ui.typed import typed_values
+
+PREVIEW_ROWS = 500
+
+lab = current_lab()
+notices.draw(lab)
+dataset, predictor = lab.dataset, lab.predictor
+settings = predictor.experiment.settings
+st.caption(f"This model is trained on all {len(dataset):,} labelled rows, test rows included, with K = {settings.k}.")
+typed, uploaded = st.tabs(["Type a row", "Upload a file"], key="predict_from", on_change="rerun")
+
+with typed:
+    result = predictor.predict(typed_values(lab, predictor.experiment))
+    st.subheader(text.literal(f"Predicted {quoted(result.labels[0])}"), anchor=False)
+    with st.container():
+        if result.far[0]:
+            st.warning("This row is far from all the training data, so the prediction is little more than a guess.")
+    chart(class_bars(dataset.classes, result.shares[0], "Share of the vote", ".0%"), "vote", 90 + 26 * min(len(dataset.classes), 8))
+
+with uploaded:
+    file = st.file_uploader("New rows, with the same columns as the training data", key="new_file")
+    if file and uploaded.open:
+        mine = lab.with_file(file)
+        rows = mine.get(("new rows",), "Reading the file", lambda _: load_new_rows(file.getvalue(), dataset, dashboard_limits()))
+        results = mine.on_request(
+            f"Predict {counted(len(rows.values), 'row')}",
+            predictor.experiment.seconds(len(rows.values), settings.k),
+            ("predictions", settings.k),
+            lambda progress: predictor.predict(rows.values, rows, progress),
+        )
+        if results:
+            st.download_button("Download predictions", results.csv, "predictions.csv", "text/csv", type="primary", icon=":material/download:", on_click="ignore")
+            far = f"{counted(len(results.winners), 'row')} predicted; {int(results.far.sum()):,} far from all training data."
+            text.bullets([far, *results.notes])
+            columns = list(results.columns().items())
+            inputs = len(rows.table.names)
+            preview = {name: cells[:PREVIEW_ROWS] for name, cells in columns[inputs:] + columns[:inputs]}
+            show_columns(preview, "The predictions beside the new rows")
+            if len(results.winners) > PREVIEW_ROWS:
+                st.caption(f"The first {PREVIEW_ROWS} rows; the download has them all.")

@@ -1,0 +1,1 @@
+"""What the pages share. It is a subfolder because Streamlit treats every file in pages/ as a page."""

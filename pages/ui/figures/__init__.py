@@ -1,0 +1,1 @@
+"""Results as Plotly figures, one file for each family. No Streamlit here."""

@@ -1,0 +1,130 @@
+"""What all figures share: colours, symbols, escaping and the plain layout.
+
+Figures are plain dictionaries in Plotly's schema. Building them takes microseconds, where graph objects take
+milliseconds on every rerun; the tests check them against the schema instead.
+"""
+
+import base64
+import colorsys
+import io
+import json
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+Spec = dict[str, Any]
+
+_plotly = find_spec("plotly")
+assert _plotly is not None
+PLOTLY_FOLDER = Path(str(_plotly.origin)).parent / "package_data"
+
+INK, PAPER = "#262730", "#fffffe"  # the page swaps these for its theme's text and background
+GRID, MUTED, CLEAR = "rgba(128,128,128,0.2)", "#8a8f98", "rgba(0,0,0,0)"
+ACCENT, BAND = "#7f63d9", "rgba(127,99,217,0.2)"  # for what is not a class
+
+# Okabe and Ito's colour-blind-safe set, then some of Paul Tol's.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bc1f", "#aa4499", "#999999", "#8c6239")
+_SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "star", "pentagon", "hourglass", "bowtie", "triangle-left", "triangle-right", "hexagram")
+_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "&<>$%"}
+
+
+@dataclass(frozen=True)
+class Figure:
+    traces: list[Spec]
+    layout: Spec
+    alt: str  # what the figure says, for those who cannot see it
+    frames: list[Spec] = field(default_factory=list)
+
+    @property
+    def config(self) -> Spec:
+        zoomable = not self.layout["xaxis"].get("fixedrange")
+        buttons = [["zoomIn2d", "zoomOut2d", "resetScale2d"]]
+        return {"displaylogo": False, "showTips": False, "doubleClick": False, "displayModeBar": "hover" if zoomable else False, "modeBarButtons": buttons}
+
+
+def colour(number: int) -> str:
+    """A class keeps its colour on every page. Beyond ten, hues are spread by the golden angle."""
+    if number < len(_COLOURS):
+        return _COLOURS[number]
+    red, green, blue = colorsys.hls_to_rgb(number * 0.381966 % 1, (0.42, 0.55, 0.68)[number % 3], 0.7)
+    return f"#{round(red * 255):02x}{round(green * 255):02x}{round(blue * 255):02x}"
+
+
+def marker(number: int, size: float, **more: Any) -> Spec:
+    """Classes differ in shape as well as colour."""
+    return {"color": colour(number), "symbol": _SYMBOLS[number % len(_SYMBOLS)], "size": size, **more}
+
+
+def plain(text: str, limit: int = 40) -> str:
+    """Users' text, in which Plotly would otherwise read tags, entities, LaTeX and templates."""
+    return (text if len(text) <= limit else text[: limit - 1] + "…").translate(_ENTITIES)
+
+
+def axis(title: str = "", **more: Any) -> Spec:
+    lines = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
+    return {"title": {"text": title, "standoff": 6}, **lines, **more}
+
+
+def named_axis(names: tuple[str, ...] | list[str], title: str = "", limit: int = 18, **more: Any) -> Spec:
+    """Positions with tick text, so that classes such as 1, 2, 10 are not taken for numbers."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, limit) for name in names]}
+    return axis(title, **ticks, showgrid=False, **more)
+
+
+def layout(x: Spec, y: Spec, title: str = "", font: int = 13, legend: bool = False, **more: Any) -> Spec:
+    """The title stands at the top left, and the legend on the same line at the right."""
+    return {
+        "title": {"text": title, "x": 0, "y": 1, "yanchor": "top", "pad": {"t": 7}, "font": {"size": font + 2, "weight": 600}},
+        "xaxis": x,
+        "yaxis": y,
+        "font": {"size": font, "color": INK},
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "margin": {"l": 10, "r": 10, "t": font * 2 + 6 if title or legend else 8, "b": 10},
+        "showlegend": legend,
+        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+        "hoverlabel": {"namelength": -1},
+        "modebar": {"orientation": "v", "bgcolor": CLEAR, "color": INK, "activecolor": INK},
+        "dragmode": False,
+        **more,
+    }
+
+
+def line(x: Any, y: Any, name: str = "", tint: str = INK, dash: str = "solid", width: float = 2.5, **more: Any) -> Spec:
+    style = {"color": tint, "dash": dash, "width": width}
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "showlegend": bool(name), "line": style, **more}
+
+
+def dots(x: Any, y: Any, style: Spec, name: str = "", **more: Any) -> Spec:
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "showlegend": bool(name), "marker": style, **more}
+
+
+def band(x: Any, low: Any, high: Any, name: str = "") -> Spec:
+    around = np.r_[x, x[::-1]], np.r_[low, high[::-1]]
+    return line(*around, name, CLEAR, width=0, fill="toself", fillcolor=BAND, hoverinfo="skip")
+
+
+def rule(x: float, label: str = "", tint: str = INK) -> Spec:
+    """A vertical line across the plot."""
+    text = {"text": label, "textposition": "start", "textangle": 0, "xanchor": "left", "yanchor": "bottom", "padding": 4}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": {"color": tint, "width": 1.5}, "label": text}
+
+
+def png(image: Image.Image, **options: Any) -> str:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=1, **options)
+    return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def to_json(spec: object) -> str:
+    return json.dumps(spec, default=_listed, separators=(",", ":"))
+
+
+def _listed(values: np.ndarray | np.generic) -> object:
+    if values.dtype.kind == "f" and np.isnan(values).any():
+        return np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
+    return values.tolist()

@@ -1,0 +1,156 @@
+"""Decision regions with their points, and a query point on top."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from knn_core.analysis.probe import Probe
+from knn_core.analysis.regions import Box, Regions, View
+from knn_core.analysis.scores import Sweep
+from knn_core.arrays import Floats, Ints
+from pages.ui.figures.base import INK, MUTED, PAPER, Figure, Spec, axis, colour, dots, layout, line, marker, plain, png
+
+_OPACITY = 78  # of 255; the page shows through, so one picture serves both themes
+_LEGEND_CLASSES = 10
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """Regions ready to send: a PNG is nearly free to draw, where a heatmap is not."""
+
+    source: str
+    names: tuple[tuple[int, float, float], ...]  # class, and where to write its name, from 0 to 1
+
+
+def backdrop(regions: Regions, class_count: int) -> Backdrop:
+    """A palette PNG. When shaded, each class gets as many levels of opacity as the palette has room for."""
+    levels = 1 if regions.shares is None else min(256 // class_count, 24)
+    pixels, opacities = regions.classes * levels, [_OPACITY]
+    if regions.shares is not None and levels > 1:
+        lead = (regions.shares - 1 / class_count) / (1 - 1 / class_count)
+        pixels = pixels + np.rint(lead * (levels - 1)).clip(0, levels - 1).astype(pixels.dtype)
+        opacities = np.linspace(8, 1.7 * _OPACITY, levels).astype(int).tolist()
+    image = Image.fromarray(pixels[::-1].astype(np.uint8))
+    image.putpalette([part for number in range(class_count) for part in ImageColor.getrgb(colour(number)) * levels])
+    return Backdrop(png(image, transparency=bytes(opacities * class_count)), _name_places(regions.classes))
+
+
+def regions_figure(
+    view: View,
+    picture: Backdrop,
+    alt: str,
+    mistakes: tuple[Sweep, int] | None = None,
+    probe: Probe | None = None,
+    title: str = "",
+    font: int = 13,
+) -> Figure:
+    """With `mistakes`, a sweep and a K, the test rows are drawn too."""
+    experiment, dataset = view.experiment, view.experiment.dataset
+    size = 6 if len(dataset) > 600 else 8 if len(view.train) > 60 else 11
+    named = mistakes is not None and len(dataset.classes) <= _LEGEND_CLASSES
+    traces = _points(view, experiment.train[view.train], size, named, opacity=0.8)
+    if mistakes:
+        sweep, k = mistakes
+        traces += _points(view, experiment.test[view.test], size + 2, False, line={"color": INK, "width": 1})
+        wrong = view.test[sweep.predicted[k - 1, view.test] != sweep.truth[view.test]]
+        ring = {"symbol": "circle-open", "size": size + 10, "color": INK, "line": {"width": 1.5}}
+        traces.append(dots([None], [None], {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}}, "test row"))
+        traces.append(dots(*np.vstack([view.places[experiment.test[wrong]], [np.nan] * 2]).T, ring, "mistake", hoverinfo="skip"))
+    if probe:
+        traces += probe_traces(probe, view.places[probe.explanation.rows], dataset.labels[probe.explanation.rows], size)
+
+    spec = plane_layout(view.box, view.titles, title, font, zoom=mistakes is not None)
+    spec["images"] = [picture_spec(picture, view.box)]
+    left, right, bottom, top = view.box
+    spec["annotations"] = [
+        {
+            "text": plain(dataset.classes[number], 16),
+            "x": left + across * (right - left),
+            "y": bottom + up * (top - bottom),
+            "showarrow": False,
+            "font": {"size": font + 2, "weight": 700, "shadow": "none"},
+            "opacity": 0.7,
+        }
+        for number, across, up in picture.names
+    ]
+    return Figure(traces, spec, alt)
+
+
+def plane_layout(box: Box, titles: tuple[str, str], title: str = "", font: int = 13, zoom: bool = False) -> Spec:
+    """The zoom survives any change that keeps the same axes. Only a zoomable plane has a legend."""
+    x, y = (
+        axis(plain(name), range=ends, showgrid=False, fixedrange=not zoom, visible=bool(name))
+        for name, ends in zip(titles, (box[:2], box[2:]), strict=True)
+    )
+    spec = layout(x, y, title, font, legend=zoom, dragmode="zoom" if zoom else False, uirevision=repr((titles, box)))
+    spec["legend"] |= {"x": 0, "xanchor": "left", "itemclick": False, "itemdoubleclick": False}
+    return spec
+
+
+def picture_spec(picture: Backdrop, box: Box) -> Spec:
+    left, right, bottom, top = box
+    frame = {"x": left, "y": top, "sizex": right - left, "sizey": top - bottom, "xref": "x", "yref": "y"}
+    return {"source": picture.source, **frame, "sizing": "stretch", "layer": "below"}
+
+
+def class_dots(places: Floats, labels: Ints, names: tuple[str, ...], size: float, named: bool = False) -> list[Spec]:
+    return [
+        dots(*places[labels == number].T, marker(number, size), plain(name, 20), showlegend=named, hoverinfo="skip")
+        for number, name in enumerate(names)
+    ]
+
+
+def probe_traces(probe: Probe, neighbours: Floats, labels: Ints, size: float) -> list[Spec]:
+    traces = [line(*probe.outline.T, tint=INK, dash="dot", width=2, hoverinfo="skip"), spokes(probe.place, neighbours)]
+    for number in np.unique(labels).tolist():
+        style = marker(number, size + 5, line={"color": INK, "width": 1.5})
+        traces.append(dots(*neighbours[labels == number].T, style, hoverinfo="skip"))
+    return [*traces, query_dot(probe.place)]
+
+
+def spokes(place: tuple[float, float], ends: Floats, tint: str = INK, width: float = 1.2) -> Spec:
+    path = np.full((len(ends), 3, 2), np.nan)
+    path[:, 0], path[:, 1] = place, ends
+    return line(*path.reshape(-1, 2).T, tint=tint, width=width, hoverinfo="skip")
+
+
+def query_dot(place: tuple[float, float]) -> Spec:
+    style = {"symbol": "x", "size": 15, "color": INK, "line": {"color": PAPER, "width": 1.5}}
+    return dots([place[0]], [place[1]], style, "query", showlegend=False, hovertemplate="%{x}, %{y}")
+
+
+def _points(view: View, rows: Ints, size: float, named: bool, **style: object) -> list[Spec]:
+    dataset = view.experiment.dataset
+    labels, numbers = dataset.labels[rows], dataset.row_numbers[rows]
+    return [
+        dots(
+            *view.places[rows[labels == number]].T,
+            marker(number, size, **style),
+            plain(name, 20),
+            showlegend=named,
+            customdata=numbers[labels == number],
+            hovertemplate="row %{customdata}",
+        )
+        for number, name in enumerate(dataset.classes)
+    ]
+
+
+def _name_places(classes: Ints) -> tuple[tuple[int, float, float], ...]:
+    """The point deepest inside each class's region, found by wearing the regions away from their edges."""
+    step = max(len(classes) // 32, 1)
+    coarse = classes[step // 2 :: step, step // 2 :: step]
+    inner, depth = coarse.astype(int), np.zeros(coarse.shape, int)
+    for _ in range(8):
+        around = np.pad(inner, 1, constant_values=-1)
+        kept = (inner >= 0) & (around[:-2, 1:-1] == inner) & (around[2:, 1:-1] == inner)
+        kept &= (around[1:-1, :-2] == inner) & (around[1:-1, 2:] == inner)
+        inner, depth = np.where(kept, inner, -1), depth + kept
+    # Among places deep enough, the outermost is the least likely to be under points.
+    offsets = np.abs(np.arange(len(coarse)) - len(coarse) / 2)
+    merit = np.minimum(depth, 3) * 100 + offsets[:, None] + offsets
+    places = []
+    for number in np.unique(coarse[depth > 0]).tolist():
+        up, across = divmod(int(np.where(coarse == number, merit, -1).argmax()), len(coarse))
+        places.append((number, (across + 0.5) / len(coarse), (up + 0.5) / len(coarse)))
+    return tuple(places)

@@ -1,0 +1,36 @@
+"""Pictures of the rows themselves: the scatter matrix, and rows that are images."""
+
+import numpy as np
+from PIL import Image
+
+from knn_core.arrays import Floats, Ints
+from knn_core.tables.dataset import Dataset
+from pages.ui.figures.base import Figure, Spec, axis, dots, layout, marker, plain, png
+
+
+def scatter_matrix(dataset: Dataset, rows: Ints, features: list[int]) -> Figure:
+    """Each pair once, in the lower triangle."""
+    values, labels, side = dataset.take(rows), dataset.labels[rows], len(features) - 1
+    names = [dataset.features[place].name for place in features]
+    spec = layout(axis(), axis(), legend=len(dataset.classes) <= 30)
+    traces: list[Spec] = []
+    for step in range(side):
+        number = str(step + 1) if step else ""
+        start, end = step / side, (step + 0.94) / side
+        spec[f"xaxis{number}"] = axis(plain(names[step], 24), domain=[start, end], anchor=f"y{side if side > 1 else ''}")
+        spec[f"yaxis{number}"] = axis(plain(names[step + 1], 20), domain=[1 - end, 1 - start], anchor="x")
+    for down, across in zip(*np.tril_indices(side), strict=True):
+        cell = {"xaxis": f"x{across + 1 if across else ''}", "yaxis": f"y{down + 1 if down else ''}", "hoverinfo": "name"}
+        for number, name in enumerate(dataset.classes):
+            x, y = values[labels == number][:, [features[across], features[down + 1]]].T
+            traces.append(dots(x, y, marker(number, 5, opacity=0.75), plain(name, 20), showlegend=not down, legendgroup=str(number), **cell))
+    return Figure(traces, spec, f"Scatter plots of every pair among {', '.join(names)}, marked by class.")
+
+
+def row_pictures(values: Floats, side: int) -> list[str]:
+    """Dark ink on white, on one scale for all, enlarged without blurring."""
+    values = np.nan_to_num(values)
+    ink = 255 - (values - values.min()) / (np.ptp(values) or 1) * 255
+    pixels = side * -(-96 // side)
+    images = (Image.fromarray(row.reshape(side, side).astype(np.uint8)) for row in ink)
+    return [png(image.resize((pixels, pixels), Image.Resampling.NEAREST)) for image in images]

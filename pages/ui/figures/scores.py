@@ -1,0 +1,116 @@
+"""Accuracy against K, the confusion table, and the other pictures of a score."""
+
+import numpy as np
+
+from knn_core.analysis.curves import Curves
+from knn_core.analysis.robustness import Importance
+from knn_core.analysis.scores import Scores, Sweep
+from knn_core.analysis.tuning import CrossValidation
+from knn_core.arrays import Floats
+from pages.ui.figures.base import ACCENT, INK, MUTED, Figure, axis, band, colour, dots, layout, line, marker, named_axis, plain, rule
+
+_COUNTS_FIT = 30  # classes; beyond this, counts show on hover only
+_BARS = 15
+
+
+def accuracy_figure(sweep: Sweep, training: Floats, k: int, validation: CrossValidation | None = None, score: str = "") -> Figure:
+    ks, hover = np.arange(1, len(training) + 1), {"hovertemplate": "%{y:.1%}"}
+    traces = [line(ks, training, "training", MUTED, "dot", 2, **hover), line(ks, sweep.accuracy, "test", **hover)]
+    alt = f"Accuracy against K. At K = {k}: test {sweep.accuracy[k - 1]:.1%}, training {training[k - 1]:.1%}."
+    if validation:
+        ks, scores, errors = ks[: len(validation.scores)], validation.scores, validation.errors
+        traces[1]["line"]["width"] = 1.2
+        traces += [band(ks, scores - errors, scores + errors), line(ks, scores, score, ACCENT, width=3.5, **hover)]
+        best = [validation.best_k], [validation.best_score]
+        traces.append(dots(*best, {"color": ACCENT, "size": 15, "symbol": "star"}, hoverinfo="skip"))
+        alt += f" Cross-validation peaks at K = {validation.best_k} with {validation.best_score:.1%}."
+    title = "" if validation else "Accuracy against K"
+    spec = layout(axis("K", showgrid=False), axis(tickformat=".1~%"), title, legend=True, hovermode="x unified")
+    spec["shapes"] = [rule(k, f"K = {k}", ACCENT if validation is None else INK)]
+    return Figure(traces, spec, alt)
+
+
+def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> Figure:
+    """Lines are the truth, with the first class at the top left. Shading is the share of the line."""
+    names, counts = scores.classes, scores.confusion
+    size = 18 if len(names) <= 4 else 12 if len(names) <= 10 else 8
+    cells = {
+        "type": "heatmap",
+        "z": np.sqrt(counts / np.maximum(scores.support[:, None], 1)).round(3),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [[0, "rgba(127,99,217,0.05)"], [1, "rgba(127,99,217,0.6)"]],
+        "showscale": False,
+        "xgap": 1 + (len(names) <= 10),
+        "ygap": 1 + (len(names) <= 10),
+        "text": np.where((counts > 0) | (len(names) <= 6), counts.astype(str), ""),
+        "texttemplate": "%{text}" if len(names) <= _COUNTS_FIT else "",
+        "textfont": {"size": size, "color": INK},
+        "customdata": counts,
+        "hovertemplate": "true %{y}<br>predicted %{x}<br>%{customdata} rows<extra></extra>",
+    }
+    ticks = {"tickfont": {"size": min(size + 1, 13)}, "limit": 14}
+    spec = layout(named_axis(names, "predicted", **ticks), named_axis(names, "true", autorange="reversed", **ticks), "Confusion table")
+    if chosen:
+        frame = {"x0": chosen[1] - 0.5, "x1": chosen[1] + 0.5, "y0": chosen[0] - 0.5, "y1": chosen[0] + 0.5}
+        spec["shapes"] = [{"type": "rect", **frame, "line": {"color": INK, "width": 2.5}}]
+    rights = ", ".join(f"{name}: {counts[at, at]} of {scores.support[at]}" for at, name in enumerate(names[:10]))
+    return Figure([cells], spec, f"Confusion table, {scores.correct} of {scores.total} correct. {rights}.")
+
+
+def curve_figures(curves: Curves, number: int, name: str) -> tuple[Figure, Figure]:
+    unit, hover = {"range": [-0.02, 1.02], "tickformat": ".0%"}, {"hovertemplate": "%{x:.1%}, %{y:.1%}<extra></extra>"}
+    chance = curves.precision[-1]
+    roc = Figure(
+        [line([0, 1], [0, 1], "", MUTED, "dot", 1.5, hoverinfo="skip"), line(curves.false_alarms, curves.recall, "", colour(number), **hover)],
+        layout(axis("false alarms among other rows", **unit), axis("recall", **unit), f"ROC · area {curves.auc:.3f}"),
+        f"ROC curve of {name} against the rest, area {curves.auc:.3f}.",
+    )
+    steps = line(curves.recall, curves.precision, "", colour(number), **hover)
+    steps["line"]["shape"] = "vh"
+    precision = Figure(
+        [line([0, 1], [chance, chance], "", MUTED, "dot", 1.5, hoverinfo="skip"), steps],
+        layout(axis("recall", **unit), axis("precision", **unit), f"Precision-recall · average {curves.average_precision:.3f}"),
+        f"Precision against recall for {name}, average precision {curves.average_precision:.3f}.",
+    )
+    return roc, precision
+
+
+def bars(names: list[str], values: Floats, title: str, tint: str | list[str] = ACCENT, form: str = ".1%") -> Figure:
+    """Horizontal bars from the top down, each with its value written beside it."""
+    trace = {"type": "bar", "orientation": "h", "x": values, "y": list(range(len(names))), "marker": {"color": tint}}
+    trace |= {"texttemplate": f"%{{x:{form}}}", "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}
+    ends = [min(values.min() * 1.5, 0), max(values.max() * 1.2, 1e-3)]
+    spec = layout(axis(visible=False, range=ends), named_axis(names, limit=24, autorange="reversed", ticklabelstandoff=6), title)
+    shown = ", ".join(f"{name} {value:{form.replace('~', '')}}" for name, value in zip(names[:10], values, strict=False))
+    return Figure([trace], spec, f"{title}: {shown}.")
+
+
+def largest_bars(names: list[str], values: Floats, title: str) -> Figure:
+    order = np.argsort(-values, kind="stable")[:_BARS]
+    return bars([names[at] for at in order], values[order], title + (f" (top {_BARS})" if len(names) > _BARS else ""))
+
+
+def class_bars(names: tuple[str, ...], values: Floats, title: str, form: str) -> Figure:
+    """The classes with the largest values, in class order."""
+    shown = np.sort(np.argsort(-values, kind="stable")[:30])
+    shown = shown[values[shown] > 0] if len(names) > 6 else shown
+    title += " (top 30)" if np.count_nonzero(values) > 30 else ""
+    return bars([names[at] for at in shown], values[shown], title, [colour(at) for at in shown], form)
+
+
+def importance_figure(importance: Importance) -> Figure:
+    return largest_bars(list(importance.names), importance.mean, "Accuracy lost when a feature is shuffled")
+
+
+def spread_figure(accuracies: Floats) -> Figure:
+    """One dot a reshuffle, stacked where they nearly coincide. The first is the current split."""
+    bins = np.rint((accuracies - accuracies.min()) / (np.ptp(accuracies) or 1) * 30)
+    heights = np.array([np.count_nonzero(bins[:place] == value) for place, value in enumerate(bins)]) + 1
+    hover = {"hovertemplate": "%{x:.1%}<extra></extra>"}
+    traces = [
+        dots(accuracies[1:], heights[1:], {"color": ACCENT, "size": 11}, "other seeds", **hover),
+        dots(accuracies[:1], heights[:1], {"color": INK, "size": 15, "symbol": "star"}, "this split", **hover),
+    ]
+    spec = layout(axis("test accuracy", tickformat=".1~%"), axis(visible=False, range=[0, max(heights.max() + 1, 8)]), legend=True)
+    return Figure(traces, spec, f"Test accuracy over {len(accuracies)} reshuffles, from {accuracies.min():.1%} to {accuracies.max():.1%}.")

@@ -1,0 +1,44 @@
+"""The list of pages, and the guard that each of them starts with."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages.ui.cached import Lab
+
+_HERE = Path(__file__).parent
+ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
+_STYLE = f"<style>{(_HERE / 'style.css').read_text(encoding='utf-8')}</style>"
+
+TITLES = {
+    "playground": "Playground",
+    "data": "Data",
+    "choose_k": "Choose K",
+    "evaluate": "Evaluate",
+    "explain": "Explain",
+    "predict": "Predict",
+    "learn": "Learn",
+}
+
+
+def script(name: str) -> Path:
+    return _HERE.parent / f"{name}.py"
+
+
+def route() -> st.Page:
+    st.html(_STYLE)
+    pages = [st.Page(script(name), title=title, default=name == "playground") for name, title in TITLES.items()]
+    return st.navigation(pages, position="top")
+
+
+def current_lab() -> Lab:
+    """The sidebar's choices.
+
+    A cold server answers a deep link by running the page without app.py, because the folder is called pages/.
+    One call of st.navigation ends that, and the rerun then starts from app.py.
+    """
+    if "lab" not in st.session_state:
+        route()
+        st.rerun()
+    lab: Lab = st.session_state.lab
+    return lab

@@ -1,0 +1,56 @@
+"""A run as one HTML file that needs no network."""
+
+import math
+from dataclasses import dataclass
+from html import escape
+
+from knn_core.analysis.scores import Scores
+from knn_core.settings import Settings
+from pages.ui.figures.base import PLOTLY_FOLDER, Figure, to_json
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #262730; background: #fff; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
+table { border-collapse: collapse } td, th { padding: .2rem 1rem; border-bottom: 1px solid #ddd; text-align: right }
+pre { background: #f3f4f6; padding: 1rem; white-space: pre-wrap } .figure { height: 420px; margin-top: 1.5rem }
+"""
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    label: str
+    settings: Settings
+    scores: Scores
+    figures: list[Figure]  # the regions first
+    regions_note: str
+    remarks: list[str]
+    python: str
+
+    def html(self) -> str:
+        scores = self.scores
+        lines = zip(scores.classes, scores.support, scores.precision, scores.recall, scores.f1, strict=True)
+        table = "".join(
+            f"<tr><th>{escape(name)}<td>{rows}" + "".join("<td>–" if math.isnan(r) else f"<td>{r:.1%}" for r in ratios)
+            for name, rows, *ratios in lines
+        )
+        regions, *others = (_figure_html(figure, number) for number, figure in enumerate(self.figures))
+        settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in vars(self.settings).items())
+        remarks = "".join(f"<li>{escape(remark)}" for remark in self.remarks) or "<li>Nothing was changed or left out."
+        return f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>KNN Lab: {escape(self.title)}</title><style>{_STYLE}</style>
+<script>{(PLOTLY_FOLDER / "plotly.min.js").read_text(encoding="utf-8")}</script>
+<h1>Predicting {escape(self.label)} in {escape(self.title)}</h1>
+<p><b>{escape(scores.verdict)}</b>
+<p>Balanced accuracy {scores.balanced_accuracy:.1%}, MCC {scores.mcc:.3f}. Settings: {escape(settings)}.
+<table><tr><th>Class<th>Test rows<th>Precision<th>Recall<th>F1{table}</table>
+{regions}<p>{escape(self.regions_note)}</p>{"".join(others)}
+<h2>The data</h2><ul>{remarks}</ul>
+<h2>Repeat this run</h2><pre>{escape(self.python)}</pre></html>"""
+
+
+def _figure_html(figure: Figure, number: int) -> str:
+    spec = {"data": figure.traces, "layout": figure.layout, "config": figure.config | {"responsive": True}}
+    script = to_json(spec).replace("<", "\\u003c")  # no text can close the script element
+    frame = f'<div id="figure{number}" class="figure" role="img" aria-label="{escape(figure.alt)}"></div>'
+    return f'{frame}<script>Plotly.newPlot("figure{number}", {script})</script>'

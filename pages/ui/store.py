@@ -1,0 +1,107 @@
+"""One cache for the whole server, bounded in bytes.
+
+Streamlit's own caches are bounded by count, and hash only a sample of a large array. Here a key is made of
+names and settings, never of data, so two files cannot be mistaken for each other.
+"""
+
+import sys
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+Value = TypeVar("Value")
+
+_IN_USE_SECONDS = 3
+
+
+@dataclass
+class _Entry:
+    value: Any
+    buffers: dict[int, int]  # identity -> bytes; entries share buffers, which must count once
+    used: float
+
+
+class Store:
+    """Drops the least recently used results first. Keys start with their owner, or with None if they are public."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget, self.size = budget, 0
+        self._entries: OrderedDict[tuple[Hashable, ...], _Entry] = OrderedDict()
+        self._holders: dict[int, int] = {}
+        self._pending: dict[tuple[Hashable, ...], threading.Event] = {}
+        self._lock = threading.Lock()
+
+    def __contains__(self, key: tuple[Hashable, ...]) -> bool:
+        return key in self._entries
+
+    def get(self, key: tuple[Hashable, ...], compute: Callable[[], Value], waiting: Callable[[], None]) -> Value:
+        """When thirty visitors ask for the same thing at once, one computes it and the rest wait."""
+        while True:
+            with self._lock:
+                if entry := self._entries.get(key):
+                    self._entries.move_to_end(key)
+                    entry.used = time.monotonic()
+                    return entry.value
+                if (pending := self._pending.get(key)) is None:
+                    self._pending[key] = threading.Event()
+                    break
+            while not pending.wait(0.1):
+                waiting()
+        try:
+            value = compute()
+            self._add(key, _Entry(value, _buffers(value), time.monotonic()))
+            return value
+        finally:
+            self._pending.pop(key).set()
+
+    def release(self, owner: Hashable) -> None:
+        with self._lock:
+            for key in [key for key in self._entries if key[0] == owner]:
+                self._drop(key)
+
+    def _add(self, key: tuple[Hashable, ...], entry: _Entry) -> None:
+        with self._lock:
+            self._entries[key] = entry
+            for identity, size in entry.buffers.items():
+                self._holders[identity] = self._holders.get(identity, 0) + 1
+                self.size += size * (self._holders[identity] == 1)
+            # What a page is drawing right now may run over the budget, or it would be computed in circles.
+            while self.size > self._budget and (oldest := next(iter(self._entries))) != key:
+                if entry.used - self._entries[oldest].used < _IN_USE_SECONDS and self.size < 1.5 * self._budget:
+                    break
+                self._drop(oldest)
+
+    def _drop(self, key: tuple[Hashable, ...]) -> None:
+        for identity, size in self._entries.pop(key).buffers.items():
+            self._holders[identity] -= 1
+            if not self._holders[identity]:
+                del self._holders[identity]
+                self.size -= size
+
+
+def _buffers(value: object) -> dict[int, int]:
+    """The arrays and texts that a result keeps alive."""
+    found: dict[int, int] = {}
+    seen, waiting = set(), [value]
+    while waiting:
+        if id(item := waiting.pop()) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, np.ndarray):
+            whole = item.base if isinstance(item.base, np.ndarray) else item
+            found[id(whole)] = whole.nbytes + 1000  # with the objects around it, so small results count too
+        elif isinstance(item, pa.ChunkedArray):
+            found[id(item)] = item.get_total_buffer_size()
+        elif isinstance(item, bytes | str) and len(item) > 1000:
+            found[id(item)] = sys.getsizeof(item)
+        elif isinstance(item, list | tuple | dict):
+            waiting.extend(item.values() if isinstance(item, dict) else item)
+        elif hasattr(item, "__dict__"):
+            waiting.extend(list(vars(item).values()))
+    return found
