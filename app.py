@@ -2,11 +2,16 @@
 
 import streamlit as st
 
-from knn_core import KNNLabError
-from pages.ui import navigation, sidebar, text
+from pages.ui import assets, navigation, text
 
-st.set_page_config(page_title="KNN Lab", page_icon=navigation.ICON, layout="wide", initial_sidebar_state=270)
+st.set_page_config(page_title="KNN Lab", page_icon=assets.ICON, layout="wide", initial_sidebar_state=270)
 page = navigation.route()
+assets.send()
+
+# On a cold server the browser loads plotly.js while these load NumPy and Arrow.
+from knn_core import KNNLabError  # noqa: E402
+from pages.ui import sidebar  # noqa: E402
+
 sidebar.draw()
 try:
     page.run()

@@ -23,14 +23,14 @@ except KNNLabError as error:
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
-    with st.container(horizontal=True, key="headline", wrap=False):
+    with (headline := st.container(horizontal=True, key="headline", gap="medium", vertical_alignment="bottom")):
         if scores:
-            st.metric("Test accuracy", f"{scores.accuracy:.1%}", delta_description=f"{scores.correct:,} of {scores.total:,}")
-            st.metric("Majority-class baseline", f"{scores.baseline:.1%}", help="The score of always guessing the commonest class.")
+            st.metric("Test accuracy", f"{scores.accuracy:.1%}", delta_description=f"{scores.correct:,} of {scores.total:,}", width="content")
+            st.metric("Majority-class baseline", f"{scores.baseline:.1%}", help="The score of always guessing the commonest class.", width="content")
         else:
             st.metric("Test accuracy", "–")
     if scores:
-        picture.draw(lab)
+        picture.draw(lab, headline)
     else:
         with st.container(horizontal=True):
             drawing.controls()

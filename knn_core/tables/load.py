@@ -1,8 +1,9 @@
 """The one way in for every table: dashboard uploads, the command line and Python."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from os import PathLike
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from knn_core.tables.source import read_grid
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv
 from knn_core.tables.workbook import is_workbook
 
-Source = str | PathLike[str] | bytes
+Source = str | os.PathLike[str] | bytes
 
 
 def load_table(
@@ -39,7 +40,8 @@ def load_table(
         options: overrides of the reader's guesses; the fields of `ReadOptions`.
     """
     choices = ReadOptions(**options)
-    grid = read_grid(_bytes_of(source, limits, size, noise), choices, limits)
+    known = replace(choices, encoding="utf-8", separator=",") if _sample_named(source) else choices
+    grid = read_grid(_bytes_of(source, limits, size, noise), known, limits)
     notes = list(grid.notes)
     dataset = build_dataset(grid, find_table(grid, choices.header, notes), choices, limits, notes)
     if test is None:
@@ -78,13 +80,19 @@ def _blamed_on(file: str) -> Iterator[None]:
         raise KNNLabError(f"{file}: {error}") from None
 
 
+def _sample_named(source: Source) -> str | None:
+    """A file of the same name comes first."""
+    if not isinstance(source, str) or os.path.isfile(source):
+        return None
+    return next((name for name in SAMPLES if loose(name) == loose(source)), None)
+
+
 def _bytes_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE) -> bytes:
     if isinstance(source, bytes):
         return source
     path = Path(source)
-    sample = next((name for name in SAMPLES if isinstance(source, str) and loose(name) == loose(source)), None)
     try:
-        if sample and not path.is_file():
+        if sample := _sample_named(source):
             return bundled_file(sample).read_bytes() if sample in BUNDLED else shape_csv(sample, size, noise)
         limits.check("file_megabytes", path.stat().st_size / MEGABYTE, "The file")
         with path.open("rb") as file:  # a pipe has no size to check beforehand

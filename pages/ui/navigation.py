@@ -1,14 +1,12 @@
 """The list of pages, and the guard that each of them starts with."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from pages.ui.cached import Lab
-
-_HERE = Path(__file__).parent
-ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
-_STYLE = f"<style>{(_HERE / 'style.css').read_text(encoding='utf-8')}</style>"
+if TYPE_CHECKING:
+    from pages.ui.cached import Lab
 
 TITLES = {
     "playground": "Playground",
@@ -22,16 +20,15 @@ TITLES = {
 
 
 def script(name: str) -> Path:
-    return _HERE.parent / f"{name}.py"
+    return Path(__file__).parents[1] / f"{name}.py"
 
 
 def route() -> st.Page:
-    st.html(_STYLE)
     pages = [st.Page(script(name), title=title, default=name == "playground") for name, title in TITLES.items()]
     return st.navigation(pages, position="top")
 
 
-def current_lab() -> Lab:
+def current_lab() -> "Lab":
     """The sidebar's choices.
 
     A cold server answers a deep link by running the page without app.py, because the folder is called pages/.

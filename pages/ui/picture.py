@@ -3,6 +3,7 @@
 import math
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.analysis.probe import Probe, probe
 from knn_core.analysis.regions import COMPONENTS, PAIR, SLICE, View, regions
@@ -20,7 +21,7 @@ _KINDS = {PAIR: "Two features", SLICE: "Slice", COMPONENTS: "Components"}
 _KIND_CAPTIONS = ["A model of these two only.", "The full model, other features held still.", "A model of the first two principal components."]
 
 
-def draw(lab: Lab) -> None:
+def draw(lab: Lab, headline: DeltaGenerator) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         kind, axes, shade = _controls(lab)
     view = lab.view(kind, axes)
@@ -33,11 +34,12 @@ def draw(lab: Lab) -> None:
         st.session_state.point = _rounded(x, view.box[1] - view.box[0]), _rounded(y, view.box[3] - view.box[2])
 
     chart(figure(lab, kind, axes, shade, query), "regions", HEIGHT, drawing.add if lab.source.name == DRAWING else drop)
-    st.caption(literal(description(lab, kind, axes)))
+    st.caption(literal(" ".join([description(lab, kind, axes), *(query.explanation.ties if query else ())])))
     if query:
-        with st.container(horizontal=True, vertical_alignment="center", key="vote"):
-            st.markdown(literal(_vote(query, lab.dataset.classes)))
-            st.button("Clear point", type="tertiary", icon=":material/close:", on_click=_clear_point)
+        winner = quoted(lab.dataset.classes[query.explanation.winner], 14)
+        headline.metric("Your point", literal(winner), delta_description=literal(_votes(query)), width="content")
+    else:
+        headline.caption(f"Click the picture to {'add' if lab.source.name == DRAWING else 'classify'} a point.", width="content")
 
 
 def default_view(lab: Lab) -> tuple[str, tuple[int, ...]]:
@@ -79,21 +81,21 @@ def _controls(lab: Lab) -> tuple[str, tuple[int, ...], bool]:
     dataset, (kind, axes) = lab.dataset, default_view(lab)
     names = {dataset.features[place].name: place for place in dataset.numeric}
     pickers = st.container(horizontal=True, wrap=False, vertical_alignment="center")
-    with st.popover("View"):
+    menu = st.popover("View", key="menu", on_change="rerun")
+    if st.session_state.get("point"):
+        st.button("Clear point", on_click=_clear_point)
+    with menu:
         if names and len(dataset.features) > 2:
             kind = st.radio("Picture", list(_KINDS), format_func=_KINDS.__getitem__, captions=_KIND_CAPTIONS, key="view", on_change=_clear_point, bind="query-params")
         shade = st.toggle("Shade by vote share", key="shade", bind="query-params")
-        typed = st.container()
     with pickers:
         if lab.source.name == DRAWING:
             drawing.controls()
         elif kind != COMPONENTS and len(names) > 2:
             axes = _pick_axes(names, axes)
-        else:
-            st.caption("Click anywhere to classify a point.")
     axes = () if kind == COMPONENTS else axes
-    if lab.source.name != DRAWING:
-        with typed:
+    if menu.open and lab.source.name != DRAWING:
+        with menu:
             _type_point(lab.view(kind, axes))
     return kind, axes, shade
 
@@ -140,8 +142,6 @@ def _rounded(value: float, span: float) -> float:
     return round(value, 5 - math.floor(math.log10(span)))
 
 
-def _vote(query: Probe, classes: tuple[str, ...]) -> str:
-    explanation = query.explanation
-    voted = sorted(((votes, name) for votes, name in zip(explanation.tally, classes, strict=True) if votes), key=lambda pair: -pair[0])
-    tally = ", ".join(f"{votes:.3g} for {quoted(name, 20)}" for votes, name in voted[:5]) + (", …" if len(voted) > 5 else "")
-    return " ".join([f"Your point is {quoted(classes[explanation.winner])}. Votes: {tally}.", *explanation.ties])
+def _votes(query: Probe) -> str:
+    counts = sorted(query.explanation.tally.tolist(), reverse=True)
+    return " to ".join(f"{votes:.3g}" for place, votes in enumerate(counts[:4]) if votes or place < 2) + " votes"

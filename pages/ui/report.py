@@ -6,12 +6,14 @@ from html import escape
 
 from knn_core.analysis.scores import Scores
 from knn_core.settings import Settings
-from pages.ui.figures.base import PLOTLY_FOLDER, Figure, to_json
+from pages.ui.assets import PLOTLY_SCRIPT
+from pages.ui.figures.base import Figure, to_json
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #262730; background: #fff; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse } td, th { padding: .2rem 1rem; border-bottom: 1px solid #ddd; text-align: right }
 pre { background: #f3f4f6; padding: 1rem; white-space: pre-wrap } .figure { height: 420px; margin-top: 1.5rem }
+.shapelayer path { stroke-linecap: round }
 """
 
 
@@ -39,7 +41,7 @@ class Report:
         return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>KNN Lab: {escape(self.title)}</title><style>{_STYLE}</style>
-<script>{(PLOTLY_FOLDER / "plotly.min.js").read_text(encoding="utf-8")}</script>
+<script>{PLOTLY_SCRIPT.read_text(encoding="utf-8")}</script>
 <h1>Predicting {escape(self.label)} in {escape(self.title)}</h1>
 <p><b>{escape(scores.verdict)}</b>
 <p>Balanced accuracy {scores.balanced_accuracy:.1%}, MCC {scores.mcc:.3f}. Settings: {escape(settings)}.

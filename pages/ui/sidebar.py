@@ -8,7 +8,7 @@ import streamlit as st
 
 from knn_core.settings import MAX_K, Settings
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, SHAPES
-from pages.ui import jobs, link, reading
+from pages.ui import assets, jobs, link, reading
 from pages.ui.cached import Lab
 from pages.ui.source import DRAWING, TITLES, UPLOAD, Source
 
@@ -24,6 +24,7 @@ _SEEDS = range(1000)
 
 
 def draw() -> None:
+    st.logo(assets.LOGO, icon_image=assets.ICON, size="large")
     jobs.reserve_bar()
     with st.sidebar:
         source = _source()
@@ -54,7 +55,7 @@ def _source() -> Source:
         options["noise"] = st.slider("Noise", 0.0, 1.0, DEFAULT_NOISE, 0.05, key="noise", **_LINKED)
     # An uploader that is not drawn loses its file, so both are always there, if only folded away.
     file = st.file_uploader("Upload a table", key="file", on_change=_use_upload, label_visibility="collapsed")
-    with st.container(key="test-file" if name == UPLOAD and file else "unused-test-file"), st.expander("Separate test file"):
+    with st.container(key="test-file" if name == UPLOAD and file else "hidden-test-file"), st.expander("Separate test file"):
         test_file = st.file_uploader("Test file", key="test_file", label_visibility="collapsed")
     if name == UPLOAD:
         return Source(name, options, file, test_file if file else None)

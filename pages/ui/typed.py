@@ -27,5 +27,5 @@ def typed_values(lab: Lab, experiment: Experiment) -> Floats:
             if feature.categories:
                 typed[feature.name] = st.selectbox(label, feature.categories, int(fill), key=key, persist_state="session")
             else:
-                typed[feature.name] = st.number_input(label, value=fill, format="%g", key=key, persist_state="session")
+                typed[feature.name] = st.number_input(label, value=float(f"{fill:.12g}"), format="%g", key=key, persist_state="session")
     return typed_row(typed, experiment.dataset)

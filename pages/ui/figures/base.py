@@ -9,18 +9,12 @@ import colorsys
 import io
 import json
 from dataclasses import dataclass, field
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
 Spec = dict[str, Any]
-
-_plotly = find_spec("plotly")
-assert _plotly is not None
-PLOTLY_FOLDER = Path(str(_plotly.origin)).parent / "package_data"
 
 INK, PAPER = "#262730", "#fffffe"  # the page swaps these for its theme's text and background
 GRID, MUTED, CLEAR = "rgba(128,128,128,0.2)", "#8a8f98", "rgba(0,0,0,0)"

@@ -12,6 +12,7 @@ from knn_core.arrays import Floats, Ints
 from pages.ui.figures.base import INK, MUTED, PAPER, Figure, Spec, axis, colour, dots, layout, line, marker, plain, png
 
 _OPACITY = 78  # of 255; the page shows through, so one picture serves both themes
+_MISTAKE = "rgba(225,20,60,0.7)"
 _LEGEND_CLASSES = 10
 
 
@@ -50,31 +51,33 @@ def regions_figure(
     size = 6 if len(dataset) > 600 else 8 if len(view.train) > 60 else 11
     named = mistakes is not None and len(dataset.classes) <= _LEGEND_CLASSES
     traces = _points(view, experiment.train[view.train], size, named, opacity=0.8)
+    spec = plane_layout(view.box, view.titles, title, font, zoom=mistakes is not None)
     if mistakes:
         sweep, k = mistakes
         traces += _points(view, experiment.test[view.test], size + 2, False, line={"color": INK, "width": 1})
-        wrong = view.test[sweep.predicted[k - 1, view.test] != sweep.truth[view.test]]
-        ring = {"symbol": "circle-open", "size": size + 10, "color": INK, "line": {"width": 1.5}}
         traces.append(dots([None], [None], {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}}, "test row"))
-        traces.append(dots(*np.vstack([view.places[experiment.test[wrong]], [np.nan] * 2]).T, ring, "mistake", hoverinfo="skip"))
+        traces.append(dots([None], [None], {"color": MUTED, "line": {"color": _MISTAKE, "width": 5}, "size": 12}, "mistake"))
+        wrong = view.test[sweep.predicted[k - 1, view.test] != sweep.truth[view.test]]
+        spec["shapes"] = [_halos(view.places[experiment.test[wrong]], size + 13)]
     if probe:
         traces += probe_traces(probe, view.places[probe.explanation.rows], dataset.labels[probe.explanation.rows], size)
 
-    spec = plane_layout(view.box, view.titles, title, font, zoom=mistakes is not None)
     spec["images"] = [picture_spec(picture, view.box)]
     left, right, bottom, top = view.box
+    places = {number: (left + across * (right - left), bottom + up * (top - bottom)) for number, across, up in picture.names}
+    style = {"showarrow": False, "font": {"size": font + 2, "weight": 700}, "opacity": 0.75}
+    # One for every class, shown or not: a list that changes length makes Plotly redraw all the points.
     spec["annotations"] = [
-        {
-            "text": plain(dataset.classes[number], 16),
-            "x": left + across * (right - left),
-            "y": bottom + up * (top - bottom),
-            "showarrow": False,
-            "font": {"size": font + 2, "weight": 700, "shadow": "none"},
-            "opacity": 0.7,
-        }
-        for number, across, up in picture.names
+        {"text": plain(name, 16) if number in places else " ", **dict(zip("xy", places.get(number, (left, top)), strict=True)), **style}
+        for number, name in enumerate(dataset.classes)
     ]
     return Figure(traces, spec, alt)
+
+
+def _halos(places: Floats, size: float) -> Spec:
+    """Strokes of no length with round ends. Unlike a trace, a shape can change without the points being redrawn."""
+    path = "".join(f"M{x!r},{y!r}L{x!r},{y!r}" for x, y in places.tolist())
+    return {"type": "path", "path": path or "M0,0", "layer": "between", "line": {"color": _MISTAKE, "width": size}}
 
 
 def plane_layout(box: Box, titles: tuple[str, str], title: str = "", font: int = 13, zoom: bool = False) -> Spec:

@@ -1,13 +1,9 @@
 // Draws a Plotly figure in place. st.plotly_chart rebuilds its chart on every change, which is twice as slow,
 // loses the zoom, and cannot report a click on empty plot area.
 
-function loadPlotly(url) {
-  window.knnPlotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: url, onerror: reject });
-    script.onload = () => resolve(window.Plotly);
-    document.head.append(script);
-  });
-  return window.knnPlotly;
+// assets.py starts loading plotly.js at the top of the page.
+function loadedPlotly() {
+  return window.knnPlotly ?? new Promise((resolve) => addEventListener("knn-plotly", () => resolve(window.knnPlotly), { once: true }));
 }
 
 // Figures are written for a light page. Only values under a colour key are swapped, never a user's text.
@@ -38,7 +34,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.onTap = data.taps ? (place) => setTriggerValue("tap", place) : null;
   plot.wanted = data;
 
-  loadPlotly(data.plotly).then(async (Plotly) => {
+  loadedPlotly().then(async (Plotly) => {
     const theme = JSON.stringify(swaps);
     const content = [theme, data.layout, data.frames, ...data.traces].join();
     if (plot.wanted !== data || plot.content === content) return;
