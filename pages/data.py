@@ -53,8 +53,7 @@ with left:
     if len(origin.table) > PREVIEW_ROWS:
         st.caption(f"The first {PREVIEW_ROWS} rows, numbered as in the file.")
 with right:
-    height = min(max(len(dataset.classes) * 18, 280), 560)
-    chart(class_bars(dataset.classes, np.bincount(dataset.labels), "Rows in each class", ","), "balance", height)
+    chart(class_bars(dataset.classes, np.bincount(dataset.labels), "Rows in each class", ","), "balance")
 
 experiment = lab.experiment
 if note := dominance_note(experiment):

@@ -43,7 +43,7 @@ if features.open:
             lambda progress: permutation_importance(experiment.at(k), progress),
         )
         if importance:
-            chart(importance_figure(importance), "importance", 90 + 26 * min(len(importance.names), 15))
+            chart(importance_figure(importance), "importance")
             st.caption("A feature near zero is one the model can do without, perhaps because another says the same.")
 
 if reshuffles.open:
@@ -59,7 +59,7 @@ if reshuffles.open:
             )
             if accuracies is not None:
                 st.markdown(f"Over {RESHUFFLES} splits, accuracy runs from **{accuracies.min():.1%}** to **{accuracies.max():.1%}** and averages **{accuracies.mean():.1%}**.")
-                chart(spread_figure(accuracies), "spread", 340)
+                chart(spread_figure(accuracies), "spread")
 
 if away.open:
     with away:

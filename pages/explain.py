@@ -64,12 +64,11 @@ with st.container():
                 st.image(image, caption, width=96, alt=f"Picture of {caption}")
 
 left, right = st.columns(2, gap="medium")
-height = 70 + 24 * min(max(len(dataset.features), np.count_nonzero(result.tally), 4), 15)
 with left:
-    chart(class_bars(names, result.tally, "Votes", ".3~g"), "tally", height)
+    chart(class_bars(names, result.tally, "Votes", ".3~g"), "tally")
 with right:
     if result.feature_shares.any():
-        chart(largest_bars([f.name for f in dataset.features], result.feature_shares, "Share of the distance"), "shares", height)
+        chart(largest_bars([f.name for f in dataset.features], result.feature_shares, "Share of the distance"), "shares")
     else:
         st.caption("The neighbours are identical to this row, so no feature adds any distance.")
 

@@ -27,7 +27,7 @@ with typed:
     with st.container():
         if result.far[0]:
             st.warning("This row is far from all the training data, so the prediction is little more than a guess.")
-    chart(class_bars(dataset.classes, result.shares[0], "Share of the vote", ".0%"), "vote", 90 + 26 * min(len(dataset.classes), 8))
+    chart(class_bars(dataset.classes, result.shares[0], "Share of the vote", ".0%"), "vote")
 
 with uploaded:
     file = st.file_uploader("New rows, with the same columns as the training data", key="new_file")

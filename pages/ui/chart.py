@@ -16,7 +16,7 @@ def _component() -> Callable[..., object]:
     return st.components.v2.component("knn_chart", html=html, js=CHART_SCRIPT, isolate_styles=False)
 
 
-def chart(figure: Figure, key: str, height: int | str = 320, on_tap: Callable[[float, float], None] | None = None) -> None:
+def chart(figure: Figure, key: str, height: int | str | None = None, on_tap: Callable[[float, float], None] | None = None) -> None:
     """`height` is pixels or a CSS length. `on_tap` gets the x and y of a click or tap, before the page reruns."""
     key = f"chart-{key}"
 
@@ -30,7 +30,7 @@ def chart(figure: Figure, key: str, height: int | str = 320, on_tap: Callable[[f
         "frames": to_json(figure.frames),
         "config": figure.config,
         "alt": figure.alt,
-        "height": f"{height}px" if isinstance(height, int) else height,
+        "height": height if isinstance(height, str) else f"{height or figure.height}px",
         "taps": on_tap is not None,
         "colours": _THEME_COLOURS,
     }

@@ -1,6 +1,6 @@
 """Lessons on what makes a row near: one prediction, scaling, metrics, weights, ties and many dimensions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,7 +70,9 @@ def _tie_rules(k: int, seed: int) -> list[Panel]:
     forward, backward = (as_dataset((points[rows], sides[rows]), (points, sides)) for rows in (order, order[::-1]))
     runs = [("Earliest rows win: A first", forward, "nearest"), ("Earliest rows win: B first", backward, "nearest")]
     runs += [("Shared votes: either order", dataset, "shared") for dataset in (forward, backward)]
-    return [panel(title, dataset, Settings(k, scale="none", ties=ties), (0.5, 4.5, 0.5, 4.5)) for title, dataset, ties in runs]
+    panels = [panel(title, dataset, Settings(k, scale="none", ties=ties), (0.5, 4.5, 0.5, 4.5)) for title, dataset, ties in runs]
+    nudges = random.uniform(-0.22, 0.22, (600, 2))  # only so that the piles can be seen
+    return [replace(shown, view=replace(shown.view, places=shown.view.places + nudges)) for shown in panels]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """What several lessons share: a two-feature model with its regions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from knn_core.analysis.regions import PAIR, Box, Regions, View, make_view, regions
 from knn_core.analysis.scores import Scores, sweep
@@ -33,5 +35,5 @@ def as_dataset(train: Sample, test: Sample, names: tuple[str, str] = ("x", "y"))
 
 def panel(title: str, dataset: Dataset, settings: Settings, box: Box | None = None, size: int = 512) -> Panel:
     experiment = Experiment(dataset, settings)
-    view = make_view(experiment, PAIR, (0, 1), box)
+    view = replace(make_view(experiment, PAIR, (0, 1), box), train=np.arange(len(experiment.train)))
     return Panel(title, view, regions(view, settings.k, size=size), sweep(experiment).scores(settings.k))

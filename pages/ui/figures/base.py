@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageColor
 
 Spec = dict[str, Any]
 
@@ -32,6 +32,7 @@ class Figure:
     layout: Spec
     alt: str  # what the figure says, for those who cannot see it
     frames: list[Spec] = field(default_factory=list)
+    height: int = 340  # pixels, unless the page decides
 
     @property
     def config(self) -> Spec:
@@ -49,8 +50,11 @@ def colour(number: int) -> str:
 
 
 def marker(number: int, size: float, **more: Any) -> Spec:
-    """Classes differ in shape as well as colour."""
-    return {"color": colour(number), "symbol": _SYMBOLS[number % len(_SYMBOLS)], "size": size, **more}
+    """Classes differ in shape as well as colour. A darker rim lifts a point off its own region."""
+    rim = "#" + "".join(f"{round(part * 0.65):02x}" for part in ImageColor.getrgb(colour(number)))
+    symbol = _SYMBOLS[number % len(_SYMBOLS)]
+    size *= 1 if symbol in ("circle", "square") else 1.25  # Plotly draws the others smaller
+    return {"color": colour(number), "symbol": symbol, "size": size, "line": {"color": rim, "width": 0.7}, **more}
 
 
 def plain(text: str, limit: int = 40) -> str:

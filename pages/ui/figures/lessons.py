@@ -81,7 +81,7 @@ def prediction_figures(result: OnePrediction, k: int, step: int) -> tuple[Figure
     joined = result.order[:k] if step == 2 else result.order
     traces = [spokes(result.query, result.points[joined], INK if step == 2 else MUTED, 2.5 if step == 2 else 1)]
     traces += [*class_dots(result.points, result.labels, CLASSES, 17, named=True), query_dot(result.query)]
-    spec = _square(plane_layout((-1.3, 2.3, -1.3, 1.8), ("x", "y"), "Click to move the ✕", FONT))
+    spec = _square(plane_layout((-1.3, 2.0, -1.3, 1.4), ("x", "y"), "Click to move the ✕", FONT))
     plane = Figure(traces, spec | {"showlegend": True}, f"Twenty points, with lines from the query to {len(joined)} of them.")
 
     rows = result.order if step else np.arange(len(result.order))
@@ -112,7 +112,7 @@ def optimism_figure(result: Optimism) -> Figure:
     means = [result.reported.mean(), result.fresh.mean()]
     traces = [line(np.tile([0, 1, np.nan], count), path, "one experiment", MUTED, width=1), line([0, 1], means, "average", ACCENT, width=7)]
     x = named_axis(["on the test rows used", "on new rows"], limit=30, range=[-0.3, 1.3])
-    spec = layout(x, axis("accuracy of the chosen K", tickformat=".0%", range=[0.45, 0.95]), font=FONT, legend=True, hovermode=False)
+    spec = layout(x, axis("accuracy of the chosen K", tickformat=".0%", range=[0.45, 1.01]), font=FONT, legend=True, hovermode=False)
     return Figure(traces, spec, f"Accuracy averages {means[0]:.0%} on the test rows used to choose K and {means[1]:.0%} on new rows.")
 
 

@@ -12,7 +12,7 @@ from knn_core.arrays import Floats, Ints
 from pages.ui.figures.base import INK, MUTED, PAPER, Figure, Spec, axis, colour, dots, layout, line, marker, plain, png
 
 _OPACITY = 78  # of 255; the page shows through, so one picture serves both themes
-_MISTAKE = "rgba(225,20,60,0.7)"
+_MISTAKE = "rgba(225,20,60,0.6)"
 _LEGEND_CLASSES = 10
 
 
@@ -48,9 +48,9 @@ def regions_figure(
 ) -> Figure:
     """With `mistakes`, a sweep and a K, the test rows are drawn too."""
     experiment, dataset = view.experiment, view.experiment.dataset
-    size = 6 if len(dataset) > 600 else 8 if len(view.train) > 60 else 11
+    size = 5 if len(view.train) > 600 else 7 if len(view.train) > 60 else 10
     named = mistakes is not None and len(dataset.classes) <= _LEGEND_CLASSES
-    traces = _points(view, experiment.train[view.train], size, named, opacity=0.8)
+    traces = _points(view, experiment.train[view.train], size, named)
     spec = plane_layout(view.box, view.titles, title, font, zoom=mistakes is not None)
     if mistakes:
         sweep, k = mistakes
@@ -58,7 +58,7 @@ def regions_figure(
         traces.append(dots([None], [None], {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}}, "test row"))
         traces.append(dots([None], [None], {"color": MUTED, "line": {"color": _MISTAKE, "width": 5}, "size": 12}, "mistake"))
         wrong = view.test[sweep.predicted[k - 1, view.test] != sweep.truth[view.test]]
-        spec["shapes"] = [_halos(view.places[experiment.test[wrong]], size + 13)]
+        spec["shapes"] = [_halos(view.places[experiment.test[wrong]], size + (13 if len(wrong) < 60 else 8))]
     if probe:
         traces += probe_traces(probe, view.places[probe.explanation.rows], dataset.labels[probe.explanation.rows], size)
 
@@ -87,7 +87,8 @@ def plane_layout(box: Box, titles: tuple[str, str], title: str = "", font: int =
         for name, ends in zip(titles, (box[:2], box[2:]), strict=True)
     )
     spec = layout(x, y, title, font, legend=zoom, dragmode="zoom" if zoom else False, uirevision=repr((titles, box)))
-    spec["legend"] |= {"x": 0, "xanchor": "left", "itemclick": False, "itemdoubleclick": False}
+    spec["legend"] |= {} if title else {"x": 0, "xanchor": "left"}
+    spec["legend"] |= {"itemclick": False, "itemdoubleclick": False}
     return spec
 
 

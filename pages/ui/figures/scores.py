@@ -83,7 +83,7 @@ def bars(names: list[str], values: Floats, title: str, tint: str | list[str] = A
     ends = [min(values.min() * 1.5, 0), max(values.max() * 1.2, 1e-3)]
     spec = layout(axis(visible=False, range=ends), named_axis(names, limit=24, autorange="reversed", ticklabelstandoff=6), title)
     shown = ", ".join(f"{name} {value:{form.replace('~', '')}}" for name, value in zip(names[:10], values, strict=False))
-    return Figure([trace], spec, f"{title}: {shown}.")
+    return Figure([trace], spec, f"{title}: {shown}.", height=50 + len(names) * (34 if len(names) < 8 else 21))
 
 
 def largest_bars(names: list[str], values: Floats, title: str) -> Figure:

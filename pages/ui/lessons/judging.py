@@ -10,7 +10,7 @@ from pages.ui.lessons.parts import choice, computed, controls, new_sample, side_
 
 def bias_and_variance() -> str:
     with controls():
-        view = choice("Show", ["Side by side", "Error curve", "Sweep"], "show")
+        view = choice("Show", ["Side by side", "Every K"], "show")
         seed = new_sample()
     curves = computed(judging.error_curves, seed)
     if view == "Side by side":
@@ -18,9 +18,9 @@ def bias_and_variance() -> str:
         side_by_side([panel_figure(panel, f"{1 - panel.scores.accuracy:.0%} error", bayes=True) for panel in panels])
         return (
             f"The dashed line is the best possible boundary, with **{curves.bayes:.0%}** error. K = 1 chases each sample's "
-            "noise (**variance**); K = 100 is too stiff to follow the curve (**bias**)."
+            "noise (**variance**); K\u00a0=\u00a0100 is too stiff to follow the curve (**bias**)."
         )
-    side_by_side([error_figure(curves) if view == "Error curve" else computed(_sweep, seed)])
+    side_by_side([computed(_sweep, seed), error_figure(curves)])
     return (
         f"K = 1 has **{curves.training[0]:.0%}** training error, but **{curves.test[0]:.0%}** on new rows. Test error is lowest at "
         f"**K = {curves.best_k}** ({curves.test.min():.0%}) and reaches {curves.test[-1]:.0%} when every row votes."

@@ -46,7 +46,7 @@ def what_near_means() -> str:
     if comparison == "ties":
         side_by_side([panel_figure(panel) for panel in panels[:3]])
         return (
-            "Here many rows share each spot. If the earliest rows win a tie, reversing the file changes "
+            "Each cluster is one spot, spread out to be seen. If the earliest rows win a tie, reversing the file changes "
             f"**{panels[0].differs_from(panels[1]):.0%}** of the plane; with shared votes, **{panels[2].differs_from(panels[3]):.0%}**."
         )
     query, move = query_point("query", (0.5, 0.3))
@@ -71,8 +71,8 @@ def curse_of_dimensionality() -> str:
 def searching_faster() -> str:
     with controls():
         rows = st.select_slider("Training rows", (96, 192, 384, 768, 1536), 384, key="rows", width=500, bind="query-params")
-    query, move = query_point("query", (0.4, 0.55))
+    query, move = query_point("query", (0.52, 0.6))
     search = searching.one_search(rows, query, seed=0)
     side_by_side([search_figure(search, method, title) for method, title in _METHODS.items()], [move] * 3)
     boxes, balls = (int(search.visited[method].sum()) for method in ("kd_tree", "ball_tree"))
-    return f"All three find the same {searching.K} neighbours. A tree skips every cell that is too far away, and measures **{boxes}** or **{balls}** rows instead of **{rows:,}**. Click to move the ✕."
+    return f"All three find the same {searching.K} neighbours. By skipping cells that are too far away, the KD-tree measures **{boxes}** of the {rows:,} rows and the ball tree **{balls}**. Click to move the ✕."
