@@ -1,5 +1,6 @@
 """Timing and printing, shared by every benchmark."""
 
+import random
 import statistics
 import time
 
@@ -7,8 +8,10 @@ import time
 def race(contenders, rounds):
     """Median seconds and last answer of each function, taking turns so that all meet the same machine."""
     times, answers = {name: [] for name in contenders}, {}
+    order = list(contenders.items())
     for _ in range(rounds):
-        for name, run in contenders.items():
+        random.shuffle(order)  # whoever follows a memory-hungry peer pays for fresh pages
+        for name, run in order:
             time.sleep(0.12)  # the last contender's OpenMP or BLAS threads spin for a while
             laps, began = [], time.perf_counter()
             while not laps or time.perf_counter() - began < 0.1:

@@ -22,6 +22,8 @@ from knn_core.tables.load import load_table
 from knn_core.tables.options import ReadOptions
 from knn_core.tables.writing import write_whole
 
+_QUIET_SECONDS = 0.5  # a quicker command shows no progress bar
+
 
 def inspect_command(arguments: Namespace) -> None:
     data = _load(arguments)
@@ -124,7 +126,7 @@ def _progress(doing: str) -> Iterator[Progress]:
         return
     from tqdm import tqdm  # only a terminal needs it
 
-    with tqdm(total=1, desc=doing, delay=0.5, leave=False, bar_format="{desc} {percentage:3.0f}% {bar} {remaining}") as bar:
+    with tqdm(total=1, desc=doing, delay=_QUIET_SECONDS, leave=False, bar_format="{desc} {percentage:3.0f}% {bar} {remaining}") as bar:
 
         def show(done: float) -> None:
             bar.update(done - bar.n)

@@ -6,60 +6,40 @@ A tile whose winner cannot change is filled. Any other is quartered, and the qua
 of rows. A single pixel still in doubt goes through the same ranking and vote as `predict`.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
-from knn_core.parallel import CORES, Progress, run_blocks, slices
+from knn_core.parallel import Progress, run_blocks, slices
 from knn_core.raster.plane import Plane, Sketch
+from knn_core.raster.tiles import Tiles, first_tiles
 from knn_core.raster.verdict import Contenders, Judge
-from knn_core.search.ragged import rectangles
+from knn_core.search.ragged import kth_in_lines, rectangles
 from knn_core.search.ranking import Candidates
 
-CELLS = 1 << 18
+_CELLS = 1 << 18
 _DOWN, _RIGHT = np.array([[0], [0], [1], [1]]), np.array([[0], [1], [0], [1]])
-
-
-class Tiles(NamedTuple):
-    """Squares of `side` pixels, each with the list of points that can vote in it."""
-
-    side: int
-    lines: Ints
-    columns: Ints
-    counts: Ints
-    points: Ints  # the lists, end to end
-
-    @staticmethod
-    def join(parts: list["Tiles"]) -> "Tiles":
-        return Tiles(parts[0].side, *(np.concatenate(arrays) for arrays in list(zip(*parts, strict=True))[1:]))
 
 
 def paint(model: KNNClassifier, plane: Plane, shade: bool = False, progress: Progress = None) -> tuple[Ints, Floats | None]:
     """The (size, size) class number of each pixel and, with `shade`, that class's share of the vote."""
     painter = _Painter(model, plane, shade)
-    count, corner = len(model.index.points), np.zeros(1, np.intp)
-    tiles = Tiles(len(painter.winners), corner, corner, np.array([count]), np.arange(count))
-    while tiles.side > 2 and 0 < len(tiles.counts) < 16 * CORES and len(tiles.points) < 8 * CELLS:
-        tiles = Tiles.join(run_blocks(painter.quarter, painter.batches(tiles)))
-    # Dealing the tiles out like cards gives each job a like share of the hard parts.
-    jobs = min(len(tiles.counts), CORES * (1 + count // 20_000))
-    hands = np.arange(len(tiles.counts)) % max(jobs, 1)
-    run_blocks(lambda job: painter.finish(_select(tiles, hands == job)), range(jobs), progress)
+
+    def work(job: Callable[[], Iterator[Tiles]]) -> None:
+        for tiles in job():
+            painter.finish(tiles)
+
+    run_blocks(work, first_tiles(model.index, painter.sketch, len(painter.winners)), progress)
     crop = slice(plane.size)
     return painter.winners[crop, crop], painter.shares[crop, crop] if shade else None
-
-
-def _select(tiles: Tiles, chosen: Ints) -> Tiles:
-    points = tiles.points[chosen.repeat(tiles.counts)]
-    return Tiles(tiles.side, tiles.lines[chosen], tiles.columns[chosen], tiles.counts[chosen], points)
 
 
 class _Painter:
     def __init__(self, model: KNNClassifier, plane: Plane, shade: bool) -> None:
         self._index, self._voting, self._plane, self._shade = model.index, model.voting, plane, shade
-        self._sketch, self._judge = Sketch(model.index, plane), Judge(model.index, model.voting, shade)
+        self.sketch, self._judge = Sketch(model.index, plane), Judge(model.index, model.voting, shade)
         side = max(1 << (plane.size - 1).bit_length(), 2)
         self.winners = np.zeros((side, side), model.index.members.labels.dtype)
         self.shares = np.zeros((side, side), np.float32)
@@ -73,14 +53,14 @@ class _Painter:
         batches = self.batches(tiles)
         for number, batch in enumerate(batches, 1):
             waiting.append(self.quarter(batch))
-            if number == len(batches) or sum(len(part.points) for part in waiting) > CELLS:
+            if number == len(batches) or sum(len(part.points) for part in waiting) > _CELLS:
                 joined, waiting = Tiles.join(waiting), []
                 self.finish(joined)
 
     def batches(self, tiles: Tiles) -> list[Tiles]:
         """Groups of tiles whose lists are padded to one length: `points` becomes (tiles, length)."""
         points = np.append(tiles.points, -1)
-        cells = CELLS // max(4, len(self._sketch.columns), 2 * self._index.members.class_count // self._index.k)
+        cells = _CELLS // max(4, len(self.sketch.columns), 2 * self._index.members.class_count // self._index.k)
         return [
             Tiles(tiles.side, tiles.lines[some], tiles.columns[some], tiles.counts[some], points.take(positions))
             for some, positions in rectangles(tiles.counts, cells)
@@ -90,21 +70,21 @@ class _Painter:
         """Fill the quarters that can be decided, and return the rest."""
         side, width = batch.side // 2, batch.points.shape[1]
         lines, columns = (2 * batch.lines + _DOWN).ravel(), (2 * batch.columns + _RIGHT).ravel()
-        centres, drift = self._sketch.tiles(lines, columns, side)
-        gaps = self._sketch.columns.take(batch.points, axis=1)[:, None] - centres.reshape(len(centres), 4, -1, 1)
+        centres, drift = self.sketch.tiles(lines, columns, side)
+        gaps = self.sketch.columns.take(batch.points, axis=1)[:, None] - centres.reshape(len(centres), 4, -1, 1)
         lengths = self._index.metric.norm(gaps).reshape(-1, width)
-        kth = np.partition(lengths, self._index.k - 1, axis=1)[:, self._index.k - 1]
+        kth = kth_in_lines(lengths, self._index.k)
         kept = np.flatnonzero(lengths <= (kth + 2 * drift)[:, None])
         owners, points = kept // width, batch.points.take(kept, mode="wrap")
         decided, winners, shares = self._judge.decide(Contenders(owners, points, lengths.take(kept), kth, drift))
         done = np.flatnonzero(decided)
         self._fill(side, lines.take(done), columns.take(done), winners.take(done), shares.take(done))
         counts = np.diff(np.searchsorted(kept, np.arange(len(lines) + 1) * width))
-        return _select(Tiles(side, lines, columns, counts, points), ~decided)
+        return Tiles(side, lines, columns, counts, points).select(~decided)
 
     def _vote(self, pixels: Tiles) -> None:
         index, ends = self._index, np.cumsum(pixels.counts)
-        for part in slices(len(ends), CELLS // max(index.points.shape[1], index.members.class_count, 2 * index.k)):
+        for part in slices(len(ends), _CELLS // max(index.points.shape[1], index.members.class_count, 2 * index.k)):
             lines, columns, counts = pixels.lines[part], pixels.columns[part], pixels.counts[part]
             owners = np.arange(len(counts)).repeat(counts)
             points = pixels.points[ends[part.stop - 1] - len(owners) : ends[part.stop - 1]]

@@ -5,18 +5,21 @@ from knn_core.search.metrics import Metric
 
 def fastest_algorithm(rows: int, features: int, metric: Metric, k: int) -> str:
     """A tree reads more rows with every added feature; brute force reads all of them, but each far faster."""
-    return "kd_tree" if _tree(features, metric, k) < _brute(rows, features, metric, k) else "brute"
+    tree_pays = rows > 1200 and _tree(rows, features, metric, k) < _brute(rows, features, metric, k)
+    return "kd_tree" if tree_pays else "brute"
 
 
 def search_seconds(rows: int, features: int, metric: Metric, k: int) -> float:
     """For one query, on two cores."""
-    return min(_tree(features, metric, k), _brute(rows, features, metric, k))
+    return min(_tree(rows, features, metric, k), _brute(rows, features, metric, k)) / 1e6
 
 
 def _brute(rows: int, features: int, metric: Metric, k: int) -> float:
-    per_row = 0.3e-9 + features * 0.012e-9 if metric.p == 2 else 0.3e-9 + features * 0.08e-9
-    return 0.6e-6 + rows * per_row + k * (0.08e-6 + features * 0.5e-9)
+    """Microseconds a query."""
+    per_row = 0.35 + features * (0.012 if metric.p == 2 else 0.11)
+    return 3 + rows * per_row / 1000 + k * (0.07 + features / 2000)
 
 
-def _tree(features: int, metric: Metric, k: int) -> float:
-    return (0.3e-6 + k * 0.025e-6) * 1.7 ** min(features, 100) + k * 0.04e-6
+def _tree(rows: int, features: int, metric: Metric, k: int) -> float:
+    growth = 2.2 if metric.p >= 2 else 2.45  # a diamond cuts more boxes than a ball of its volume
+    return (0.25 + 0.008 * k) * growth ** min(features, 100) * (rows / 32_000) ** 0.2 + k * 0.04

@@ -14,7 +14,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import KNNLabError
-from knn_core.parallel import CORES, Progress, run_blocks, slices
+from knn_core.parallel import CORES, Progress, in_halves, run_blocks, slices
 from knn_core.search.bounds import Balls, Boxes
 from knn_core.search.brute import BruteForce
 from knn_core.search.cost import fastest_algorithm
@@ -67,16 +67,8 @@ class Index:
         method = self._method
 
         def search_block(block: slice) -> list[Result]:
-            waiting = self.embed(queries[block])
-            results, size = [], len(waiting)
-            while len(waiting):
-                candidates = method.candidates(waiting[:size])
-                if candidates is None:
-                    size //= 2
-                else:
-                    results.append(use(self.rank(candidates)))
-                    waiting = waiting[size:]
-            return results
+            pieces = in_halves(lambda piece: method.candidates(self.embed(queries[piece])), block)
+            return [use(self.rank(candidates)) for _, candidates in pieces]
 
         size = min(method.block_size, (1 << 20) // self.members.class_count)
         if len(queries) > size:  # an equal number of blocks for each core

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knn_core.arrays import Ints
+from knn_core.arrays import Floats, Ints
 
 _CHEAP_PADDING = 1 << 13  # this many wasted cells cost less than another round of NumPy calls
 
@@ -29,3 +29,16 @@ def rectangles(counts: Ints, cells: int, spare: int = 0) -> Iterator[tuple[Ints,
         np.putmask(positions, steps >= counts[lists, None], -1)
         yield lists, positions
         first += taken
+
+
+def kth_smallest(values: Floats, counts: Ints, k: int) -> Floats:
+    """Of each list, all of which have at least k values."""
+    values, kth = np.append(values, np.inf), np.empty(len(counts))
+    for lists, positions in rectangles(counts, 1 << 16):
+        kth[lists] = kth_in_lines(values.take(positions), k)
+    return kth
+
+
+def kth_in_lines(lengths: Floats, k: int) -> Floats:
+    """The k-th smallest of each line. Floats that are not negative sort as their bits do, and integers sort faster."""
+    return np.partition(lengths.view(f"i{lengths.itemsize}"), k - 1, axis=1)[:, k - 1].view(lengths.dtype)

@@ -6,7 +6,7 @@ score that no true neighbour can exceed. Only rows within that limit get an exac
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from knn_core.parallel import run_blocks, slices
 from knn_core.search.metrics import TIE
 
 _CELLS = 1 << 17
+_MOST_KEPT = 1 << 25
 
 
 class Scorer(NamedTuple):
@@ -33,6 +34,7 @@ class ProductScreen:
 
     dtype: type = np.float32
     worst: float = np.inf
+    order: Literal["C", "F"] = "F"  # the layout of scores that this screen fills fastest
 
     def __init__(self, points: Floats, stretch: float) -> None:
         count, width = points.shape
@@ -40,20 +42,25 @@ class ProductScreen:
         self._centre = np.sort(sample, axis=0)[len(sample) // 2]
         self._error = (width + 8) * 2.0**-24
         self._stretch = (stretch * (1 + 8 * TIE)) ** 2
-        self._rows = np.empty((count, width + 1), np.float32)
-        self._scale = 1.0
-        if not 1e-12 < self._load(points) < 1e24:  # the squares left float32's comfortable range
+        self._points, self._scale = points, 1.0
+        # A very large table is converted chunk by chunk during each search, instead of being held twice.
+        self._rows = np.empty((count, width + 1), np.float32) if points.size <= _MOST_KEPT else None
+        if not 1e-12 < self._load() < 1e24:  # the squares left float32's comfortable range
             self._scale = 1 / (float(np.maximum(points.max(0) - self._centre, self._centre - points.min(0)).max()) or 1)
-            self._load(points)
+            self._load()
 
-    def _load(self, points: Floats) -> float:
-        def load(part: slice) -> float:
-            rows = self._rows[part]
-            self._centred(points[part], rows[:, :-1])
-            rows[:, -1] = np.einsum("ij,ij->i", rows[:, :-1], rows[:, :-1])
-            return float(rows[:, -1].max())
+    def _load(self) -> float:
+        """Convert every row, and return the largest squared length."""
+        parts = slices(len(self._points), 4 * _CELLS // self._points.shape[1])
+        return max(run_blocks(lambda part: float(self._converted(part)[:, -1].max()), parts))
 
-        return max(run_blocks(load, slices(len(points), 4 * _CELLS // points.shape[1])))
+    def _converted(self, part: slice) -> Array:
+        """Centred float32 rows, each followed by its squared length."""
+        points = self._points[part]
+        rows = np.empty((len(points), points.shape[1] + 1), np.float32) if self._rows is None else self._rows[part]
+        self._centred(points, rows[:, :-1])
+        rows[:, -1] = np.einsum("ij,ij->i", rows[:, :-1], rows[:, :-1])
+        return rows
 
     def _centred(self, points: Floats, out: Array) -> None:
         with np.errstate(over="ignore"):
@@ -63,7 +70,7 @@ class ProductScreen:
                 np.multiply(points - self._centre, self._scale, out=out)
 
     def scorer(self, queries: Floats) -> Scorer:
-        block = np.ones((len(queries), self._rows.shape[1]), np.float32)
+        block = np.ones((len(queries), queries.shape[1] + 1), np.float32)
         self._centred(queries, block[:, :-1])
         own = np.einsum("ij,ij->i", block[:, :-1], block[:, :-1], dtype=float)
         remote = own > 1e30  # too far out for float32: let every row through
@@ -73,7 +80,7 @@ class ProductScreen:
         growth = self._stretch * (1 + 2 * self._error) / max(1 - 2 * self._error, 1e-9)
 
         def fill(rows: slice, out: Array) -> None:
-            np.matmul(block, self._rows[rows].T, out=out)
+            np.matmul(self._converted(rows) if self._rows is None else self._rows[rows], block.T, out=out.T)
 
         def limit(reached: Array) -> Array:
             bound: Array = np.minimum((reached + own + slack) * growth + slack - own, 1e38).astype(np.float32)
@@ -91,18 +98,17 @@ class GridScreen:
 
     dtype: type = np.int16
     worst: float = 32767
+    order: Literal["C", "F"] = "C"
 
     def __init__(self, points: Floats, stretch: float, p: float) -> None:
         self._summed, self._stretch = p == 1, stretch * (1 + 8 * TIE)
         self._low, self._high = points.min(axis=0), points.max(axis=0)
         extent = self._high - self._low
         self._error = np.count_nonzero(extent) if self._summed else 1
-        self._step = float(extent.sum() if self._summed else extent.max()) / 16000 or 1.0
+        self._step = float(extent.sum() if self._summed else extent.max()) / 32000 or 1.0
         self._columns = np.empty(points.shape[::-1], np.int16)
-        self._totals = np.empty(len(points), np.int16)
         for part in slices(len(points), _CELLS // points.shape[1]):
-            cells = self._on_grid(points[part])
-            self._columns[:, part], self._totals[part] = cells.T, cells.sum(axis=1)
+            self._columns[:, part] = self._on_grid(points[part]).T
 
     def _on_grid(self, points: Floats) -> Array:
         cells: Array = ((points - self._low) / self._step).astype(np.int16)
@@ -113,21 +119,14 @@ class GridScreen:
         moves = np.abs(queries - inside) / self._step
         moved = moves.sum(axis=1) if self._summed else moves.max(axis=1)
         block = self._on_grid(inside).T[:, :, None]
-        own = block.sum(axis=0, dtype=np.int16)
+        combine = np.add if self._summed else np.maximum
 
         def fill(rows: slice, out: Array) -> None:
             for part in slices(len(out), _CELLS // out.shape[1]):
                 scores, scratch = out[part], np.empty_like(out[part])
                 scores.fill(0)
                 for column, values in zip(self._columns[:, rows], block[:, part], strict=True):
-                    if self._summed:  # |a - b| = a + b - 2 min(a, b) saves a pass
-                        scores += np.minimum(column, values, out=scratch)
-                    else:
-                        np.maximum(scores, np.abs(np.subtract(column, values, out=scratch), out=scratch), out=scores)
-                if self._summed:
-                    scores *= -2
-                    scores += self._totals[rows]
-                    scores += own[part]
+                    combine(scores, np.abs(np.subtract(column, values, out=scratch), out=scratch), out=scores)
 
         def limit(reached: Array) -> Array:
             margin = moved * (self._stretch - self._summed) + self._error + 1

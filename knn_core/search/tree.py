@@ -7,12 +7,12 @@ from knn_core.parallel import slices
 from knn_core.search.bounds import Balls, Boxes
 from knn_core.search.metrics import Metric
 from knn_core.search.partition import partition
+from knn_core.search.ragged import kth_in_lines
 from knn_core.search.ranking import MAX_CANDIDATES, Candidates
 
-LEAF_SIZE = 24
-CELLS = 1 << 17
-HOME = 4
-BLOCK = 4096
+_LEAF_SIZE = 32
+_CELLS = 1 << 17
+_BLOCK = 8192
 
 
 class Tree:
@@ -26,22 +26,25 @@ class Tree:
         self, points: Floats, metric: Metric, k: int, shape: type[Boxes | Balls], leaf_size: int | None = None
     ) -> None:
         self._metric, self._k = metric, k
-        self.partition = tree = partition(points, leaf_size or max(LEAF_SIZE, k))
+        self.partition = tree = partition(points, leaf_size or max(_LEAF_SIZE, k))
         self.bounds = shape(tree, metric)
-        roomy = [level for level in range(tree.depth + 1) if tree.node_size(level) >= HOME * k + 8]
+        roomy = [level for level in range(tree.depth + 1) if tree.node_size(level) >= 3 * k + 8]
         self._home_level = max(roomy, default=0)
         self.home_size = tree.node_size(self._home_level)
-        self.block_size = int(np.clip(MAX_CANDIDATES // (8 * k), 1, BLOCK))
+        self.block_size = int(np.clip(MAX_CANDIDATES // (8 * k), 1, _BLOCK))
 
     def candidates(self, queries: Floats) -> Candidates | None:
-        radii = self.home_radii(queries)
+        return self.within(queries, self.home_radii(queries))
+
+    def within(self, queries: Floats, radii: Floats) -> Candidates | None:
+        """All the points within each query's radius, or None if they are too many to hold at once."""
         reached = self.leaves_within(queries, radii)
         if reached is None:
             return None
         owners, leaves = reached
         tree, size = self.partition, self.partition.node_size(self.partition.depth)
         found, total = [], 0
-        for part in slices(len(leaves), CELLS // (size * queries.shape[1])):
+        for part in slices(len(leaves), _CELLS // (size * queries.shape[1])):
             lengths = self._measure(queries.take(owners[part], axis=0), leaves[part], size)
             near = np.flatnonzero(lengths <= radii.take(owners[part])[:, None])
             total += len(near)
@@ -60,10 +63,8 @@ class Tree:
     def home_radii(self, queries: Floats) -> Floats:
         """For each query, a radius known to hold at least K rows."""
         homes, size, radii = self.homes(queries), self.home_size, np.empty(len(queries))
-        for part in slices(len(queries), CELLS // (size * queries.shape[1])):
-            lengths = self._measure(queries[part], homes[part], size)
-            lengths.partition(self._k - 1, axis=1)
-            radii[part] = lengths[:, self._k - 1]
+        for part in slices(len(queries), _CELLS // (size * queries.shape[1])):
+            radii[part] = kth_in_lines(self._measure(queries[part], homes[part], size), self._k)
         return self._metric.widen(radii)
 
     def leaves_within(self, queries: Floats, radii: Floats) -> tuple[Ints, Ints] | None:

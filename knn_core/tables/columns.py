@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,16 @@ class Notation:
     keep_case: bool
 
 
+class WholeNumbers(NamedTuple):
+    """A summary of a column that holds only whole numbers."""
+
+    low: float
+    high: float
+    filled: int
+    distinct: int
+    at_low: int  # cells with the lowest value
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -47,18 +58,20 @@ class Column:
         return read_categories(self.cells, CATEGORY_GAPS, self.decimal, self.notation.keep_case)
 
     @cached_property
-    def whole(self) -> Floats | None:
-        """The filled cells, sorted, if all are whole numbers."""
-        if self.numbers is None or (self.numbers[:_SAMPLE] % 1 > 0).any():
+    def whole(self) -> WholeNumbers | None:
+        if self.numbers is None or (self.numbers[:20] % 1 > 0).any():
             return None
-        ascending = np.sort(self.numbers)
-        ascending = ascending[: np.searchsorted(ascending, np.nan)]
-        return ascending if (np.floor(ascending) == ascending).all() else None
+        filled = self.numbers[~np.isnan(self.numbers)] if np.isnan(self.numbers.min()) else self.numbers
+        if not len(filled) or (np.floor(filled) != filled).any():
+            return None
+        low, high = filled.min(), filled.max()
+        counts = np.bincount((filled - low).astype(int)) if high - low < 1 << 16 else np.unique_counts(filled).counts
+        return WholeNumbers(low, high, len(filled), int(np.count_nonzero(counts)), int(np.count_nonzero(filled == low)))
 
     @cached_property
     def distinct(self) -> int:
-        if self.whole is not None:
-            return int(np.count_nonzero(self.whole[1:] != self.whole[:-1])) + bool(len(self.whole))
+        if self.whole:
+            return self.whole.distinct
         raw = int(pc.count_distinct(self.cells).as_py())
         return len(self.categories.names) if raw <= 5 * _SAMPLE else raw
 
@@ -82,7 +95,9 @@ def read_columns(table: Table, notation: Notation, numeric: set[int], textual: s
         name, cells = table.names[place], table.cells[place]
         if place in textual:
             return Column(name, cells, notation, decimal=notation.usual_decimal)
-        return _read_plain(name, cells, notation) or _read_written(name, cells, notation, place in numeric)
+        column = _read_plain(name, cells, notation) or _read_written(name, cells, notation, place in numeric)
+        _ = column.whole  # cheapest now, on this thread and with the column in the CPU's cache
+        return column
 
     places = range(len(table.names))
     share = len(places) if len(table) < 2000 else -(-len(places) // (4 * CORES))

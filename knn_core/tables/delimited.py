@@ -58,6 +58,10 @@ def _tidy_spaces(text: bytes, separator: str, quote: str) -> bytes:
 
 
 def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) -> tuple[list[Cells], Ints]:
+    # Arrow gets a copy of its own: one of its threads letting go of Python's bytes at exit aborts the process.
+    stream = pa.BufferOutputStream()
+    stream.write(text if text.endswith((b"\n", b"\r")) else text + b"\n")
+    buffer = stream.getvalue()
     odd: dict[int | None, str] = {}
 
     def set_aside(row: csv.InvalidRow) -> str:
@@ -67,7 +71,7 @@ def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) 
     def parse(threads: bool) -> list[Cells]:
         names = [str(number) for number in range(width)]
         return csv.read_csv(
-            pa.py_buffer(text if text.endswith((b"\n", b"\r")) else text + b"\n"),
+            buffer,
             csv.ReadOptions(column_names=names, use_threads=threads, block_size=1 << 22),
             csv.ParseOptions(
                 delimiter=separator,

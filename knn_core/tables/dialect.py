@@ -13,7 +13,7 @@ COMMENT_MARKS = ("#", "%", "//", "```", "~~~")
 
 _SAMPLE_BYTES = 1 << 18
 _SAMPLE_ROWS = 120
-_LEFTOVER = re.compile(r"[\t;|,]|^[-+]?[\d.]+ +\S")  # a cell that still looks like two
+_LEFTOVER = re.compile(r"[\t;|,]|^[-+]?[\d.]+ +\S|\S +[-+]?[\d.]+$")  # a cell that still looks like two
 
 
 def sample_of(text: bytes) -> str:

@@ -31,9 +31,11 @@ def reason_to_leave_out(place: int, columns: list[Column], table: Table, limits:
         if place == 0 and table.row_names and column.distinct == len(table):
             return "row names"
         return _text_reason(column, name, limits)
+    if np.count_nonzero(np.isnan(column.numbers)) > 0.8 * len(table):
+        return "mostly empty"
     if column.whole is None:
         return DATE if _is_date_number(column, name) else None
-    if place == 0 and table.row_names and column.distinct * 2 > len(table):
+    if place == 0 and table.row_names:
         return "row names"
     if _is_date_number(column, name):
         return DATE
@@ -82,8 +84,9 @@ def _text_reason(column: Column, name: list[str], limits: Limits) -> str | None:
 def _is_date_number(column: Column, name: list[str]) -> bool:
     """Spreadsheet day numbers and Unix times under a date's name, or 20240131 under any."""
     assert column.numbers is not None
-    if column.whole is not None and len(days := column.whole) and 19000101 <= days[0] <= days[-1] <= 21001231:
-        return bool(((days % 100 >= 1) & (days % 100 <= 31) & (days // 100 % 100 >= 1) & (days // 100 % 100 <= 12)).all())
+    if column.whole and 19000101 <= column.whole.low <= column.whole.high <= 21001231:
+        days, months = column.numbers % 100, column.numbers // 100 % 100
+        return not ((days < 1) | (days > 31) | (months < 1) | (months > 12)).any()
     if not DATE_WORDS.intersection(name) or np.isnan(column.numbers).all():
         return False
     low, high = np.nanmin(column.numbers), np.nanmax(column.numbers)
@@ -93,18 +96,18 @@ def _is_date_number(column: Column, name: list[str]) -> bool:
 def _is_numbering(column: Column, name: list[str]) -> bool:
     assert column.whole is not None
     assert column.numbers is not None
-    filled, distinct = len(column.whole), column.distinct
+    filled, distinct = column.whole.filled, column.distinct
     if distinct < 2:
         return False
     if name and (name[-1] in ID_WORDS - {"index", "key"} or name[0] == "id"):
         return distinct * 2 > filled or distinct > 12  # a few repeated ids are codes for groups
-    span = column.whole[-1] - column.whole[0] + 1
+    span = column.whole.high - column.whole.low + 1
     if distinct < 0.9 * filled:
         # Files pasted together count their rows from the start again. Days and minutes do not get as high.
-        return distinct > 60 and bool((np.diff(column.numbers) == 1).mean() > 0.95)
+        return distinct > 60 and bool((np.diff(column.numbers[:2000]) == 1).mean() > 0.95)
     if name and (set(name) <= NUMBERING_WORDS | ID_WORDS or name[-1] in ("no", "nr", "number", "code", "key")):
         return True
-    if name and len(name) == 1 and name[0].endswith("id") and column.whole[0] > 9999:
+    if name and len(name) == 1 and name[0].endswith("id") and column.whole.low > 9999:
         return True
     rising = bool((np.diff(column.numbers) > 0).all())
     return filled > _FEW_ROWS and (span == filled or (rising and filled >= 30 and span <= 1.5 * filled))
@@ -115,7 +118,7 @@ def _is_code(columns: list[Column]) -> bool:
     first = columns[0]
     assert first.whole is not None
     assert first.numbers is not None
-    if len(first.whole) <= _FEW_ROWS or first.distinct < 0.85 * len(first.whole) or np.median(first.whole) < 1e5:
+    if first.whole.filled <= _FEW_ROWS or first.distinct < 0.85 * first.whole.filled or np.nanmedian(first.numbers) < 1e5:
         return False
     others = [c.numbers[:2000] for c in columns[1:40] if c.numbers is not None and (c.whole is None or c.distinct > 5)]
     ranks = np.argsort(np.argsort([first.numbers[:2000], *others], axis=1), axis=1)

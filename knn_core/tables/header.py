@@ -48,7 +48,7 @@ def find_header(
     if forced is False:
         return None, top
     start = top
-    while start < min(len(rows), _PREAMBLE_ROWS) and (judge.holds_names(rows[start]) or start > top and is_title(start)):
+    while start < min(len(rows), _PREAMBLE_ROWS) and (judge.holds_names(rows[start], start > top) or start > top and is_title(start)):
         start += 1
     if start == min(len(rows), _PREAMBLE_ROWS):
         start = top
@@ -85,11 +85,11 @@ class _Columns:
     def holds_data(self, row: Row) -> bool:
         return any(is_number(row[at]) for at in self._numeric) or self._recurring(row) > 0
 
-    def holds_names(self, row: Row) -> bool:
+    def holds_names(self, row: Row, below_header: bool = False) -> bool:
         """Words where the numbers should be, and not just one mistyped cell in a row of data."""
         cells = [row[at] for at in self._numeric if row[at].lower() not in NUMBER_GAPS]
         wordy = sum(not _is_value(cell) for cell in cells)
-        if wordy == 1 and self._recurring(row) and self._rows.count(row) == 1:
+        if wordy == 1 and below_header and self._recurring(row):
             return False
         return wordy * 2 > len(cells) or (wordy > 0 and not self._recurring(row) and (wordy > 1 or self._is_series(row)))
 

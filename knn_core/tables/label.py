@@ -38,28 +38,31 @@ def propose_label(columns: list[Column], usable: list[Column], limits: Limits) -
     pool = [*usable, *(column for column in named if column not in usable)]
     varying = [column for column in usable if column.numbers is None or column.whole is None or column.distinct > 1]
     fit = [column for column in pool if _may_propose(column, limits)]
+    texts = sum(column.numbers is None and column.distinct > 1 for column in usable)
+    # A lone constant column at the end is a label with one class. Guessing past it would hide that.
+    if usable and not texts and [column for column in usable if column.distinct == 1] == usable[-1:]:
+        fit += [column for column in usable[-1:] if column not in fit]
     if not fit:
         last = (named or usable or columns)[-1]
         if last.distinct > 1 and (problem := _unfit(last, limits)):
             raise KNNLabError(f"No column looks like a class label; as for {quoted(last.name)}, {problem}.")
         return last, None
 
-    alike = Counter(_signature(column) for column in fit)
-    texts = sum(column.numbers is None and column.distinct > 1 for column in usable)
-    first, last = (usable or fit)[0], next((c for c in reversed(usable) if c.distinct > 1 or c.numbers is not None), None)
+    alike, first = Counter(_signature(column) for column in fit), (usable or fit)[0]
+    last = next((column for column in reversed(usable) if column.distinct > 1 or not texts), None)
 
     def points(column: Column) -> float:
         score = _name_points(column) + 2 * (column is first) + 3.5 * (column is last)
         if column.distinct < 2:  # it can only win to say that there is one class
-            return score + 2.5 * (column is columns[-1]) - 1
+            return score + 1 if column is last else score - 2
         siblings = alike[_signature(column)]
         if column.numbers is None:
             return score + 1 + (texts == 1) + 0.5 * (column.distinct == 2) - 1.5 * (siblings > max(2, len(pool) / 3))
         if column.distinct == 2:
             return score + 0.5
         assert column.whole is not None
-        blank = np.count_nonzero(column.whole == column.whole[0]) > 0.85 * len(column.whole)  # like an edge pixel
-        many = (column.distinct > 10) + 1.5 * (column.distinct > 20) + 2 * (column.distinct * 2 > len(column.whole))
+        blank = column.whole.at_low > 0.85 * column.whole.filled  # like an edge pixel
+        many = (column.distinct > 10) + 1.5 * (column.distinct > 20) + 2 * (column.distinct * 2 > column.whole.filled)
         return score - many - 2.5 * blank - 1.5 * (siblings > max(2, len(pool) / 3))
 
     ranked = sorted(((points(column), place) for place, column in enumerate(fit)), reverse=True)
@@ -79,8 +82,9 @@ def _unfit(column: Column, limits: Limits) -> str | None:
     rows = len(column.cells)
     scattered = column.distinct * 2 > rows and column.distinct > 12
     if column.numbers is not None:
-        halves = not (column.numbers * 2 % 1 > 0).any() and column.distinct * 2 <= rows  # ratings such as 3.5
-        if scattered or (column.whole is None and not halves):
+        # Whole numbers may be classes, and so may ratings such as 3.5 that recur.
+        stepped = column.whole or (column.distinct * 2 <= rows and not (column.numbers * 2 % 1 > 0).any())
+        if scattered or not stepped:
             return "it is a measurement, not a set of classes"
     if column.distinct > limits.classes:
         return f"its {column.distinct:,} different values are over the limit of {limits.classes} classes"
@@ -107,7 +111,7 @@ def _signature(column: Column) -> tuple[object, ...]:
     """Columns on one scale, such as pixels or survey answers, are features together."""
     if column.whole is None:
         return column.categories.names
-    return column.whole[0], column.whole[-1]
+    return column.whole.low, column.whole.high
 
 
 def _predictability(label: Column, columns: list[Column]) -> float:

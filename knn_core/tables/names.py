@@ -11,7 +11,7 @@ LABEL_WORDS = frozenset(
     "attrition classification klasse classe clase".split()
 )
 MAYBE_LABEL_WORDS = frozenset(
-    "y category kind type group result status quality grade default decision response purchased approved fraud spam "
+    "y category kind type group result status quality grade default decision response purchase purchased approved fraud spam "
     "disease digit letter risk".split()
 )
 FEATURE_WORDS = frozenset("sex gender age year month day weekday hour count notes note comment comments".split())

@@ -14,6 +14,7 @@ CATEGORY_GAPS = BLANKS | {"na", "n/a", "n.a.", "null", "<na>", "\\n"}
 NUMBER_GAPS = CATEGORY_GAPS | {"none", "nil", "missing", "unknown", "nd", "n.d.", "-", "--", "–", "—", ".", "..", "*"}
 NUMBER_GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 
+_PLAIN = re.compile(r"-?[0-9]+(\.(?:[0-9]{1,2}|[0-9]{4,}))?")  # three decimals could be thousands
 _CURRENCY = "[$€£¥₹₩₽]"
 _DRESSED = re.compile(rf"(\(?)([-+]?) ?{_CURRENCY}? ?([-+]?)([\d.,][\d.,' ]*?)(e[-+]?\d+)? ?(?:{_CURRENCY}|(%))?(-?)(\)?)")
 _DIGITS = {
@@ -30,6 +31,8 @@ def parse_number(text: str, decimal: str) -> float | None:
     """The value under this decimal mark, or None. A percentage is a fraction, as in a spreadsheet."""
     if len(text) > 60:
         return None
+    if plain := _PLAIN.fullmatch(text):
+        return float(text) if decimal == "." or not plain[1] else None
     match = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).translate(_SIGNS).strip().lower())
     if not match:
         return None
@@ -37,8 +40,8 @@ def parse_number(text: str, decimal: str) -> float | None:
     signs = opened + sign + inner_sign + trailing
     if len(signs) > 1 or bool(opened) != bool(closed) or digits == decimal or not _DIGITS[decimal].fullmatch(digits):
         return None
-    plain = re.sub(rf"[^\d{decimal}]", "", digits).replace(",", ".")
-    value = float(f"{plain}e{int((exponent or 'e0')[1:]) - 2 * bool(percent)}")
+    bare = re.sub(rf"[^\d{decimal}]", "", digits).replace(",", ".")
+    value = float(f"{bare}e{int((exponent or 'e0')[1:]) - 2 * bool(percent)}")
     return (value if signs in ("", "+") else -value) if math.isfinite(value) else None
 
 

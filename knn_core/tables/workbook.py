@@ -38,7 +38,8 @@ def read_workbook(raw: bytes, wanted: str | None, limits: Limits) -> Grid:
         ]
         if not choices:
             raise KNNLabError(f"The workbook has no sheet {quoted(wanted or 'to read')}; it has {listed(names)}.")
-        sheet = max(map(book.get_sheet_by_name, choices), key=lambda sheet: sheet.height * sheet.width)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in choices)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         limits.check_shape(sheet.height, sheet.width)
         if sheet.start is None:
             raise KNNLabError(f"The sheet {quoted(sheet.name)} is empty.")

@@ -1,0 +1,27 @@
+import json
+import os
+
+import pytest
+from harness import CHROMIUM, chromium
+
+from knn_core.cli import main
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `knn-lab ... --json` and return what it printed."""
+
+    def run(*words):
+        capsys.readouterr()
+        assert main([*map(str, words), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not CHROMIUM:
+        (pytest.fail if os.environ.get("KNN_LAB_NO_SKIPS") else pytest.skip)("no Chromium on PATH")
+    with chromium() as launched:
+        yield launched

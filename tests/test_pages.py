@@ -1,0 +1,296 @@
+"""The pages, driven without a browser."""
+
+import base64
+import io
+import json
+import random
+import threading
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+from harness import ROOT
+from PIL import Image
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.testing.v1 import AppTest
+from test_cli import write_awkward
+
+from knn_core import KNNClassifier, Settings, choose_k, evaluate, load_table
+from knn_core.tables.limits import HOSTED
+from pages.ui import cached
+from pages.ui.figures.base import colour, marker
+from pages.ui.navigation import TITLES
+from pages.ui.store import Store
+
+
+@pytest.fixture
+def warm(monkeypatch):
+    """AppTest is always a cold server, which would run each page without app.py."""
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+
+
+@pytest.fixture
+def visit(warm):
+    def opened(page="playground", file=None, **params):
+        app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        app.query_params.update(params)
+        app.run()
+        if file is not None:
+            app.file_uploader(key="file").set_value(("table.csv", file, "text/csv")).run()
+        return healthy(app.switch_page(f"pages/{page}.py").run() if page != "playground" else app)
+
+    return opened
+
+
+def healthy(app):
+    assert not app.exception, [error.stack_trace for error in app.exception]
+    return app
+
+
+def figures(app):
+    """Each chart as a Plotly figure, which checks it against Plotly's schema."""
+    found = {}
+    for element in app.get("bidi_component"):
+        data = json.loads(element.proto.json)
+        assert len(data["alt"]) > 15
+        parts = [json.loads(trace) for trace in data["traces"]], json.loads(data["layout"]), json.loads(data["frames"])
+        found[element.proto.id.split("chart-")[-1]] = go.Figure(*parts)
+    return found
+
+
+def table_csv(columns):
+    lines = [list(columns), *zip(*columns.values(), strict=True)]
+    return "\n".join(",".join(map(str, line)) for line in lines).encode()
+
+
+def odd_tables():
+    rng = np.random.default_rng(0)
+    letters = np.repeat([chr(65 + number) for number in range(26)], 8)
+    return {
+        "one feature": table_csv({"x": rng.normal(size=40).round(2), "c": ["a", "b"] * 20}),
+        "26 classes": table_csv({"x": np.arange(208) // 8 % 5 + rng.random(208), "y": np.arange(208) // 40 + rng.random(208), "c": letters}),
+        "six rows": b"x,y,c\n1.5,2,a\n2,1,a\n3,3.5,a\n7,8,b\n8,6,b\n9,9,b\n",
+        "784 columns": table_csv({"digit": np.arange(30) % 3} | {f"p{n}": rng.integers(0, 256, 30) for n in range(784)}),
+        "only categories": table_csv({"u": rng.choice(list("pqr"), 60), "v": rng.choice(list("st"), 60), "class": rng.choice(list("ab"), 60)}),
+        "constants and gaps": table_csv({"x": [1.5] * 20, "y": [0] * 20, "z": ["", 2.5, 1, 4] * 5, "class": ["a"] * 19 + ["b"]}),
+        "empty": b"",
+    }
+
+
+@pytest.mark.parametrize("page", TITLES)
+def test_a_cold_server_runs_the_router_before_any_page(page):
+    app = healthy(AppTest.from_file(ROOT / "app.py", default_timeout=60).switch_page(f"pages/{page}.py").run())
+    assert app.slider(key="k").label == "K"
+    assert figures(app)
+
+
+@pytest.mark.parametrize("name", list(odd_tables())[:-1])
+def test_odd_tables_work_on_every_page(visit, name):
+    app = visit(file=odd_tables()[name])
+    assert set(figures(app)) == {"regions", "accuracy", "confusion"}
+    for page in list(TITLES)[1:-1]:
+        assert not healthy(app.switch_page(f"pages/{page}.py").run()).error
+        figures(app)
+
+
+@pytest.mark.parametrize("seed", range(7))
+def test_a_random_walk_meets_no_traceback(visit, seed):
+    rng, tables = random.Random(seed), list(odd_tables().values())
+    app = visit(file=tables[seed])
+    for _ in range(45):
+        widgets = [*app.slider, *app.toggle, *app.selectbox, *app.radio, *app.button, *app.button_group, *app.select_slider]
+        widget, move = rng.choice([w for w in widgets if not w.disabled]), rng.random()
+        if move < 0.25:
+            app.switch_page(f"pages/{rng.choice(list(TITLES))}.py")
+        elif move < 0.3:
+            app.file_uploader(key="file").set_value(("table.csv", rng.choice(tables), "text/csv"))
+        elif move < 0.45:
+            app.session_state.tab = rng.choice(["Classes", "Curves", "Features", "Reshuffles", "Take it away"])
+            app.session_state.point = rng.gauss(0, 3), rng.gauss(0, 3)
+        elif widget.type == "slider":
+            widget.set_value(type(widget.value)(rng.choice([widget.min, widget.max, widget.min + widget.step])))
+        elif widget.type == "toggle":
+            widget.set_value(not widget.value)
+        elif widget.type == "button":
+            widget.click()
+        else:
+            widget.set_value(option_value(widget, rng.choice(widget.options)))
+        healthy(app.run())
+
+
+def option_value(widget, label):
+    """AppTest lists a widget's options by their labels, but sets them by value."""
+    names = [label, label.lower().replace(" ", "_"), "zscore", "minmax", "whiten", "upload", "drawing", "pair", "loo", "balanced"]
+    for value in [*names, *range(5000), *((a, b) for a in range(26) for b in range(26))]:
+        try:
+            if str(widget.format_func(value)) == label and (isinstance(value, int) or not label.isdecimal()):
+                return value
+        except (LookupError, TypeError):
+            continue
+    return widget.value
+
+
+@pytest.mark.parametrize(("content", "cause"), [(b"", "The file is empty."), (b"x,c\n1.5,a\n2,a\n", "only one class")])
+def test_bad_input_gets_one_sentence_and_settings_survive(visit, content, cause):
+    app = visit(file=content, k="9", metric="Manhattan")
+    assert len(app.error) == 1
+    assert cause in app.error[0].value
+    app.selectbox(key="data").set_value("iris").run()
+    assert app.metric[0].value == f"{evaluate(load_table('iris'), Settings(9, metric='manhattan')).accuracy:.1%}"
+
+
+def test_k_above_the_training_rows_is_lowered_and_said(visit):
+    app = visit(file=odd_tables()["six rows"], k="15")
+    assert app.info[0].value == "K is 4, not 15: there are only 4 training rows."
+    assert app.slider(key="k").value == 15
+
+
+def test_a_mangled_link_falls_back_to_defaults(visit):
+    junk = {"data": "../x", "k": "inf", "share": "7e9", "seed": "-1", "metric": "?", "x": "z", "point": "nan,1", "label": "q", "view": ""}
+    assert visit(**junk).metric[0].value == visit().metric[0].value
+    for page in ("learn", "choose_k", "evaluate"):
+        assert figures(visit(page, lesson="99", query="1,", sample="²", folds="", tab="none", score="x"))
+
+
+@pytest.mark.parametrize("data", ["Your file", "Draw your own"])
+def test_a_link_to_private_data_shows_no_other_results(visit, data):
+    app = visit(data=data)
+    assert "A link does not carry" in [*app.error, *app.info][0].value
+    assert "confusion" not in figures(app)
+
+
+def test_a_link_carries_a_samples_label_and_features(visit):
+    app = visit(data="Penguins", label="sex", features=["body_mass_g", "species"])
+    assert app.metric[0].value == f"{evaluate(load_table('penguins', label='sex', features=['body_mass_g', 'species'])).accuracy:.1%}"
+
+
+def test_files_that_differ_in_one_cell_share_no_result(visit):
+    rows = [f"{number % 997}.5,{'ab'[number % 2]}" for number in range(60_000)]
+    first, second = ("\n".join(["x,c", *rows[:31_234], f"1.5,{label}", *rows[31_234:]]).encode() for label in "ab")
+    app = visit("data", file=first)
+    app.file_uploader(key="file").set_value(("table.csv", second, "text/csv")).run()
+    counts = [figures(page)["balance"].data[0].x for page in (visit("data", file=first), app)]
+    assert counts == [(30_001, 30_000), (30_000, 30_001)]
+
+
+def test_moving_k_repeats_no_search(visit, monkeypatch):
+    app, searches, search = visit(data="Wine", seed="77"), [], KNNClassifier.search
+    app.session_state.row = int(app.session_state.lab.experiment.test[0])
+    for page, tab in (("playground", ""), ("choose_k", ""), ("evaluate", "Classes"), ("evaluate", "Curves"), ("explain", "")):
+        app.session_state.tab = tab or "Classes"
+        app.switch_page(f"pages/{page}.py").run()
+        with monkeypatch.context() as patch:
+            patch.setattr(KNNClassifier, "search", lambda *arguments: searches.append(1) or search(*arguments))
+            healthy(app.slider(key="k").set_value(app.slider(key="k").value + 1).run())
+    assert not searches
+
+
+def test_recommendations_can_be_applied(visit):
+    app, choice = visit("choose_k", data="Wine", normalize="false"), choose_k(load_table("wine"), Settings(scale="none"))
+
+    def click(label):
+        healthy(next(button for button in app.button if button.label.startswith(label)).click().run())
+
+    click("Use K")
+    assert app.slider(key="k").value == choice.best_k
+    click("Find the best")
+    best = app.dataframe[0].value.iloc[0]
+    click("Use the winner")
+    assert app.toggle(key="normalize").value
+    assert (app.slider(key="k").value, app.selectbox(key="metric").value) == (best["K"], best["Metric"].lower())
+
+
+def test_slow_work_waits_for_its_button(visit, monkeypatch):
+    monkeypatch.setattr(cached, "_UNASKED_SECONDS", 0)
+    app = visit("choose_k", seed="78")
+    assert len(figures(app)["validation"].data) == 2
+    next(button for button in app.button if button.label == "Cross-validate").click().run()
+    assert len(figures(app)["validation"].data) > 2
+
+
+def test_the_exported_python_gets_the_pages_numbers(visit, tmp_path, monkeypatch, capsys):
+    write_awkward(tmp_path / "table.csv")
+    app = visit("evaluate", file=(tmp_path / "table.csv").read_bytes(), k="8", share="55", tab="Take it away")
+    app.session_state.tab = "Take it away"
+    app.run()
+    monkeypatch.chdir(tmp_path)
+    exec(app.code[0].value, {})
+    assert f"gets {capsys.readouterr().out.removesuffix(' correct' + chr(10))} test rows" in app.success[0].value
+
+
+def test_guesses_can_be_overridden(visit):
+    app = visit("data", file=b"x\ty\tc\n1,200\t1\ta\n950\t1\tb\n3,400\t2\ta\n7\t2\tb\n8\t2\tb\n")
+    app.selectbox(key="read decimal").set_value(2).run()
+    app.selectbox(key="read label page").set_value(1).run()
+    data = app.session_state.lab.source.load()
+    assert (data.label, data.values[0, 0], app.selectbox(key="read label sidebar").value) == ("y", 1.2, 1)
+    app.selectbox(key="read separator").set_value(2).run()
+    assert "only one column" in app.error[0].value
+    next(button for button in app.button if button.label == "Undo my changes").click().run()
+    assert not healthy(app).error
+
+
+@pytest.mark.parametrize("lesson", range(1, 9))
+def test_every_view_of_every_lesson(visit, lesson):
+    app = visit("learn")
+    app.button_group(key="lesson").set_value(lesson).run()
+    assert figures(healthy(app))
+    for group in [group for group in app.button_group if group.key != "lesson"]:
+        for option in group.options:
+            assert figures(healthy(app.button_group(key=group.key).set_value(option).run()))
+
+
+def test_classes_1_2_10_are_three_equal_cells_even_when_one_is_absent_from_the_test_rows(visit):
+    rows = {"x": [*np.arange(10) / 10, *np.arange(10) / 10 + 5, 20.5], "c": [2] * 10 + [1] * 10 + [10]}
+    figure = figures(visit(file=table_csv(rows)))["confusion"]
+    for side in (figure.layout.xaxis, figure.layout.yaxis):
+        assert (side.tickvals, side.ticktext) == ((0, 1, 2), ("1", "2", "10"))
+    assert (figure.layout.yaxis.autorange, figure.layout.yaxis.title.text) == ("reversed", "true")
+    assert np.array(figure.data[0].customdata).sum(axis=1).tolist()[2] == 0
+
+
+def picture_of(figure):
+    return Image.open(io.BytesIO(base64.b64decode(figure.layout.images[0].source.split(",")[1])))
+
+
+def test_unequal_axes_keep_their_units_and_the_pixel_count(visit):
+    rng = np.random.default_rng(0)
+    rows = {"pay": [15_000, 150_000, *rng.integers(15_000, 150_000, 40)], "age": [18, 60, *rng.integers(18, 60, 40)], "c": ["a", "b"] * 21}
+    figure = figures(visit(file=table_csv(rows)))["regions"]
+    assert picture_of(figure).size == (512, 512)
+    np.testing.assert_allclose([figure.layout.xaxis.range, figure.layout.yaxis.range], [[8250, 156_750], [15.9, 62.1]])
+
+
+def test_26_classes_have_distinct_colours_that_match_their_regions(visit):
+    figure = figures(visit(file=odd_tables()["26 classes"]))["regions"]
+    palette = bytes(picture_of(figure).getpalette())
+    assert [trace.marker.color for trace in figure.data[:26]] == [f"#{palette[3 * n : 3 * n + 3].hex()}" for n in range(26)]
+    assert len({colour(number) for number in range(HOSTED.classes)}) == HOSTED.classes
+    assert len({marker(number, 5)["symbol"] for number in range(10)}) == 10
+
+
+def test_the_store_is_bounded_and_releases_an_owner():
+    store = Store(3_000_000)
+    for number in range(20):
+        store.get(("someone", number), lambda: np.zeros(100_000), print)
+    assert store.size < 4_500_000
+    assert ("someone", 19) in store
+    shared = store.get((None, "sample"), lambda: np.zeros(1000), print)
+    store.get(("someone", "view"), lambda: [shared[:10]], print)
+    store.release("someone")
+    assert store.size == shared.nbytes + 1000
+
+
+def test_the_store_computes_once_for_simultaneous_visitors():
+    store, calls, waiting = Store(10**6), [], threading.Event()
+
+    def compute():
+        calls.append(waiting.wait(10))
+        return "answer"
+
+    visitors = [threading.Thread(target=store.get, args=((None,), compute, waiting.set)) for _ in range(4)]
+    for visitor in visitors:
+        visitor.start()
+    for visitor in visitors:
+        visitor.join()
+    assert calls == [True]
