@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from pages.ui import assets, navigation, text
+from pages.ui import assets, memory, navigation, text
 
 st.set_page_config(page_title="KNN Lab", page_icon=assets.ICON, layout="wide", initial_sidebar_state=270)
 page = navigation.route()
 assets.send()
+memory.watch_for_departure()
 
 # On a cold server the browser loads plotly.js while these load NumPy and Arrow.
 from knn_core import KNNLabError  # noqa: E402

@@ -10,7 +10,10 @@ from benchmarks.timing import ms, ratio, row, table
 from tests.harness import LAPTOP, ROOT, chromium, serve, settle, slider, streamlit_command, upload
 
 # The baseline starts outside the checkout, or it would pick up this project's Streamlit settings.
-APPS = {"ours": {}, "baseline": {"command": streamlit_command(ROOT / "benchmarks" / "baseline_app.py"), "cwd": tempfile.gettempdir()}}
+APPS = {
+    "ours": {},
+    "baseline": {"command": streamlit_command(ROOT / "benchmarks" / "baseline_app.py"), "cwd": tempfile.gettempdir()},
+}
 
 _PICTURE = "document.querySelector('.js-plotly-plot image')"
 _WATCH = f"""() => {{
@@ -58,7 +61,10 @@ def main():
         row(measure, ms(ours), ms(theirs), ratio(theirs, ours))
 
     with chromium() as browser:
-        report("Cold start to first picture", *zip(*([cold_start(browser, app) for app in APPS] for _ in range(5)), strict=True))
+        report(
+            "Cold start to first picture",
+            *zip(*([cold_start(browser, app) for app in APPS] for _ in range(5)), strict=True),
+        )
         with serve() as ours, serve(**APPS["baseline"]) as theirs, tempfile.TemporaryDirectory() as folder:
             pages = [first_picture(browser, server) for server in (ours, theirs)]
             for page in pages:

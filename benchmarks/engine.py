@@ -21,7 +21,9 @@ def sample(name):
     data = load_table(name)
     order = np.random.default_rng(0).permutation(len(data))
     values = data.values[order]
-    return np.ascontiguousarray((values - values.mean(0)) / np.where(values.std(0) > 0, values.std(0), 1)), data.labels[order]
+    return np.ascontiguousarray((values - values.mean(0)) / np.where(values.std(0) > 0, values.std(0), 1)), data.labels[
+        order
+    ]
 
 
 def vote(labels, rows):
@@ -61,9 +63,27 @@ PEERS = ("scikit-learn", "cKDTree", "pykdtree", "faiss")
 
 
 def predictions():
-    table("Fit and predict, K = 5", "Data (training x features, queries)", "KNN Lab", *PEERS, "auto / our best", "Agree", "Extra memory")
-    jobs = [("BankNote", lambda: sample("banknote"), 412, "euclidean"), ("Digits", lambda: sample("digits"), 540, "euclidean")]
-    sizes = [(1000, 4, 400), (15_000, 16, 5000), (60_000, 16, 10_000), (30_000, 100, 5000), (15_000, 784, 2000), (60_000, 784, 5000)]
+    table(
+        "Fit and predict, K = 5",
+        "Data (training x features, queries)",
+        "KNN Lab",
+        *PEERS,
+        "auto / our best",
+        "Agree",
+        "Extra memory",
+    )
+    jobs = [
+        ("BankNote", lambda: sample("banknote"), 412, "euclidean"),
+        ("Digits", lambda: sample("digits"), 540, "euclidean"),
+    ]
+    sizes = [
+        (1000, 4, 400),
+        (15_000, 16, 5000),
+        (60_000, 16, 10_000),
+        (30_000, 100, 5000),
+        (15_000, 784, 2000),
+        (60_000, 784, 5000),
+    ]
     sizes += [(100_000, 2, 30_000), (100_000, 4, 30_000), (1_000_000, 2, 200_000), (1_000_000, 4, 200_000)]
     for rows, features, queries, metric in [(*size, "euclidean") for size in sizes] + [(15_000, 16, 5000, "manhattan")]:
         for make in (clustered, uniform):
@@ -76,7 +96,9 @@ def predictions():
 
 def _predict_row(name, train, labels, queries, metric):
     def ours(algorithm):
-        return lambda: KNNClassifier(5, metric, ties="smallest", algorithm=algorithm).fit(train, labels).predict(queries)
+        return lambda: (
+            KNNClassifier(5, metric, ties="smallest", algorithm=algorithm).fit(train, labels).predict(queries)
+        )
 
     # A method that is hopeless at this size (brute force on a million rows, a tree in 784 dimensions) is not run.
     methods = ["brute"] * (len(train) <= 100_000) + ["kd_tree", "ball_tree"] * (train.shape[1] <= 4)
@@ -116,8 +138,19 @@ def _regions_row(name, train, labels, k):
 
 
 def cross_validation():
-    table("5-fold cross-validation, K = 1..50", "Data", "KNN Lab", "GridSearchCV", "One `kneighbors` a fold", "Largest difference")
-    for name, (points, labels) in {"BankNote": sample("banknote"), "clustered": clustered(1000, 8), "uniform": uniform(1000, 4)}.items():
+    table(
+        "5-fold cross-validation, K = 1..50",
+        "Data",
+        "KNN Lab",
+        "GridSearchCV",
+        "One `kneighbors` a fold",
+        "Largest difference",
+    )
+    for name, (points, labels) in {
+        "BankNote": sample("banknote"),
+        "clustered": clustered(1000, 8),
+        "uniform": uniform(1000, 4),
+    }.items():
         _validation_row(f"{name}, 1,000 x {points.shape[1]}", points[:1000], labels[:1000])
 
 
@@ -125,7 +158,9 @@ def _validation_row(name, points, labels):
     splits = list(folds(labels, 5, 0))
 
     def validate(each_k):
-        return lambda: np.mean([(each_k(points[a], labels[a], points[b]) == labels[b]).mean(axis=1) for a, b in splits], axis=0)
+        return lambda: np.mean(
+            [(each_k(points[a], labels[a], points[b]) == labels[b]).mean(axis=1) for a, b in splits], axis=0
+        )
 
     def by_hand(train, known, queries):
         rows = KNeighborsClassifier(50).fit(train, known).kneighbors(queries, return_distance=False)
@@ -133,14 +168,22 @@ def _validation_row(name, points, labels):
 
     grid = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": range(1, 51)}, cv=splits, n_jobs=-1, refit=False)
     contenders = {
-        "ours": validate(lambda train, known, queries: KNNClassifier(50, ties="smallest").fit(train, known).predict_each_k(queries)),
+        "ours": validate(
+            lambda train, known, queries: KNNClassifier(50, ties="smallest").fit(train, known).predict_each_k(queries)
+        ),
         "grid": lambda: grid.fit(points, labels).cv_results_["mean_test_score"],
         "by hand": validate(by_hand),
     }
     times, answers = race(contenders, 5)
     gap = max(np.abs(answer - answers["ours"]).max() for answer in answers.values())
     assert gap < 0.003, gap
-    row(name, ms(times["ours"]), ratio(times["grid"], times["ours"]), ratio(times["by hand"], times["ours"]), f"{gap:.4f}")
+    row(
+        name,
+        ms(times["ours"]),
+        ratio(times["grid"], times["ours"]),
+        ratio(times["by hand"], times["ours"]),
+        f"{gap:.4f}",
+    )
 
 
 def main():

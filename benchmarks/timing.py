@@ -37,4 +37,6 @@ def ms(seconds):
 
 
 def ratio(theirs, ours):
-    return "–" if theirs is None else f"{theirs / ours:,.{2 if theirs < 2 * ours else 1 if theirs < 50 * ours else 0}f}x"
+    return (
+        "–" if theirs is None else f"{theirs / ours:,.{2 if theirs < 2 * ours else 1 if theirs < 50 * ours else 0}f}x"
+    )

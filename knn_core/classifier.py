@@ -61,7 +61,9 @@ class KNNClassifier:
         np.minimum.at(first_rows, labels, np.arange(len(labels)))
         class_weights = sizes.mean() / sizes if self.balance else np.ones(len(classes))
         self.classes_, self._width = classes, points.shape[1]
-        self.index = Index(points, labels.astype(np.min_scalar_type(-len(classes))), metric, int(self.k), self.algorithm)
+        self.index = Index(
+            points, labels.astype(np.min_scalar_type(-len(classes))), metric, int(self.k), self.algorithm
+        )
         self.voting = Voting(WEIGHTS[self.weights], self.ties, class_weights, first_rows)
         return self
 

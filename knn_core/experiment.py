@@ -8,13 +8,13 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.features import Encoder
-from knn_core.search.cost import search_seconds
 from knn_core.parallel import Progress
+from knn_core.search.cost import search_seconds
 from knn_core.search.ranking import Neighbours
-from knn_core.voting import WEIGHTS
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import hold_out
 from knn_core.tables.dataset import Dataset
+from knn_core.voting import WEIGHTS
 
 Split = tuple[Ints, Ints]
 
@@ -58,7 +58,8 @@ class Experiment:
     def predict_each(self, weightings: Sequence[str], progress: Progress = None) -> Ints:
         """(weightings, k, test rows) class numbers, from one search."""
         return np.concatenate(
-            self.classifier.search(self.points(self.test), lambda found: self.vote_each(found, weightings), progress), axis=2
+            self.classifier.search(self.points(self.test), lambda found: self.vote_each(found, weightings), progress),
+            axis=2,
         )
 
     def vote_each(self, found: Neighbours, weightings: Sequence[str]) -> Ints:
@@ -79,4 +80,6 @@ class Experiment:
     def seconds(self, queries: int, k: int, fits: int = 0) -> float:
         """A rough forecast of how long so many searches and refits take, to decide what waits for a click."""
         rows, width = len(self.train), len(self.encoder.owners)
-        return queries * search_seconds(rows, width, self.classifier.index.metric, k) + fits * (1e-3 + rows * (2e-7 + width * 1e-8))
+        return queries * search_seconds(rows, width, self.classifier.index.metric, k) + fits * (
+            1e-3 + rows * (2e-7 + width * 1e-8)
+        )

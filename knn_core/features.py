@@ -31,7 +31,10 @@ class Encoder:
         for place, feature in enumerate(features):
             if feature.categories is not None:
                 counts = np.bincount(values[:, place][values[:, place] >= 0].astype(int), minlength=1)
-                self.flags[place], self.fills[place] = np.flatnonzero(counts) if counts.any() else np.zeros(1, int), counts.argmax()
+                self.flags[place], self.fills[place] = (
+                    np.flatnonzero(counts) if counts.any() else np.zeros(1, int),
+                    counts.argmax(),
+                )
         self.owners = np.concatenate([self.numeric, *(np.full(len(seen), at) for at, seen in self.flags.items())])
         """For each column of a point, the feature it comes from."""
 

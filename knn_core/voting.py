@@ -46,8 +46,8 @@ class Voting:
         listed, unlisted = self.ballots(found, k)
         count, classes = found.overflow.shape
         cells = found.labels * np.intp(count) + np.arange(count)[:, None]
-        votes = np.bincount(cells.ravel(), listed.ravel(), classes * count).reshape(classes, count)
-        votes = (votes + found.overflow.T * unlisted) * self.class_weights[:, None]
+        sums = np.bincount(cells.ravel(), listed.ravel(), classes * count).reshape(classes, count)
+        votes = (sums + found.overflow.T * unlisted) * self.class_weights[:, None]
         top = votes.max(axis=0)
         return np.where(votes >= top * (1 - VOTE_TIE), top, votes)
 

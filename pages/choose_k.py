@@ -11,6 +11,7 @@ from pages.ui import notices, sidebar
 from pages.ui.chart import chart
 from pages.ui.figures.scores import accuracy_figure
 from pages.ui.navigation import current_lab
+from pages.ui.widgets import choice, download
 
 FOLDS: dict[int | str, str] = {5: "5 folds", 10: "10 folds", LEAVE_ONE_OUT: "Leave one out"}
 SCORES = {"accuracy": "Accuracy", "balanced": "Balanced accuracy"}
@@ -20,9 +21,7 @@ notices.draw(lab)
 dataset, experiment, settings = lab.dataset, lab.experiment, lab.settings
 
 with st.container(horizontal=True):
-    common = {"required": True, "label_visibility": "collapsed", "bind": "query-params"}
-    folds = st.segmented_control("Folds", list(FOLDS), default=5, format_func=FOLDS.get, key="folds", **common) or 5
-    score = st.segmented_control("Score", list(SCORES), default="accuracy", format_func=SCORES.get, key="score", **common) or "accuracy"
+    folds, score = choice("Folds", FOLDS, "folds"), choice("Score", SCORES, "score")
 if isinstance(folds, int) and folds > len(experiment.train):
     folds = LEAVE_ONE_OUT
     st.caption("There are fewer training rows than folds, so each row is left out in turn.")
@@ -36,17 +35,27 @@ with st.container():
     )
     if result:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**K = {result.best_k}** does best on held-out training rows: **{result.best_score:.1%}**.", width="content")
+            st.markdown(
+                f"**K = {result.best_k}** does best on held-out training rows: **{result.best_score:.1%}**.",
+                width="content",
+            )
             st.button(f"Use K = {result.best_k}", type="primary", on_click=sidebar.apply, args=[result.settings])
             if (simplest := result.simplest_k) != result.best_k:
                 why = "The largest K, and so the smoothest boundary, within one standard error of the best."
-                st.button(f"Use the simplest, K = {simplest}", help=why, on_click=sidebar.apply, args=[replace(settings, k=simplest)])
+                st.button(
+                    f"Use the simplest, K = {simplest}",
+                    help=why,
+                    on_click=sidebar.apply,
+                    args=[replace(settings, k=simplest)],
+                )
 curve = "cross-validated" + (" (balanced)" if score == "balanced" else "")
-chart(accuracy_figure(lab.sweep, lab.training_accuracy, lab.k, result, curve), "validation", "clamp(280px, 48vh, 600px)")
+chart(
+    accuracy_figure(lab.sweep, lab.training_accuracy, lab.k, result, curve), "validation", "clamp(280px, 48vh, 600px)"
+)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption("The band is ± one standard error. The test curve plays no part in the choice.")
     table = lab.sweep.table()
-    st.download_button("Test score for each K", lambda: records_csv(table), "accuracy-by-k.csv", "text/csv", icon=":material/download:", on_click="ignore")
+    download("Test score for each K", lambda: records_csv(table), "accuracy-by-k.csv")
 
 st.subheader("Scaling, metric and weights", anchor=False)
 # The comparison sets these itself, so applying its winner does not throw the table away.

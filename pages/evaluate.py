@@ -25,8 +25,19 @@ if curves.open:
     with curves:
         if found := lab.curves:
             rarest = int(min(found, key=lambda number: scores.support[number]))
-            number = st.selectbox("Class, against all others", list(found), list(found).index(rarest), dataset.classes.__getitem__, width=320)
-            for column, key, figure in zip(st.columns(2), ("roc", "precision"), curve_figures(found[number], number, dataset.classes[number]), strict=True):
+            number = st.selectbox(
+                "Class, against all others",
+                list(found),
+                list(found).index(rarest),
+                dataset.classes.__getitem__,
+                width=320,
+            )
+            for column, key, figure in zip(
+                st.columns(2),
+                ("roc", "precision"),
+                curve_figures(found[number], number, dataset.classes[number]),
+                strict=True,
+            ):
                 with column:
                     chart(figure, key, 400)
             st.caption("Each curve lowers the vote share needed to call this class. The dotted line is guessing.")
@@ -58,7 +69,10 @@ if reshuffles.open:
                 lambda progress: reshuffle_accuracies(dataset, settings, progress),
             )
             if accuracies is not None:
-                st.markdown(f"Over {RESHUFFLES} splits, accuracy runs from **{accuracies.min():.1%}** to **{accuracies.max():.1%}** and averages **{accuracies.mean():.1%}**.")
+                st.markdown(
+                    f"Over {RESHUFFLES} splits, accuracy runs from **{accuracies.min():.1%}** to "
+                    f"**{accuracies.max():.1%}** and averages **{accuracies.mean():.1%}**."
+                )
                 chart(spread_figure(accuracies), "spread")
 
 if away.open:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.ui.lessons import judging, nearness
 from pages.ui.navigation import current_lab
+from pages.ui.widgets import choice
 
 LESSONS = {
     1: ("How does KNN make one prediction?", nearness.one_prediction),
@@ -25,8 +26,8 @@ def start_afresh() -> None:
 current_lab()
 with st.container(horizontal=True, vertical_alignment="center"):
     heading = st.container()
-    number = st.segmented_control("Lesson", list(LESSONS), default=1, required=True, key="lesson", on_change=start_afresh, label_visibility="collapsed", bind="query-params")
-question, lesson = LESSONS[number or 1]
+    number = choice("Lesson", list(LESSONS), "lesson", start_afresh)
+question, lesson = LESSONS[number]
 heading.title(question, anchor=False)
 takeaway = lesson()
 st.container(key="takeaway").markdown(takeaway)

@@ -12,21 +12,32 @@ from pages.ui.source import DRAWING
 SIDE_HEIGHT = "clamp(220px, 50vh - 52px, 520px)"
 
 lab = current_lab()
+scores, problem = None, ""
 try:
     notices.draw(lab)
-    scores, problem = lab.sweep.scores(lab.k), ""
+    scores = lab.sweep.scores(lab.k)
 except KNNLabError as error:
-    if lab.source.name != DRAWING:
+    if lab.source.name != DRAWING:  # a drawing has to start from too few points
         raise
     st.container(key="notices")
-    scores, problem = None, str(error)
+    problem = str(error)
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
     with (headline := st.container(horizontal=True, key="headline", gap="medium", vertical_alignment="bottom")):
         if scores:
-            st.metric("Test accuracy", f"{scores.accuracy:.1%}", delta_description=f"{scores.correct:,} of {scores.total:,}", width="content")
-            st.metric("Majority-class baseline", f"{scores.baseline:.1%}", help="The score of always guessing the commonest class.", width="content")
+            st.metric(
+                "Test accuracy",
+                f"{scores.accuracy:.1%}",
+                delta_description=f"{scores.correct:,} of {scores.total:,}",
+                width="content",
+            )
+            st.metric(
+                "Majority-class baseline",
+                f"{scores.baseline:.1%}",
+                help="The score of always guessing the commonest class.",
+                width="content",
+            )
         else:
             st.metric("Test accuracy", "–")
     if scores:

@@ -11,6 +11,7 @@ from pages.ui.figures.scores import class_bars
 from pages.ui.navigation import current_lab
 from pages.ui.tables import show_columns
 from pages.ui.typed import typed_values
+from pages.ui.widgets import download
 
 PREVIEW_ROWS = 500
 
@@ -23,7 +24,7 @@ typed, uploaded = st.tabs(["Type a row", "Upload a file"], key="predict_from", o
 
 with typed:
     result = predictor.predict(typed_values(lab, predictor.experiment))
-    st.subheader(text.literal(f"Predicted {quoted(result.labels[0])}"), anchor=False)
+    st.header(text.literal(f"Predicted {quoted(result.labels[0])}"), anchor=False)
     with st.container():
         if result.far[0]:
             st.warning("This row is far from all the training data, so the prediction is little more than a guess.")
@@ -32,8 +33,10 @@ with typed:
 with uploaded:
     file = st.file_uploader("New rows, with the same columns as the training data", key="new_file")
     if file and uploaded.open:
-        mine = lab.with_file(file)
-        rows = mine.get(("new rows",), "Reading the file", lambda _: load_new_rows(file.getvalue(), dataset, dashboard_limits()))
+        mine, content = lab.with_file(file), file.getvalue()
+        rows = mine.get(
+            ("new rows",), "Reading the file", lambda _: load_new_rows(content, dataset, dashboard_limits())
+        )
         results = mine.on_request(
             f"Predict {counted(len(rows.values), 'row')}",
             predictor.experiment.seconds(len(rows.values), settings.k),
@@ -41,9 +44,9 @@ with uploaded:
             lambda progress: predictor.predict(rows.values, rows, progress),
         )
         if results:
-            st.download_button("Download predictions", results.csv, "predictions.csv", "text/csv", type="primary", icon=":material/download:", on_click="ignore")
-            far = f"{counted(len(results.winners), 'row')} predicted; {int(results.far.sum()):,} far from all training data."
-            text.bullets([far, *results.notes])
+            download("Download predictions", results.csv, "predictions.csv", "primary")
+            count, far = counted(len(results.winners), "row"), int(results.far.sum())
+            text.bullets([f"{count} predicted; {far:,} far from all training data.", *results.notes])
             columns = list(results.columns().items())
             inputs = len(rows.table.names)
             preview = {name: cells[:PREVIEW_ROWS] for name, cells in columns[inputs:] + columns[:inputs]}

@@ -39,7 +39,17 @@ class Server:
 
 
 def streamlit_command(script=ROOT / "app.py", python=sys.executable):
-    return lambda port: [python, "-m", "streamlit", "run", str(script), "--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true", "--browser.gatherUsageStats=false"]
+    return lambda port: [
+        python,
+        "-m",
+        "streamlit",
+        "run",
+        str(script),
+        "--server.address=127.0.0.1",
+        f"--server.port={port}",
+        "--server.headless=true",
+        "--browser.gatherUsageStats=false",
+    ]
 
 
 @contextmanager

@@ -39,21 +39,32 @@ def test_scores_and_curves_match_scikit_learn():
     truth, said, shares = WINE.labels[test], peer.predict(WINE.values[test]), peer.predict_proba(WINE.values[test])
     scores = result.scores(7)
     assert (scores.confusion == metrics.confusion_matrix(truth, said)).all()
-    np.testing.assert_allclose([scores.precision, scores.recall, scores.f1, scores.support], metrics.precision_recall_fscore_support(truth, said))
+    np.testing.assert_allclose(
+        [scores.precision, scores.recall, scores.f1, scores.support],
+        metrics.precision_recall_fscore_support(truth, said),
+    )
     assert scores.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(truth, said))
     assert scores.mcc == pytest.approx(metrics.matthews_corrcoef(truth, said))
-    assert scores.interval == pytest.approx(tuple(binomtest(scores.correct, scores.total).proportion_ci(method="wilson")))
+    assert scores.interval == pytest.approx(
+        tuple(binomtest(scores.correct, scores.total).proportion_ci(method="wilson"))
+    )
     assert training_accuracy(experiment)[6] == peer.score(WINE.values[train], WINE.labels[train])
     for number, curves in class_curves(result, 7).items():
         false_alarms, recall, _ = metrics.roc_curve(truth == number, shares[:, number], drop_intermediate=False)
         np.testing.assert_allclose([curves.false_alarms, curves.recall], [false_alarms, recall])
         assert curves.auc == pytest.approx(metrics.roc_auc_score(truth == number, shares[:, number]))
-        assert curves.average_precision == pytest.approx(metrics.average_precision_score(truth == number, shares[:, number]))
+        assert curves.average_precision == pytest.approx(
+            metrics.average_precision_score(truth == number, shares[:, number])
+        )
 
 
 @pytest.mark.parametrize(
     ("confusion", "phrase"),
-    [([[90, 0], [10, 0]], ", no better than"), ([[90, 0], [9, 1]], "not clearly better"), ([[90, 0], [0, 10]], ", clearly better")],
+    [
+        ([[90, 0], [10, 0]], ", no better than"),
+        ([[90, 0], [9, 1]], "not clearly better"),
+        ([[90, 0], [0, 10]], ", clearly better"),
+    ],
 )
 def test_the_verdict_is_plain_about_the_baseline(confusion, phrase):
     assert phrase in Scores(("a", "b"), np.array(confusion), 0).verdict
@@ -67,7 +78,9 @@ def test_cross_validation_matches_scikit_learn(count, score, weights):
     splits = LeaveOneOut() if count == "loo" else list(folds(WINE.labels[train], count, 0))
     pipeline = make_pipeline(StandardScaler(), KNeighborsClassifier(weights=weights))
     scoring = {"accuracy": "accuracy", "balanced": "balanced_accuracy"}[score]
-    grid = GridSearchCV(pipeline, {"kneighborsclassifier__n_neighbors": ks}, cv=splits, scoring=scoring).fit(WINE.values[train], WINE.labels[train])
+    grid = GridSearchCV(pipeline, {"kneighborsclassifier__n_neighbors": ks}, cv=splits, scoring=scoring).fit(
+        WINE.values[train], WINE.labels[train]
+    )
     ours, at = choose_k(WINE, settings, count, score), np.array(ks) - 1
     np.testing.assert_allclose(ours.scores[at], grid.cv_results_["mean_test_score"])
     np.testing.assert_allclose(ours.errors[at], grid.cv_results_["std_test_score"] / np.sqrt(grid.n_splits_ - 1))
@@ -81,17 +94,26 @@ def test_cross_validation_matches_scikit_learn(count, score, weights):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_leave_one_out_shortcut_equals_refitting(scale, seed):
     rng = np.random.default_rng(seed)
-    rows = [f"{rng.integers(5)},{rng.lognormal():.1f},{rng.choice(['p', 'q', 'q', 'q', ''])},{rng.choice(list('abc'))}" for _ in range(90)]
+    rows = [
+        f"{rng.integers(5)},{rng.lognormal():.1f},{rng.choice(['p', 'q', 'q', 'q', ''])},{rng.choice(list('abc'))}"
+        for _ in range(90)
+    ]
     data = load_table("\n".join(["u,v,w,class", *rows, "40,2.5,r,d"]).encode())
-    settings = Settings(8, scale=scale, metric=["euclidean", "manhattan", "chebyshev", "euclidean"][seed], ties=TIES[seed])
+    settings = Settings(
+        8, scale=scale, metric=["euclidean", "manhattan", "chebyshev", "euclidean"][seed], ties=TIES[seed]
+    )
     train = np.arange(len(data))
-    refits = [Experiment(data, settings, (np.delete(train, row), train[[row]])).predict_each(list(WEIGHTS)) for row in train]
+    refits = [
+        Experiment(data, settings, (np.delete(train, row), train[[row]])).predict_each(list(WEIGHTS)) for row in train
+    ]
     assert (left_out_predictions(data, settings, train, list(WEIGHTS)) == np.concatenate(refits, axis=2)).all()
 
 
 def test_changing_the_test_rows_changes_no_recommendation():
     values, test = PENGUINS.values.copy(), Experiment(PENGUINS, Settings()).test
-    values[np.ix_(test, PENGUINS.numeric)] = np.random.default_rng(0).normal(size=(len(test), len(PENGUINS.numeric))) * 1e6
+    values[np.ix_(test, PENGUINS.numeric)] = (
+        np.random.default_rng(0).normal(size=(len(test), len(PENGUINS.numeric))) * 1e6
+    )
 
     def advice(data):
         ranking = [(entry.settings, entry.scores.tolist()) for entry in compare_settings(data, Settings())]
@@ -113,7 +135,15 @@ def test_iris_starts_on_the_petals():
 
 
 @pytest.mark.parametrize("kind", [PAIR, SLICE, COMPONENTS])
-@pytest.mark.parametrize("settings", [Settings(9), Settings(9, scale="whiten", weights="distance"), Settings(9, metric="cosine"), Settings(9, scale="none", metric="manhattan")])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        Settings(9),
+        Settings(9, scale="whiten", weights="distance"),
+        Settings(9, metric="cosine"),
+        Settings(9, scale="none", metric="manhattan"),
+    ],
+)
 def test_region_pixels_equal_predict_at_their_centres(kind, settings):
     view = make_view(Experiment(PENGUINS, settings), kind, (1, 4))
     left, right, bottom, top = view.box
@@ -162,11 +192,15 @@ def test_importance_is_the_accuracy_lost_to_a_shuffle():
 
 
 def test_reshuffles_follow_the_seed():
-    assert reshuffle_accuracies(WINE, PLAIN)[[0, 3]].tolist() == [evaluate(WINE, replace(PLAIN, seed=s)).accuracy for s in (0, 3)]
+    assert reshuffle_accuracies(WINE, PLAIN)[[0, 3]].tolist() == [
+        evaluate(WINE, replace(PLAIN, seed=s)).accuracy for s in (0, 3)
+    ]
 
 
 def test_duplicates_and_a_dominant_column_are_pointed_out():
-    assert "2 rows with the same features as an earlier row, 1 of them" in duplicates_note(load_table(b"x,c\n.5,a\n.5,a\n.5,b\n2,b"))
+    assert "2 rows with the same features as an earlier row, 1 of them" in duplicates_note(
+        load_table(b"x,c\n.5,a\n.5,a\n.5,b\n2,b")
+    )
     assert duplicates_note(WINE) is None
     assert "“proline”" in dominance_note(Experiment(WINE, PLAIN))
     assert dominance_note(Experiment(WINE, Settings())) is None

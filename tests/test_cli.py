@@ -30,12 +30,19 @@ def test_inspect(cli):
 
 
 def test_evaluate_passes_on_every_option(cli):
-    words = "--k 3-6 --train-share 0.6 --seed 4 --scale minmax --metric minkowski --p 3 --weights squared --ties nearest --balance"
+    words = (
+        "--k 3-6 --train-share 0.6 --seed 4 --scale minmax --metric minkowski --p 3 --weights squared --ties nearest "
+        "--balance"
+    )
     report = cli("evaluate", "wine", "--features", "ash, hue", *words.split())
     data = load_table("wine", features=["ash", "hue"])
-    expected = [evaluate(data, Settings(k, 0.6, 4, "minmax", "minkowski", 3, "squared", "nearest", True)) for k in range(3, 7)]
+    expected = [
+        evaluate(data, Settings(k, 0.6, 4, "minmax", "minkowski", 3, "squared", "nearest", True)) for k in range(3, 7)
+    ]
     assert (report["train_rows"], report["test_rows"]) == (106, 72)
-    assert report["results"] == [{"k": k, "correct": s.correct, "total": 72, "accuracy": s.accuracy} for k, s in enumerate(expected, 3)]
+    assert report["results"] == [
+        {"k": k, "correct": s.correct, "total": 72, "accuracy": s.accuracy} for k, s in enumerate(expected, 3)
+    ]
 
 
 @pytest.mark.parametrize("folds", [5, "loo"])
@@ -104,7 +111,9 @@ def test_exported_code_gives_the_same_numbers(tmp_path):
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         return subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True).stdout
 
-    assert run(sys.executable, "-c", as_python(name, reading, settings)) == f"{scores.correct} of {scores.total} correct\n"
+    assert (
+        run(sys.executable, "-c", as_python(name, reading, settings)) == f"{scores.correct} of {scores.total} correct\n"
+    )
     command = as_command(name, reading, settings).replace("knn-lab", f"{shlex.quote(sys.executable)} -m knn_core", 1)
     assert run("sh", "-c", command).splitlines()[2].split()[:3] == ["9", str(scores.correct), str(scores.total)]
     assert len(list(tmp_path.iterdir())) == 1

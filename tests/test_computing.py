@@ -52,7 +52,9 @@ def test_distance_zero_takes_the_whole_vote(fit, weights):
     assert fit([0, 1, 1], "abb", k=3, weights=weights).predict_proba([[0]]).tolist() == [[1, 0]]
 
 
-@pytest.mark.parametrize(("ties", "winner"), [("shared", "z"), ("nearest", "z"), ("first_seen", "z"), ("smallest", "a")])
+@pytest.mark.parametrize(
+    ("ties", "winner"), [("shared", "z"), ("nearest", "z"), ("first_seen", "z"), ("smallest", "a")]
+)
 def test_tie_rules(fit, ties, winner):
     assert fit([1, 5], "za", k=2, ties=ties).predict([[0]]) == [winner]
     each_k = fit([-1, 1, 1, -1], "abba", k=4, ties=ties).predict_each_k([[0]])
@@ -147,6 +149,9 @@ def test_banknote_and_wine():
     np.testing.assert_allclose(banknote.values.sum(axis=0), [595.0848, 2637.4685, 1917.5444, -1634.9527], atol=1e-4)
     assert [len(rows) for rows in Experiment(banknote, Settings()).split] == [960, 412]
     assert min(evaluate(banknote, Settings(k)).correct for k in range(1, 16)) >= 403
-    raw, scaled = (np.mean([evaluate(wine, Settings(seed=s, scale=scale)).accuracy for s in range(30)]) for scale in ("none", "zscore"))
+    raw, scaled = (
+        np.mean([evaluate(wine, Settings(seed=s, scale=scale)).accuracy for s in range(30)])
+        for scale in ("none", "zscore")
+    )
     assert 0.63 < raw < 0.73
     assert 0.94 < scaled < 0.98

@@ -31,7 +31,9 @@ def test_small_k_has_variance_and_large_k_has_bias(seed):
 
 @seeds
 def test_only_the_raw_model_depends_on_the_unit(seed):
-    dollars, thousands, millions = ([panel.scores.accuracy for panel in nearness.scaling(unit, seed)] for unit in nearness.UNITS)
+    dollars, thousands, millions = (
+        [panel.scores.accuracy for panel in nearness.scaling(unit, seed)] for unit in nearness.UNITS
+    )
     assert max(dollars[0], millions[0]) < min(thousands[0], dollars[1]) - 0.08
     assert np.ptp([dollars[1], thousands[1], millions[1]]) < 0.003  # the files hold four decimals
 
@@ -54,7 +56,9 @@ def test_noise_features_bunch_distances_and_lower_accuracy(seed):
 
 @seeds
 def test_tuning_on_test_rows_flatters_and_accuracy_hides_a_rare_class(seed):
-    small, large = (result.reported.mean() - result.fresh.mean() for result in (judging.tuning_on_test(n, seed) for n in (20, 500)))
+    small, large = (
+        result.reported.mean() - result.fresh.mean() for result in (judging.tuning_on_test(n, seed) for n in (20, 500))
+    )
     assert small > max(large, 0.05)
     plain, balanced = (panel.scores for panel in judging.rare_class(5, seed))
     assert plain.accuracy > max(balanced.accuracy, 0.94)

@@ -37,7 +37,10 @@ def visit(warm):
         app.run()
         if file is not None:
             app.file_uploader(key="file").set_value(("table.csv", file, "text/csv")).run()
-        return healthy(app.switch_page(f"pages/{page}.py").run() if page != "playground" else app)
+        if page != "playground":
+            app.switch_page(f"pages/{page}.py").query_params.update({} if file else params)
+            app.run()
+        return healthy(app)
 
     return opened
 
@@ -68,11 +71,19 @@ def odd_tables():
     letters = np.repeat([chr(65 + number) for number in range(26)], 8)
     return {
         "one feature": table_csv({"x": rng.normal(size=40).round(2), "c": ["a", "b"] * 20}),
-        "26 classes": table_csv({"x": np.arange(208) // 8 % 5 + rng.random(208), "y": np.arange(208) // 40 + rng.random(208), "c": letters}),
+        "26 classes": table_csv(
+            {"x": np.arange(208) // 8 % 5 + rng.random(208), "y": np.arange(208) // 40 + rng.random(208), "c": letters}
+        ),
         "six rows": b"x,y,c\n1.5,2,a\n2,1,a\n3,3.5,a\n7,8,b\n8,6,b\n9,9,b\n",
-        "784 columns": table_csv({"digit": np.arange(30) % 3} | {f"p{n}": rng.integers(0, 256, 30) for n in range(784)}),
-        "only categories": table_csv({"u": rng.choice(list("pqr"), 60), "v": rng.choice(list("st"), 60), "class": rng.choice(list("ab"), 60)}),
-        "constants and gaps": table_csv({"x": [1.5] * 20, "y": [0] * 20, "z": ["", 2.5, 1, 4] * 5, "class": ["a"] * 19 + ["b"]}),
+        "784 columns": table_csv(
+            {"digit": np.arange(30) % 3} | {f"p{n}": rng.integers(0, 256, 30) for n in range(784)}
+        ),
+        "only categories": table_csv(
+            {"u": rng.choice(list("pqr"), 60), "v": rng.choice(list("st"), 60), "class": rng.choice(list("ab"), 60)}
+        ),
+        "constants and gaps": table_csv(
+            {"x": [1.5] * 20, "y": [0] * 20, "z": ["", 2.5, 1, 4] * 5, "class": ["a"] * 19 + ["b"]}
+        ),
         "empty": b"",
     }
 
@@ -98,7 +109,15 @@ def test_a_random_walk_meets_no_traceback(visit, seed):
     rng, tables = random.Random(seed), list(odd_tables().values())
     app = visit(file=tables[seed])
     for _ in range(45):
-        widgets = [*app.slider, *app.toggle, *app.selectbox, *app.radio, *app.button, *app.button_group, *app.select_slider]
+        widgets = [
+            *app.slider,
+            *app.toggle,
+            *app.selectbox,
+            *app.radio,
+            *app.button,
+            *app.button_group,
+            *app.select_slider,
+        ]
         widget, move = rng.choice([w for w in widgets if not w.disabled]), rng.random()
         if move < 0.25:
             app.switch_page(f"pages/{rng.choice(list(TITLES))}.py")
@@ -120,7 +139,18 @@ def test_a_random_walk_meets_no_traceback(visit, seed):
 
 def option_value(widget, label):
     """AppTest lists a widget's options by their labels, but sets them by value."""
-    names = [label, label.lower().replace(" ", "_"), "zscore", "minmax", "whiten", "upload", "drawing", "pair", "loo", "balanced"]
+    names = [
+        label,
+        label.lower().replace(" ", "_"),
+        "zscore",
+        "minmax",
+        "whiten",
+        "upload",
+        "drawing",
+        "pair",
+        "loo",
+        "balanced",
+    ]
     for value in [*names, *range(5000), *((a, b) for a in range(26) for b in range(26))]:
         try:
             if str(widget.format_func(value)) == label and (isinstance(value, int) or not label.isdecimal()):
@@ -146,7 +176,17 @@ def test_k_above_the_training_rows_is_lowered_and_said(visit):
 
 
 def test_a_mangled_link_falls_back_to_defaults(visit):
-    junk = {"data": "../x", "k": "inf", "share": "7e9", "seed": "-1", "metric": "?", "x": "z", "point": "nan,1", "label": "q", "view": ""}
+    junk = {
+        "data": "../x",
+        "k": "inf",
+        "share": "7e9",
+        "seed": "-1",
+        "metric": "?",
+        "x": "z",
+        "point": "nan,1",
+        "label": "q",
+        "view": "",
+    }
     assert visit(**junk).metric[0].value == visit().metric[0].value
     for page in ("learn", "choose_k", "evaluate"):
         assert figures(visit(page, lesson="99", query="1,", sample="²", folds="", tab="none", score="x"))
@@ -161,7 +201,10 @@ def test_a_link_to_private_data_shows_no_other_results(visit, data):
 
 def test_a_link_carries_a_samples_label_and_features(visit):
     app = visit(data="Penguins", label="sex", features=["body_mass_g", "species"])
-    assert app.metric[0].value == f"{evaluate(load_table('penguins', label='sex', features=['body_mass_g', 'species'])).accuracy:.1%}"
+    assert (
+        app.metric[0].value
+        == f"{evaluate(load_table('penguins', label='sex', features=['body_mass_g', 'species'])).accuracy:.1%}"
+    )
 
 
 def test_files_that_differ_in_one_cell_share_no_result(visit):
@@ -176,7 +219,13 @@ def test_files_that_differ_in_one_cell_share_no_result(visit):
 def test_moving_k_repeats_no_search(visit, monkeypatch):
     app, searches, search = visit(data="Wine", seed="77"), [], KNNClassifier.search
     app.session_state.row = int(app.session_state.lab.experiment.test[0])
-    for page, tab in (("playground", ""), ("choose_k", ""), ("evaluate", "Classes"), ("evaluate", "Curves"), ("explain", "")):
+    for page, tab in (
+        ("playground", ""),
+        ("choose_k", ""),
+        ("evaluate", "Classes"),
+        ("evaluate", "Curves"),
+        ("explain", ""),
+    ):
         app.session_state.tab = tab or "Classes"
         app.switch_page(f"pages/{page}.py").run()
         with monkeypatch.context() as patch:
@@ -186,7 +235,10 @@ def test_moving_k_repeats_no_search(visit, monkeypatch):
 
 
 def test_recommendations_can_be_applied(visit):
-    app, choice = visit("choose_k", data="Wine", normalize="false"), choose_k(load_table("wine"), Settings(scale="none"))
+    app, choice = (
+        visit("choose_k", data="Wine", normalize="false"),
+        choose_k(load_table("wine"), Settings(scale="none")),
+    )
 
     def click(label):
         healthy(next(button for button in app.button if button.label.startswith(label)).click().run())
@@ -255,7 +307,11 @@ def picture_of(figure):
 
 def test_unequal_axes_keep_their_units_and_the_pixel_count(visit):
     rng = np.random.default_rng(0)
-    rows = {"pay": [15_000, 150_000, *rng.integers(15_000, 150_000, 40)], "age": [18, 60, *rng.integers(18, 60, 40)], "c": ["a", "b"] * 21}
+    rows = {
+        "pay": [15_000, 150_000, *rng.integers(15_000, 150_000, 40)],
+        "age": [18, 60, *rng.integers(18, 60, 40)],
+        "c": ["a", "b"] * 21,
+    }
     figure = figures(visit(file=table_csv(rows)))["regions"]
     assert picture_of(figure).size == (512, 512)
     np.testing.assert_allclose([figure.layout.xaxis.range, figure.layout.yaxis.range], [[8250, 156_750], [15.9, 62.1]])
@@ -264,7 +320,9 @@ def test_unequal_axes_keep_their_units_and_the_pixel_count(visit):
 def test_26_classes_have_distinct_colours_that_match_their_regions(visit):
     figure = figures(visit(file=odd_tables()["26 classes"]))["regions"]
     palette = bytes(picture_of(figure).getpalette())
-    assert [trace.marker.color for trace in figure.data[:26]] == [f"#{palette[3 * n : 3 * n + 3].hex()}" for n in range(26)]
+    assert [trace.marker.color for trace in figure.data[:26]] == [
+        f"#{palette[3 * n : 3 * n + 3].hex()}" for n in range(26)
+    ]
     assert len({colour(number) for number in range(HOSTED.classes)}) == HOSTED.classes
     assert len({marker(number, 5)["symbol"] for number in range(10)}) == 10
 
@@ -278,7 +336,7 @@ def test_the_store_is_bounded_and_releases_an_owner():
     shared = store.get((None, "sample"), lambda: np.zeros(1000), print)
     store.get(("someone", "view"), lambda: [shared[:10]], print)
     store.release("someone")
-    assert store.size == shared.nbytes + 1000
+    assert store.size == shared.nbytes + 200
 
 
 def test_the_store_computes_once_for_simultaneous_visitors():

@@ -48,7 +48,9 @@ def workbook(**sheets):
 def table(count=40, **extra):
     """A measurement x, any extra columns, and a label."""
     rng = np.random.default_rng(0)
-    lines = [[f"{rng.normal():.4f}", *(make(i) for make in extra.values()), "abc"[i * 3 // count]] for i in range(count)]
+    lines = [
+        [f"{rng.normal():.4f}", *(make(i) for make in extra.values()), "abc"[i * 3 // count]] for i in range(count)
+    ]
     return "\n".join(",".join(map(str, line)) for line in [["x", *extra, "c"], *lines])
 
 
@@ -130,7 +132,10 @@ def test_one_class_for_each_spelling():
 
 def test_classes_that_differ_only_by_case_stay_apart():
     letters = "abcdefghijklmnopqrstuvwxyz"
-    assert len(read("x,c\n" + "".join(f"{i}.5,{c}\n" for i, c in enumerate((letters + letters.upper()) * 3))).classes) == 52
+    assert (
+        len(read("x,c\n" + "".join(f"{i}.5,{c}\n" for i, c in enumerate((letters + letters.upper()) * 3))).classes)
+        == 52
+    )
     assert read("x,c\n1.5,AA\n2,Aa\n3,aa").classes == ("AA", "Aa", "aa")
     assert read("x,c\n1.5,a\n2,A", keep_case=True).classes == ("A", "a")
 
@@ -204,7 +209,9 @@ def test_headers_that_look_like_data(header):
 
 
 def test_tables_of_words_with_and_without_a_header():
-    rows = "".join(f"{'low high'.split()[i % 2]},{'red blue tan'.split()[i % 3]},{'yes no'.split()[i % 5 == 0]}\n" for i in range(20))
+    rows = "".join(
+        f"{['low', 'high'][i % 2]},{['red', 'blue', 'tan'][i % 3]},{['yes', 'no'][i % 5 == 0]}\n" for i in range(20)
+    )
     assert len(read(rows)) == len(read("price,colour,bought\n" + rows)) == 20
 
 
@@ -219,7 +226,7 @@ TRAINING = "Size,colour,answer\n1.5,red,no\n2.5,blue,yes\n3.5,red,yes\n4.5,blue,
 
 
 def test_an_unknown_test_class_is_named():
-    with pytest.raises(KNNLabError, match="unknown class “no.”"):
+    with pytest.raises(KNNLabError, match=r"unknown class “no\.”"):
         read(TRAINING, "Size,colour,answer\n1,red,no.\n2,red,yes\n3,red,yes\n")
     data = read(TRAINING, "Size,colour,answer\n1,red,maybe\n2,red,YES\n3,red,no\n")
     assert labels(data) == ["no", "yes", "yes", "no", "maybe", "yes", "no"]
@@ -292,7 +299,12 @@ def test_overrides():
 
 
 def test_workbooks():
-    rows = [["Title"], [], ["x", "when", "ok"], *([i + 0.125, datetime.date(2024, 1, i + 1), i % 2 == 0] for i in range(6))]
+    rows = [
+        ["Title"],
+        [],
+        ["x", "when", "ok"],
+        *([i + 0.125, datetime.date(2024, 1, i + 1), i % 2 == 0] for i in range(6)),
+    ]
     content = workbook(About=[["Read me"]], Data=rows, Small=[["v", "c"], [1.5, 2], [2.5, 3]])
     data = load_table(content)
     assert (columns(data)["x"][:2], data.classes, data.row_numbers[0]) == ([0.125, 1.125], ("FALSE", "TRUE"), 4)
@@ -302,9 +314,14 @@ def test_workbooks():
         load_table(content, sheet="Other")
 
 
-@pytest.mark.parametrize("rows", ["1.5,'dark red',0\n% remark\n?,blue,1\n0,blue,0\n", "{0 1.5, 1 'dark red'}\n{0 ?, 2 1}\n{}\n"])
+@pytest.mark.parametrize(
+    "rows", ["1.5,'dark red',0\n% remark\n?,blue,1\n0,blue,0\n", "{0 1.5, 1 'dark red'}\n{0 ?, 2 1}\n{}\n"]
+)
 def test_arff(rows):
-    head = "% about\n@RELATION r\n@attribute 'my x' real\n@attribute hue {blue,'dark red'}\n@attribute class {0,1}\n@data\n"
+    head = (
+        "% about\n@RELATION r\n@attribute 'my x' real\n@attribute hue {blue,'dark red'}\n@attribute class "
+        "{0,1}\n@data\n"
+    )
     data = read(head + rows)
     assert columns(data) == {"my x": [1.5, None, 0], "hue": ["dark red", "blue", "blue"]}
     assert labels(data) == ["0", "1", "0"]

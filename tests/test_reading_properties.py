@@ -24,7 +24,10 @@ def test_random_tables_read_back_equal(seed):
     rng = random.Random(seed)
     count, separator, decimal = rng.randint(12, 60), rng.choice(",;\t| "), rng.choice(".,")
     has_header, grouped = rng.random() < 0.7, rng.random() < 0.3
-    table = [[round(rng.gauss(0, scale), 2) for _ in range(count)] for scale in rng.choices([1, 50, 9000], k=rng.randint(1, 5))]
+    table = [
+        [round(rng.gauss(0, scale), 2) for _ in range(count)]
+        for scale in rng.choices([1, 50, 9000], k=rng.randint(1, 5))
+    ]
     for _ in range(rng.randint(0, 2)):
         kinds = rng.sample(WORDS, 3)
         table.append(kinds * 2 + rng.choices(kinds, k=count - 6))
@@ -40,14 +43,20 @@ def test_random_tables_read_back_equal(seed):
         names[at] = "class"
 
     ending, gap, text = rng.choice(["\n", "\r\n"]), rng.choice(["?", "NA"] + [""] * (separator != " ")), io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+    writer = csv.writer(
+        text, delimiter=separator, lineterminator=ending, quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    )
     text.write(rng.choice(["", "", f"# made by a program{ending}", f"Results{ending}{ending}"]))
     writer.writerows([names] * has_header)
     for row in zip(*table, strict=True):
-        writer.writerow(gap if c is None else write_number(c, decimal, grouped) if isinstance(c, float) else c for c in row)
+        writer.writerow(
+            gap if c is None else write_number(c, decimal, grouped) if isinstance(c, float) else c for c in row
+        )
         text.write(ending * (rng.random() < 0.05))
 
-    data = load_table(text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])), label=None if has_header else names[at])
+    data = load_table(
+        text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])), label=None if has_header else names[at]
+    )
     assert labels(data) == table.pop(at)
     assert data.label == names.pop(at)
     assert columns(data) == dict(zip(names, table, strict=True))
@@ -58,11 +67,44 @@ def originals():
     iris = b"\n".join(bundled_file("iris").read_bytes().splitlines()[::5])
     rows = [line.split(",") for line in iris.decode().splitlines()]
     attributes = b"".join(b"@attribute f%d real\n" % number for number in range(4))
-    arff = b"@relation iris\n" + attributes + b"@attribute class {setosa,versicolor,virginica}\n@data\n" + iris.split(b"\n", 1)[1]
-    return [penguins, iris, iris.replace(b",", b";").replace(b".", b","), iris.replace(b",", b"  "), arff, workbook(Data=rows), iris[:120]]
+    arff = (
+        b"@relation iris\n"
+        + attributes
+        + b"@attribute class {setosa,versicolor,virginica}\n@data\n"
+        + iris.split(b"\n", 1)[1]
+    )
+    return [
+        penguins,
+        iris,
+        iris.replace(b",", b";").replace(b".", b","),
+        iris.replace(b",", b"  "),
+        arff,
+        workbook(Data=rows),
+        iris[:120],
+    ]
 
 
-JUNK = [b'"', b",", b";", b"\n", b"\r", b"\0", b"\xff", b"\t", b" ", b"#", b"1e999", b"1e-320", b"1e140", b"-", b"{", b"'", b"nan", "²٣".encode(), b"9" * 400]
+JUNK = [
+    b'"',
+    b",",
+    b";",
+    b"\n",
+    b"\r",
+    b"\0",
+    b"\xff",
+    b"\t",
+    b" ",
+    b"#",
+    b"1e999",
+    b"1e-320",
+    b"1e140",
+    b"-",
+    b"{",
+    b"'",
+    b"nan",
+    "²٣".encode(),
+    b"9" * 400,
+]
 
 
 @pytest.mark.parametrize("seed", range(14))

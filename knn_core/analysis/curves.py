@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_core.arrays import Bools, Floats
 from knn_core.analysis.scores import Sweep
+from knn_core.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,8 @@ def _distance_tie(found: Neighbours, k: int, rule: str) -> list[str]:
     opening = f"{tied:,} rows are equally near and compete for {counted(places, 'place')}"
     if rule != "shared":
         return [f"{opening}; the earliest in the training data got in."]
-    return [f"{opening}, so they share {'it' if places == 1 else 'them'} equally{f' ({unlisted:,} are not listed)' if unlisted else ''}."]
+    hidden = f" ({unlisted:,} are not listed)" if unlisted else ""
+    return [f"{opening}, so they share {'it' if places == 1 else 'them'} equally{hidden}."]
 
 
 def _vote_tie(experiment: Experiment, tally: Floats, winner: int, found: Neighbours) -> list[str]:
@@ -71,10 +72,13 @@ def _vote_tie(experiment: Experiment, tally: Floats, winner: int, found: Neighbo
     if len(leaders) == 1:
         return []
     reason = _TIE_BREAKS[rule]
-    precedence = experiment.classifier.voting.precedence(found)[0, np.searchsorted(experiment.classifier.classes_, leaders)]
+    precedence = experiment.classifier.voting.precedence(found)[
+        0, np.searchsorted(experiment.classifier.classes_, leaders)
+    ]
     if rule == "shared" and np.count_nonzero(precedence == precedence.min()) > 1:
         reason = f"their nearest rows are equally near, and {_TIE_BREAKS['smallest']}"
-    return [f"The vote is tied between {listed([names[c] for c in leaders])}; {quoted(names[winner])} wins because {reason}."]
+    rivals = listed([names[number] for number in leaders])
+    return [f"The vote is tied between {rivals}; {quoted(names[winner])} wins because {reason}."]
 
 
 def _feature_shares(experiment: Experiment, point: Floats, rows: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """Labels for new rows, from a model trained on every labelled row."""
 
+import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,6 +63,11 @@ class Predictor:
         self.experiment = Experiment(data, settings, (np.arange(len(data)), np.arange(0)))
         self.far_beyond = _FAR * _usual_gap(self.experiment)
 
+    def at(self, k: int) -> "Predictor":
+        smaller = copy.copy(self)
+        smaller.experiment = self.experiment.at(k)
+        return smaller
+
     def predict(self, values: Floats, rows: NewRows | None = None, progress: Progress = None) -> Predictions:
         experiment = self.experiment
         voting, k = experiment.classifier.voting, experiment.settings.k
@@ -72,7 +78,9 @@ class Predictor:
         )
         winners, shares, nearest = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
         far, gaps = nearest > self.far_beyond, np.isnan(values).sum(axis=1)
-        return Predictions(experiment.dataset, experiment.class_numbers(winners), experiment.for_all_classes(shares), far, gaps, rows)
+        return Predictions(
+            experiment.dataset, experiment.class_numbers(winners), experiment.for_all_classes(shares), far, gaps, rows
+        )
 
 
 def predict(data: Dataset, new: Source, settings: Settings | None = None, progress: Progress = None) -> Predictions:

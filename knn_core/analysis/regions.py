@@ -80,7 +80,9 @@ def regions(view: View, k: int, shade: bool = False, size: int = SIZE, progress:
         size //= 1 + len(corner) // 24  # such a slice cannot be folded, so each pixel costs all its features
         size = max(size, 96)
     across, up = (far_right - corner) / size, (far_up - corner) / size
-    winners, shares = paint(experiment.classifier.with_smaller_k(k), Plane(corner + (across + up) / 2, across, up, size), shade, progress)
+    winners, shares = paint(
+        experiment.classifier.with_smaller_k(k), Plane(corner + (across + up) / 2, across, up, size), shade, progress
+    )
     return Regions(experiment.class_numbers(winners), shares)
 
 

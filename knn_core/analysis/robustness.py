@@ -44,7 +44,9 @@ def permutation_importance(experiment: Experiment, progress: Progress = None) ->
         moved = np.flatnonzero(shuffled != values[:, place])  # the other rows keep their prediction
         rows = values[moved]
         rows[:, place] = shuffled[moved]
-        predicted = experiment.classifier.predict(experiment.encoder.transform(rows), part_of(progress, step, drops.size))
+        predicted = experiment.classifier.predict(
+            experiment.encoder.transform(rows), part_of(progress, step, drops.size)
+        )
         drops[place, repeat] = (right[moved].sum() - (predicted == truth[moved]).sum()) / len(truth)
     order = np.argsort(-drops.mean(axis=1), kind="stable")
     return Importance(tuple(dataset.features[place].name for place in order), drops[order])

@@ -95,7 +95,10 @@ def _validate(
 
         def fold_scores(step: int, report: Progress = None) -> Floats:
             fitting, held = splits[step]
-            right = Experiment(data, settings, (train[fitting], train[held])).predict_each(weightings, report) == truth[held]
+            right = (
+                Experiment(data, settings, (train[fitting], train[held])).predict_each(weightings, report)
+                == truth[held]
+            )
             return np.einsum("wkn,n->wk", right, _worth(truth[held], score))
 
         steps = range(len(splits))
@@ -105,7 +108,9 @@ def _validate(
             by_fold = np.array([fold_scores(step, part_of(progress, step, len(steps))) for step in steps])
         scores, errors = by_fold.mean(axis=0), by_fold.std(axis=0, ddof=1) / np.sqrt(len(splits))
     return [
-        CrossValidation(replace(settings, k=int((line >= line.max() - _SAME_SCORE).argmax()) + 1, weights=weights), line, error)
+        CrossValidation(
+            replace(settings, k=int((line >= line.max() - _SAME_SCORE).argmax()) + 1, weights=weights), line, error
+        )
         for weights, line, error in zip(weightings, scores, errors, strict=True)
     ]
 

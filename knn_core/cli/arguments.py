@@ -41,7 +41,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     for command in (inspect, evaluate):
         command.add_argument("--json", action="store_true", help="print JSON")
     evaluate.add_argument("--k", type=_k_range, help=f"one K, or a range such as 1-15 (default: {_DEFAULT.k})")
-    evaluate.add_argument("--cv", type=_folds, metavar="FOLDS", help="recommend K by cross-validation: a number, or loo")
+    evaluate.add_argument(
+        "--cv", type=_folds, metavar="FOLDS", help="recommend K by cross-validation: a number, or loo"
+    )
     evaluate.add_argument("--score", choices=SCORES, default=SCORES[0], help="what --cv maximizes")
     predict.add_argument("new", metavar="NEW", help="the file of rows to label")
     predict.add_argument("-o", "--output", required=True, metavar="OUT.csv")

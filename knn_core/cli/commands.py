@@ -57,7 +57,12 @@ def evaluate_command(arguments: Namespace) -> None:
             most = ks[-1] if ks and len(ks) > 1 else MAX_K
             choice = choose_k(data, _settings(arguments, 1), arguments.cv, arguments.score, most, progress)
         lines = enumerate(zip(choice.scores.tolist(), choice.errors.tolist(), strict=True), 1)
-        report["cv"] = {"folds": arguments.cv, "score": arguments.score, "best_k": choice.best_k, "simplest_k": choice.simplest_k}
+        report["cv"] = {
+            "folds": arguments.cv,
+            "score": arguments.score,
+            "best_k": choice.best_k,
+            "simplest_k": choice.simplest_k,
+        }
         report["cv"]["results"] = [{"k": k, "score": score, "standard_error": error} for k, (score, error) in lines]
         ks = ks or range(choice.best_k, choice.best_k + 1)
     ks = ks or range(Settings().k, Settings().k + 1)
@@ -72,7 +77,9 @@ def evaluate_command(arguments: Namespace) -> None:
         return
 
     _tell(notes)
-    print(f"Predicting {quoted(data.label)}: {len(experiment.train):,} training rows, {len(experiment.test):,} test rows")
+    print(
+        f"Predicting {quoted(data.label)}: {len(experiment.train):,} training rows, {len(experiment.test):,} test rows"
+    )
     print(f"{'K':>4} {'correct':>8} {'total':>8} {'accuracy':>9}")
     for line in report["results"]:
         print("{k:>4} {correct:>8} {total:>8} {accuracy:>9.4f}".format(**line))
@@ -126,7 +133,9 @@ def _progress(doing: str) -> Iterator[Progress]:
         return
     from tqdm import tqdm  # only a terminal needs it
 
-    with tqdm(total=1, desc=doing, delay=_QUIET_SECONDS, leave=False, bar_format="{desc} {percentage:3.0f}% {bar} {remaining}") as bar:
+    with tqdm(
+        total=1, desc=doing, delay=_QUIET_SECONDS, leave=False, bar_format="{desc} {percentage:3.0f}% {bar} {remaining}"
+    ) as bar:
 
         def show(done: float) -> None:
             bar.update(done - bar.n)

@@ -23,7 +23,9 @@ _CELLS = 1 << 18
 _DOWN, _RIGHT = np.array([[0], [0], [1], [1]]), np.array([[0], [1], [0], [1]])
 
 
-def paint(model: KNNClassifier, plane: Plane, shade: bool = False, progress: Progress = None) -> tuple[Ints, Floats | None]:
+def paint(
+    model: KNNClassifier, plane: Plane, shade: bool = False, progress: Progress = None
+) -> tuple[Ints, Floats | None]:
     """The (size, size) class number of each pixel and, with `shade`, that class's share of the vote."""
     painter = _Painter(model, plane, shade)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_core.arrays import Bools, Floats, Ints
+from knn_core.arrays import Array, Bools, Floats, Ints
 from knn_core.search.duplicates import first_copies
 from knn_core.search.index import Index
 from knn_core.voting import Voting
@@ -43,7 +43,7 @@ class Judge:
         in_band = near.lengths >= (near.kth - 2 * near.drift).take(near.tiles)
         cells = (self._labels * count).take(near.points) + near.tiles + in_band * (self._classes * count)
 
-        def totals(weights: Floats | None) -> Floats:
+        def totals(weights: Floats | None) -> Array:
             """(2, classes, tiles): sums over the certain voters and over the band."""
             return np.bincount(cells, weights, 2 * self._classes * count).reshape(2, self._classes, count)
 
@@ -58,7 +58,9 @@ class Judge:
         if self._power:
             drift, lone = near.drift.take(near.tiles), one_site & (places == self._k)
             nearest = self._weight(near.kth - 3 * near.drift)
-            low = np.where(lone, low, totals(self._weight(near.lengths + drift))[0] + fewest * self._weight(near.kth + near.drift))
+            low = np.where(
+                lone, low, totals(self._weight(near.lengths + drift))[0] + fewest * self._weight(near.kth + near.drift)
+            )
             high = np.where(lone, high, totals(self._weight(near.lengths - drift))[0] + most * nearest)
         low, high = (bound * self._voting.class_weights[:, None] for bound in (low, high))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knn_core.arrays import Floats
+from knn_core.arrays import Array, Floats
 from knn_core.parallel import slices
 from knn_core.search.metrics import Metric
 from knn_core.search.ranking import MAX_CANDIDATES, Candidates
@@ -32,7 +32,7 @@ class BruteForce:
 
     def candidates(self, queries: Floats) -> Candidates | None:
         scorer, groups = self._screen.scorer(queries), self._groups
-        scores = np.empty((len(queries), self._depth * groups), self._screen.dtype, self._screen.order)
+        scores: Array = np.empty((len(queries), self._depth * groups), self._screen.dtype, self._screen.order)
         flat, (per_query, per_row) = scores.ravel("K"), (stride // scores.itemsize for stride in scores.strides)
         best = np.full((len(queries), groups), self._screen.worst, scores.dtype)
         steps = np.arange(self._depth)[:, None] * (groups * per_row)

@@ -34,14 +34,16 @@ class Index:
     def __init__(self, points: Floats, labels: Ints, metric: Metric, k: int, algorithm: str) -> None:
         self.metric, self.k = metric, k
         if algorithm == "auto":
-            algorithm = fastest_algorithm(*points.shape, metric, k)
+            algorithm = fastest_algorithm(len(points), points.shape[1], metric, k)
         self.algorithm = algorithm
         # Squares of extreme values overflow or vanish. Dividing by a power of two avoids that and is exact.
         peak = _peak(points)
         self._unit = 1.0 if metric.angular or 1e-60 < peak < 1e60 else math.ldexp(0.5, math.frexp(peak)[1])
         points = metric.embed(points if self._unit == 1 else points / self._unit, queries=False)
         rows = np.arange(len(points), dtype=np.int32)
-        self.points, self.members = trim_copies(points, Members(rows, labels, np.ones_like(rows), int(labels.max()) + 1), k)
+        self.points, self.members = trim_copies(
+            points, Members(rows, labels, np.ones_like(rows), int(labels.max()) + 1), k
+        )
 
     def for_smaller_k(self, k: int) -> "Index":
         """An index of the same rows that does no more work than k needs."""

@@ -36,7 +36,9 @@ def read_arff(text: bytes, limits: Limits) -> Grid:
         grid = Grid(columns_of([_dense(line, zeros) for line in body]), np.full(len(body), len(zeros)), "")
     else:
         quote = "'" if re.search(r"(?m)(?:^|,) *'", data) else '"'
-        grid = read_delimited(data.replace("\\" + quote, quote * 2).encode(), "," if "," in data else " ", limits, quote)
+        grid = read_delimited(
+            data.replace("\\" + quote, quote * 2).encode(), "," if "," in data else " ", limits, quote
+        )
     nominal = frozenset(name for name, kind in attributes if kind.startswith("{"))
     names = tuple(name for name, _ in attributes)
     return replace(grid, form="ARFF", first_row=start + 1, names=names, categorical=nominal)

@@ -45,7 +45,9 @@ def read_categories(cells: Cells, gaps: Collection[str], decimal: str, keep_case
     for text, _ in counts.most_common():
         groups.setdefault(folded(text).rstrip(".") or text, []).append(text)
     clashes = [group for group in groups.values() if len(group) > 1]
-    merged = {} if keep_case or _case_matters(clashes, counts) else {t: group[0] for group in clashes for t in group[1:]}
+    merged = (
+        {} if keep_case or _case_matters(clashes, counts) else {t: group[0] for group in clashes for t in group[1:]}
+    )
     names = in_order(counts.keys() - merged.keys())
     places = {name: place for place, name in enumerate(names)}
     lookup = np.array([places.get(merged.get(text, text), MISSING) for text in texts])

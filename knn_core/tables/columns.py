@@ -85,7 +85,9 @@ def notation_of(table: Table, separator: str | None, decimal: str | None, keep_c
     shown = None
     if separator and not decimal:
         shown = decimal_evidence(text for cells in table.cells[:40] for text in cells[:25].to_pylist())
-    return Notation(decimal, decimal or shown or ".", bool(separator) and not (decimal or shown) and separator != ",", keep_case)
+    return Notation(
+        decimal, decimal or shown or ".", bool(separator) and not (decimal or shown) and separator != ",", keep_case
+    )
 
 
 def read_columns(table: Table, notation: Notation, numeric: set[int], textual: set[int]) -> list[Column]:
@@ -109,7 +111,8 @@ def column_notes(column: Column, table: Table) -> list[str]:
     notes, name = [], quoted(column.name)
     if column.unreadable:
         first = table.row_numbers[min(column.unreadable.values())]
-        notes.append(f"In {name}, cells that are not numbers count as missing: {listed(column.unreadable)} (first in row {first:,}).")
+        cells = listed(column.unreadable)
+        notes.append(f"In {name}, cells that are not numbers count as missing: {cells} (first in row {first:,}).")
     if column.unit:
         notes.append(f"In {name}, the unit {quoted(column.unit)} was taken off the numbers.")
     if column.numbers is None and column.categories.merged:
@@ -126,7 +129,9 @@ def merge_note(name: str, categories: Categories) -> str:
 def _sample(cells: Cells) -> list[str]:
     """Filled cells from all over the column."""
     filled = cells.filter(pc.not_equal(cells, ""))
-    spread = np.random.RandomState(0).randint(len(filled), size=_SAMPLE) if len(filled) > _SAMPLE else range(len(filled))
+    spread = (
+        np.random.RandomState(0).randint(len(filled), size=_SAMPLE) if len(filled) > _SAMPLE else range(len(filled))
+    )
     texts = (filled[int(place)].as_py().strip() for place in spread)
     return [text for text in texts if text.lower() not in NUMBER_GAPS]
 

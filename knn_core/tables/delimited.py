@@ -101,7 +101,9 @@ def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) 
     order = np.argsort(np.r_[np.delete(np.arange(len(lengths)), places), places])
     extra = columns_of(rows, width)
     columns += [pa.chunked_array([pa.repeat("", len(columns[0]))])] * (len(extra) - width)
-    joined = (pa.chunked_array(usual.chunks + other.chunks, pa.string()) for usual, other in zip(columns, extra, strict=True))
+    joined = (
+        pa.chunked_array(usual.chunks + other.chunks, pa.string()) for usual, other in zip(columns, extra, strict=True)
+    )
     return [column.take(order) for column in joined], lengths
 
 

@@ -13,11 +13,14 @@ from knn_core.tables.names import DATE_WORDS, ID_WORDS, NOTE_WORDS, NUMBERING_WO
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
-_DATE = re.compile(
-    rf"(?:[a-z]{{3,9}},? )?(?:\d{{4}}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.] ?\d\d?[-/.] ?\d\d(?:\d\d)?|(?:19|20)\d\d[-/]\d\d"
-    rf"|\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}(?:[- /,]*\d{{2,4}})?|{_MONTH}[- ]\d\d?(?:st|nd|rd|th)?,?(?: ?\d{{2,4}})?)"
-    rf"(?:[t ,]+{_CLOCK})?|{_CLOCK}"
+_DAYS = (
+    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?",  # 2024-01-31
+    r"\d\d?[-/.] ?\d\d?[-/.] ?\d\d(?:\d\d)?",  # 31.01.2024
+    r"(?:19|20)\d\d[-/]\d\d",  # 2024-01
+    rf"\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}(?:[- /,]*\d{{2,4}})?",  # 31 Jan 2024
+    rf"{_MONTH}[- ]\d\d?(?:st|nd|rd|th)?,?(?: ?\d{{2,4}})?",  # Jan 31, 2024
 )
+_DATE = re.compile(rf"(?:[a-z]{{3,9}},? )?(?:{'|'.join(_DAYS)})(?:[t ,]+{_CLOCK})?|{_CLOCK}")
 _FEW_ROWS = 8  # with fewer, all values differing means nothing
 
 IDENTIFIER, DATE = "an identifier", "a date or time"
@@ -72,11 +75,11 @@ def _text_reason(column: Column, name: list[str], limits: Limits) -> str | None:
     filled = rows if column.distinct > limits.categories else np.count_nonzero(column.categories.codes != MISSING)
     wordy = sum(text.count(" ") for text in sample) >= 3 * len(sample) > 0
     varied = column.distinct * 2 > filled
-    if name and name[-1] in NOTE_WORDS or (wordy and varied):
+    if (name and name[-1] in NOTE_WORDS) or (wordy and varied):
         return "free text"
     if filled * 2 < rows and (varied or column.distinct == 1 or filled * 5 < rows):
         return "mostly empty"
-    if varied and (column.distinct > _FEW_ROWS or name and name[-1] in ID_WORDS | {"name"}):
+    if varied and (column.distinct > _FEW_ROWS or (name and name[-1] in ID_WORDS | {"name"})):
         return IDENTIFIER
     return f"over the limit of {limits.categories} categories" if column.distinct > limits.categories else None
 
@@ -118,8 +121,12 @@ def _is_code(columns: list[Column]) -> bool:
     first = columns[0]
     assert first.whole is not None
     assert first.numbers is not None
-    if first.whole.filled <= _FEW_ROWS or first.distinct < 0.85 * first.whole.filled or np.nanmedian(first.numbers) < 1e5:
+    if (
+        first.whole.filled <= _FEW_ROWS
+        or first.distinct < 0.85 * first.whole.filled
+        or np.nanmedian(first.numbers) < 1e5
+    ):
         return False
     others = [c.numbers[:2000] for c in columns[1:40] if c.numbers is not None and (c.whole is None or c.distinct > 5)]
     ranks = np.argsort(np.argsort([first.numbers[:2000], *others], axis=1), axis=1)
-    return not others or bool(np.abs(np.corrcoef(ranks)[0, 1:]).max() < 0.6)
+    return not others or bool(np.abs(np.atleast_2d(np.corrcoef(ranks))[0, 1:]).max() < 0.6)

@@ -43,10 +43,10 @@ def propose_label(columns: list[Column], usable: list[Column], limits: Limits) -
     if usable and not texts and [column for column in usable if column.distinct == 1] == usable[-1:]:
         fit += [column for column in usable[-1:] if column not in fit]
     if not fit:
-        last = (named or usable or columns)[-1]
-        if last.distinct > 1 and (problem := _unfit(last, limits)):
-            raise KNNLabError(f"No column looks like a class label; as for {quoted(last.name)}, {problem}.")
-        return last, None
+        likeliest = (named or usable or columns)[-1]
+        if likeliest.distinct > 1 and (problem := _unfit(likeliest, limits)):
+            raise KNNLabError(f"No column looks like a class label; as for {quoted(likeliest.name)}, {problem}.")
+        return likeliest, None
 
     alike, first = Counter(_signature(column) for column in fit), (usable or fit)[0]
     last = next((column for column in reversed(usable) if column.distinct > 1 or not texts), None)
@@ -94,7 +94,9 @@ def _unfit(column: Column, limits: Limits) -> str | None:
 def _may_propose(column: Column, limits: Limits) -> bool:
     if column.numbers is None:
         return column.distinct > 0 and not _unfit(column, limits)
-    return column.whole is not None and (column.distinct > 1 or _name_points(column) >= 6) and not _unfit(column, limits)
+    return (
+        column.whole is not None and (column.distinct > 1 or _name_points(column) >= 6) and not _unfit(column, limits)
+    )
 
 
 def _name_points(column: Column) -> float:

@@ -45,14 +45,15 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Table | 
     usual = int(np.bincount(lengths[~blank & (~lone | lone[~blank].all())]).argmax())
     comments = _comment_rows(grid, ~blank & (lone | (lengths != usual)))
     rows = np.flatnonzero(~blank & ~comments)
-    skipped = list(np.flatnonzero(comments))
+    skipped: list[int] = np.flatnonzero(comments).tolist()
     if not len(rows):
         raise KNNLabError("The file holds only comments and no rows of data.")
 
     headings, named_width = list(grid.names or ()), len(grid.names or ())
     if grid.names is None:
         head = rows[:_HEAD_ROWS]
-        at, start = find_header(grid.rows(head), head, lengths[head], header, like.names if like and like.has_header else (), like is not None)
+        known = None if like is None else like.names if like.has_header else ()
+        at, start = find_header(grid.rows(head), head, lengths[head], header, known)
         if at is not None:
             headings, named_width = grid.rows(rows[at : at + 1])[0], int(lengths[rows[at]])
         skipped += [row for number, row in enumerate(rows[:start]) if number != at]
@@ -65,7 +66,9 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Table | 
     if skipped:
         texts = [" ".join(filter(None, row)) for row in grid.rows(skipped[:3])]
         more = f" and {len(skipped) - 3:,} more" if len(skipped) > 3 else ""
-        notes.append(f"Skipped {counted(len(skipped), 'row')} of titles, comments, units or totals: {listed(texts)}{more}.")
+        notes.append(
+            f"Skipped {counted(len(skipped), 'row')} of titles, comments, units or totals: {listed(texts)}{more}."
+        )
 
     cells = [pick(column, rows) for column in grid.columns]
     numbers = rows + grid.first_row
@@ -121,7 +124,9 @@ def _repeats_of(headings: list[str], grid: Grid, rows: Ints) -> Bools:
     repeats, suspects = np.zeros(len(rows), bool), np.arange(len(rows) if any(headings) else 0)
     for heading, column in zip(headings, grid.columns, strict=False):
         if heading and len(suspects):
-            same = pc.equal(pc.ascii_lower(pc.utf8_trim_whitespace(pick(column, rows[suspects]))), pc.ascii_lower(heading))
+            same = pc.equal(
+                pc.ascii_lower(pc.utf8_trim_whitespace(pick(column, rows[suspects]))), pc.ascii_lower(heading)
+            )
             suspects = suspects[same.to_numpy()]
     repeats[suspects] = True
     return repeats
@@ -164,4 +169,6 @@ def _check_lengths(cells: list[Cells], lengths: Ints, numbers: Ints, width: int,
     while usual > 1 and _empty(cells[usual - 1]):
         usual -= 1
     if len(short := numbers[lengths < usual]):
-        notes.append(f"{counted(len(short), 'row')} had too few cells (first: row {short[0]:,}); the last count as missing.")
+        notes.append(
+            f"{counted(len(short), 'row')} had too few cells (first: row {short[0]:,}); the last count as missing."
+        )

@@ -72,7 +72,9 @@ def with_test_file(dataset: Dataset, raw: bytes, limits: Limits) -> Dataset:
     warnings = dataset.origin.warnings
     if unknown:
         rows = counted(strangers, "test row")
-        warnings += (f"The class {listed(unknown)} is not in the training file, so {rows} cannot be predicted correctly.",)
+        warnings += (
+            f"The class {listed(unknown)} is not in the training file, so {rows} cannot be predicted correctly.",
+        )
 
     classes = in_order({*dataset.classes, *unknown})
     limits.check("classes", len(classes), "Together with the training file, it")
@@ -103,7 +105,9 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str],
     values = [_values(column, feature, notes) for column, feature in zip(used, dataset.features, strict=True)]
     matrix = stack(values, np.arange(len(table)))
     notes += feature_notes(used, matrix, table)
-    if extra := [name for at, name in enumerate(table.names) if at not in places and name not in dataset.origin.ignored]:
+    if extra := [
+        name for at, name in enumerate(table.names) if at not in places and name not in dataset.origin.ignored
+    ]:
         notes.append(f"Columns the model does not use: {listed(extra)}.")
     return NewRows(table, matrix, None if label_place is None else columns[-1], notes)
 

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 
 from knn_core.errors import KNNLabError, listed, quoted
 
-LABEL_WORDS = frozenset(
-    "class classes label labels target outcome species diagnosis variety cultivar survived churn churned exited "
-    "attrition classification klasse classe clase".split()
-)
-MAYBE_LABEL_WORDS = frozenset(
-    "y category kind type group result status quality grade default decision response purchase purchased approved fraud spam "
-    "disease digit letter risk".split()
-)
-FEATURE_WORDS = frozenset("sex gender age year month day weekday hour count notes note comment comments".split())
-ID_WORDS = frozenset("id ids uid uuid guid key index idx unnamed rowid rownames rownumber serial ssn isbn sku".split())
-NUMBERING_WORDS = frozenset("no nr num number code row user customer account patient sample case record phone".split())
-DATE_WORDS = frozenset("date datetime timestamp datum fecha when dob created updated day".split())
-NOTE_WORDS = frozenset("note notes comment comments remark remarks description".split())
+LABEL_WORDS = {"class", "classes", "label", "labels", "target", "outcome", "species", "diagnosis", "variety"}
+LABEL_WORDS |= {"cultivar", "survived", "churn", "churned", "exited", "attrition", "classification"}
+LABEL_WORDS |= {"klasse", "classe", "clase"}
+MAYBE_LABEL_WORDS = {"y", "category", "kind", "type", "group", "result", "status", "quality", "grade", "default"}
+MAYBE_LABEL_WORDS |= {"decision", "response", "purchase", "purchased", "approved", "fraud", "spam", "disease"}
+MAYBE_LABEL_WORDS |= {"digit", "letter", "risk"}
+FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "count"}
+ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "index", "idx", "unnamed", "rowid", "rownames", "rownumber"}
+ID_WORDS |= {"serial", "ssn", "isbn", "sku"}
+NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "row", "user", "customer", "account", "patient", "sample"}
+NUMBERING_WORDS |= {"case", "record", "phone"}
+DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "when", "dob", "created", "updated", "day"}
+NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 
 
 def tidy(text: str) -> str:
@@ -59,11 +59,16 @@ def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]
     if any(name not in exact for name in wanted):
         for name in exact.keys() - set(wanted):
             near.setdefault(loose(name), []).append(exact[name])
-    return [exact[name] if name in exact else only[0] if len(only := near.pop(loose(name), [])) == 1 else None for name in wanted]
+    return [
+        exact[name] if name in exact else only[0] if len(only := near.pop(loose(name), [])) == 1 else None
+        for name in wanted
+    ]
 
 
 def find_columns(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
     found = match_names(wanted, names)
     if None in found:
-        raise KNNLabError(f"There is no column {quoted(wanted[found.index(None)])}; the columns are {listed(names, 8)}.")
+        raise KNNLabError(
+            f"There is no column {quoted(wanted[found.index(None)])}; the columns are {listed(names, 8)}."
+        )
     return [number for number in found if number is not None]

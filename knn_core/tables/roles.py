@@ -23,7 +23,9 @@ _NOTES_ON_COLUMNS = 12
 
 def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits, notes: list[str]) -> Dataset:
     if len(table.names) < 2:
-        raise KNNLabError("The file has only one column; it needs a label and at least one feature, with a separator between them.")
+        raise KNNLabError(
+            "The file has only one column; it needs a label and at least one feature, with a separator between them."
+        )
     if len(table) < 2:
         raise KNNLabError("The file has only one row of data; classifying needs at least two.")
     numeric = set(find_columns(options.numeric, table.names))
@@ -38,7 +40,9 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
         free = [column for at, column in enumerate(columns) if at not in (chosen or ())] or columns
         label, rival = propose_label(free, [column for column in free if column.name not in reasons], limits)
         if rival:
-            warnings.append(f"The label is a close call: {quoted(label.name)} was taken, but it could be {quoted(rival.name)}.")
+            warnings.append(
+                f"The label is a close call: {quoted(label.name)} was taken, but it could be {quoted(rival.name)}."
+            )
     else:
         label = columns[find_columns([options.label], table.names)[0]]
     classes = read_label(label, limits)
@@ -54,7 +58,11 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
         wanted = {table.names[at] for at in chosen}
         if label.name in wanted:
             raise KNNLabError(f"{quoted(label.name)} is the label, so it cannot also be a feature.")
-        warnings += [f"{quoted(name)} is used as a feature, though it looks like {why}." for name, why in reasons.items() if name in wanted and why == IDENTIFIER]
+        warnings += [
+            f"{quoted(name)} is used as a feature, though it looks like {why}."
+            for name, why in reasons.items()
+            if name in wanted and why == IDENTIFIER
+        ]
         reasons = {c.name: reasons.get(c.name, "not chosen") for c in others if c.name not in wanted}
     used = [column for column in others if column.name not in reasons]
     if not used:
@@ -62,7 +70,11 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
         raise KNNLabError(f"No column is left to use as a feature ({why}).")
 
     features = tuple(_feature(column, limits) for column in used)
-    limits.check("cells", len(labelled) * sum(len(f.categories or "1") for f in features), "With its categories encoded, the table")
+    limits.check(
+        "cells",
+        len(labelled) * sum(len(f.categories or "1") for f in features),
+        "With its categories encoded, the table",
+    )
     values = stack([column_values(column) for column in used], labelled)
     labels = classes.codes[labelled]
     notes += feature_notes(used, values, table)
@@ -70,7 +82,15 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
     marks = {column.decimal for column in used if column.numbers is not None}
     form = f"{grid.form}, {'with' if table.has_header else 'no'} header{', decimal comma' if ',' in marks else ''}"
     ignored = {name: reasons[name] for name in table.names if name in reasons}
-    origin = Origin(table.subset(labelled), form, replace(options, label=label.name), ignored, tuple(notes), tuple(warnings), grid.sheets)
+    origin = Origin(
+        table.subset(labelled),
+        form,
+        replace(options, label=label.name),
+        ignored,
+        tuple(notes),
+        tuple(warnings),
+        grid.sheets,
+    )
     return Dataset(features, values, label.name, classes.names, labels, origin)
 
 
@@ -95,7 +115,9 @@ def stack(columns: list[Floats], rows: Ints) -> Floats:
 def feature_notes(columns: list[Column], values: Floats, table: Table) -> list[str]:
     notes = [note for column in columns for note in column_notes(column, table)]
     if len(notes) > _NOTES_ON_COLUMNS:
-        notes[_NOTES_ON_COLUMNS:] = [f"There are {len(notes) - _NOTES_ON_COLUMNS:,} more notes like these on other columns."]
+        notes[_NOTES_ON_COLUMNS:] = [
+            f"There are {len(notes) - _NOTES_ON_COLUMNS:,} more notes like these on other columns."
+        ]
     if gappy := np.flatnonzero(np.isnan(values.min(axis=0))).tolist():
         cells = counted(sum(int(np.isnan(values[:, at]).sum()) for at in gappy), "missing cell")
         names = listed([columns[at].name for at in gappy])
@@ -114,7 +136,11 @@ def _add_label_reasons(reasons: dict[str, str], others: list[Column], labels: In
         reasons.update(dict.fromkeys((column.name for column in copies), LEAK))
     if not left:  # 1, 2, 3, ... may be the one measurement there is
         for column in others:
-            if column.numbers is not None and reasons[column.name] == IDENTIFIER and not ID_WORDS.intersection(words(column.name)):
+            if (
+                column.numbers is not None
+                and reasons[column.name] == IDENTIFIER
+                and not ID_WORDS.intersection(words(column.name))
+            ):
                 del reasons[column.name]
 
 
@@ -138,5 +164,7 @@ def _doubts(used: list[Column], codes: Ints, classes: int) -> list[str]:
     ][:1]
     if (codes != MISSING).all() and len(used) > 1:
         leaks = (column.name for column in used if gives_away(column, codes, classes))
-        doubts += [f"{quoted(name)} alone gives away the class. Leave it out if new rows will not have it." for name in leaks]
+        doubts += [
+            f"{quoted(name)} alone gives away the class. Leave it out if new rows will not have it." for name in leaks
+        ]
     return doubts

@@ -26,7 +26,9 @@ def read_grid(raw: bytes, options: ReadOptions, limits: Limits) -> Grid:
 
 
 def _as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
-    encoding = encoding or chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=("ascii", *ENCODINGS))["encoding"]
+    encoding = (
+        encoding or chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=("ascii", *ENCODINGS))["encoding"]
+    )
     if encoding is None:
         raise KNNLabError("The file holds binary data, such as a picture, and not a table of text, Excel or ARFF.")
     try:

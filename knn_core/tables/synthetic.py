@@ -67,4 +67,6 @@ def shape_csv(shape: str, size: int, noise: float) -> bytes:
 
 
 def arrays_csv(points: Floats, sides: Ints, names: str = "x,y") -> bytes:
-    return points_csv(((x, y, CLASSES[side]) for (x, y), side in zip(points.tolist(), sides.tolist(), strict=True)), names)
+    return points_csv(
+        ((x, y, CLASSES[side]) for (x, y), side in zip(points.tolist(), sides.tolist(), strict=True)), names
+    )

@@ -40,7 +40,9 @@ def _safe(cells: Cells) -> Cells:
     texts = pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
     # Both separators are quoted, because Excel picks one by the computer's locale.
     special = pc.match_substring_regex(texts, r'["\r\n\t;,]')
-    texts = pc.if_else(special, pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', ""), texts)
+    texts = pc.if_else(
+        special, pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', ""), texts
+    )
     return texts.take(distinct.indices)
 
 

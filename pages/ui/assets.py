@@ -17,7 +17,8 @@ PLOTLY_SCRIPT = Path(str(_plotly.origin)).parent / "package_data" / "plotly.min.
 
 _LOADER = """<script>
 window.knnPlotly ??= new Promise((resolve, reject) => document.head.append(Object.assign(
-  document.createElement("script"), { src: "component/%s/plotly.min.js", onload: () => resolve(window.Plotly), onerror: reject })));
+  document.createElement("script"),
+  { src: "component/%s/plotly.min.js", onload: () => resolve(window.Plotly), onerror: reject })));
 dispatchEvent(new Event("knn-plotly"));
 </script>"""
 

@@ -15,9 +15,10 @@ from knn_core.arrays import Floats
 from knn_core.errors import KNNLabError
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
-from knn_core.settings import Settings
+from knn_core.settings import MAX_K, Settings
 from knn_core.tables.dataset import Dataset
 from knn_core.tables.limits import MEGABYTE, dashboard_limits
+from pages.ui import memory
 from pages.ui.jobs import Job
 from pages.ui.source import DRAWING, DRAWING_BOX, Source
 from pages.ui.store import Store
@@ -53,6 +54,8 @@ def remember(key: tuple[Hashable, ...], doing: str, compute: Callable[[Progress]
                 return compute(job.report)
             except KNNLabError as error:  # kept too, or a bad file would be read again at every click
                 return KNNLabError(str(error))
+            finally:
+                memory.trim()
 
     result = STORE.get(key, run, job.report)
     job.clear()
@@ -86,7 +89,11 @@ class Lab:
         return *data, settings or replace(self.wanted, k=1), *parts
 
     def get(
-        self, parts: tuple[Hashable, ...], doing: str, compute: Callable[[Progress], Value], settings: Settings | None = None
+        self,
+        parts: tuple[Hashable, ...],
+        doing: str,
+        compute: Callable[[Progress], Value],
+        settings: Settings | None = None,
     ) -> Value:
         """`compute` must not ask the Lab for anything: it may already hold one of the turns that large jobs take."""
         return remember(self.key(*parts, settings=settings), doing, compute, self.large and parts[0] not in _PER_CLICK)
@@ -150,8 +157,9 @@ class Lab:
     @property
     def predictor(self) -> Predictor:
         dataset = self.dataset
-        settings = replace(self.wanted, k=min(self.wanted.k, len(dataset)))
-        return self.get(("predictor",), "Fitting on all rows", lambda _: Predictor(dataset, settings), settings)
+        settings = replace(self.wanted, k=min(MAX_K, len(dataset)))
+        widest = self.get(("predictor",), "Fitting on all rows", lambda _: Predictor(dataset, settings))
+        return widest.at(min(self.wanted.k, settings.k))
 
     def view(self, kind: str, axes: tuple[int, ...]) -> regions.View:
         experiment, box = self.experiment, DRAWING_BOX if self.source.name == DRAWING else None

@@ -16,7 +16,9 @@ def _component() -> Callable[..., object]:
     return st.components.v2.component("knn_chart", html=html, js=CHART_SCRIPT, isolate_styles=False)
 
 
-def chart(figure: Figure, key: str, height: int | str | None = None, on_tap: Callable[[float, float], None] | None = None) -> None:
+def chart(
+    figure: Figure, key: str, height: int | str | None = None, on_tap: Callable[[float, float], None] | None = None
+) -> None:
     """`height` is pixels or a CSS length. `on_tap` gets the x and y of a click or tap, before the page reruns."""
     key = f"chart-{key}"
 

@@ -5,10 +5,10 @@ import streamlit as st
 
 from knn_core.analysis.scores import Scores
 from knn_core.errors import counted, quoted
+from pages.ui import explanation
 from pages.ui.cached import Lab
 from pages.ui.chart import chart
 from pages.ui.figures.scores import confusion_figure
-from pages.ui.navigation import script
 from pages.ui.tables import show_rows
 
 _MOST_ROWS = 500
@@ -42,23 +42,47 @@ def draw(lab: Lab, scores: Scores) -> None:
     )
     rows = lab.experiment.test[lab.sweep.in_cell(lab.k, *chosen)]
     shown = f", the first {_MOST_ROWS} shown" if len(rows) > _MOST_ROWS else ""
-    st.caption(f"{counted(len(rows), 'row')}{shown}." + (" Tick one to see why it got that class." if len(rows) else ""))
+    st.caption(
+        f"{counted(len(rows), 'row')}{shown}." + (" Tick one to see why it got that class." if len(rows) else "")
+    )
     if len(rows):
-        picked = show_rows(lab.dataset, rows[:_MOST_ROWS], "The test rows in the chosen cell", on_select="rerun", selection_mode="single-row", key=f"cell rows {chosen} {lab.k}")
-        if picked.selection.rows:
-            st.session_state.update(row=int(rows[picked.selection.rows[0]]), about="A test row")
-            st.switch_page(script("explain"))
+        key = f"cell rows {chosen} {hash(lab.key(lab.k))}"
+        picked = show_rows(
+            lab.dataset,
+            rows[:_MOST_ROWS],
+            "The test rows in the chosen cell",
+            on_select=lambda: st.session_state.update(ticked=True),
+            selection_mode="single-row",
+            key=key,
+        )
+        # A dialog, because st.switch_page would lose the visitor's upload.
+        if st.session_state.pop("ticked", False) and picked.selection.rows:
+            st.session_state.row = int(rows[picked.selection.rows[0]])
+            st.dialog("Why this class?", width="large")(explanation.of_row)(lab, st.session_state.row)
 
 
 def _class_scores(scores: Scores, height: int) -> None:
     with st.container(horizontal=True, wrap=False):
-        st.metric("Balanced accuracy", f"{scores.balanced_accuracy:.1%}", help="The mean recall: every class counts the same.")
+        st.metric(
+            "Balanced accuracy", f"{scores.balanced_accuracy:.1%}", help="The mean recall: every class counts the same."
+        )
         st.metric("MCC", f"{scores.mcc:.3f}", help="Matthews correlation: 1 is perfect, 0 is guessing.")
     ratios = {"Precision": scores.precision, "Recall": scores.recall, "F1": scores.f1}
-    meanings = ("Of the rows given this class, the share that have it.", "Of the rows with this class, the share found.", "Precision and recall in one number.")
+    meanings = (
+        "Of the rows given this class, the share that have it.",
+        "Of the rows with this class, the share found.",
+        "Precision and recall in one number.",
+    )
     st.dataframe(
-        {"Class": scores.classes, "Rows": scores.support, **{name: np.round(100 * ratio, 1) for name, ratio in ratios.items()}},
-        column_config={name: st.column_config.NumberColumn(format="%.1f%%", help=why) for name, why in zip(ratios, meanings, strict=True)},
+        {
+            "Class": scores.classes,
+            "Rows": scores.support,
+            **{name: np.round(100 * ratio, 1) for name, ratio in ratios.items()},
+        },
+        column_config={
+            name: st.column_config.NumberColumn(format="%.1f%%", help=why)
+            for name, why in zip(ratios, meanings, strict=True)
+        },
         hide_index=True,
         height="content" if len(scores.classes) <= 5 else height,
         placeholder="–",

@@ -19,12 +19,11 @@ TITLES = {
 }
 
 
-def script(name: str) -> Path:
-    return Path(__file__).parents[1] / f"{name}.py"
-
-
 def route() -> st.Page:
-    pages = [st.Page(script(name), title=title, default=name == "playground") for name, title in TITLES.items()]
+    pages = [
+        st.Page(Path(__file__).parents[1] / f"{name}.py", title=title, default=name == "playground")
+        for name, title in TITLES.items()
+    ]
     return st.navigation(pages, position="top")
 
 

@@ -20,4 +20,6 @@ def draw(lab: Lab) -> None:
             changes = len(dataset.origin.left_out) + len(dataset.origin.notes)
             more = f" See Data for {counted(changes, 'note')} on what was changed or left out." if changes else ""
             features = counted(len(dataset.features), "feature")
-            st.caption(literal(f"Predicting {quoted(dataset.label)} from {features}.{more} A link does not carry your file."))
+            st.caption(
+                literal(f"Predicting {quoted(dataset.label)} from {features}.{more} A link does not carry your file.")
+            )

@@ -18,7 +18,11 @@ from pages.ui.text import literal
 
 HEIGHT = "clamp(340px, min(100vh - 265px, 110vw), 900px)"
 _KINDS = {PAIR: "Two features", SLICE: "Slice", COMPONENTS: "Components"}
-_KIND_CAPTIONS = ["A model of these two only.", "The full model, other features held still.", "A model of the first two principal components."]
+_KIND_CAPTIONS = [
+    "A model of these two only.",
+    "The full model, other features held still.",
+    "A model of the first two principal components.",
+]
 
 
 def draw(lab: Lab, headline: DeltaGenerator) -> None:
@@ -39,7 +43,9 @@ def draw(lab: Lab, headline: DeltaGenerator) -> None:
         winner = quoted(lab.dataset.classes[query.explanation.winner], 14)
         headline.metric("Your point", literal(winner), delta_description=literal(_votes(query)), width="content")
     else:
-        headline.caption(f"Click the picture to {'add' if lab.source.name == DRAWING else 'classify'} a point.", width="content")
+        headline.caption(
+            f"Click the picture to {'add' if lab.source.name == DRAWING else 'classify'} a point.", width="content"
+        )
 
 
 def default_view(lab: Lab) -> tuple[str, tuple[int, ...]]:
@@ -54,7 +60,10 @@ def figure(lab: Lab, kind: str, axes: tuple[int, ...], shade: bool = False, quer
         lambda progress: backdrop(regions(view, k, shade, progress=progress), len(classes)),
     )
     over = " and ".join(filter(None, view.titles))
-    alt = f"Decision regions over {over} at K = {k}. The pictured model gets {sweep.correct[k - 1]} of {len(sweep.truth)} test rows right."
+    alt = (
+        f"Decision regions over {over} at K = {k}. The pictured model gets {sweep.correct[k - 1]} of "
+        f"{len(sweep.truth)} test rows right."
+    )
     return regions_figure(view, picture, alt, (sweep, k), query)
 
 
@@ -86,7 +95,15 @@ def _controls(lab: Lab) -> tuple[str, tuple[int, ...], bool]:
         st.button("Clear point", on_click=_clear_point)
     with menu:
         if names and len(dataset.features) > 2:
-            kind = st.radio("Picture", list(_KINDS), format_func=_KINDS.__getitem__, captions=_KIND_CAPTIONS, key="view", on_change=_clear_point, bind="query-params")
+            kind = st.radio(
+                "Picture",
+                list(_KINDS),
+                format_func=_KINDS.__getitem__,
+                captions=_KIND_CAPTIONS,
+                key="view",
+                on_change=_clear_point,
+                bind="query-params",
+            )
         shade = st.toggle("Shade by vote share", key="shade", bind="query-params")
     with pickers:
         if lab.source.name == DRAWING:
@@ -130,7 +147,10 @@ def _type_point(view: View) -> None:
         keys = [f"point {side} {view.titles} {start}" for side in "xy"]
         for key, title, value in zip(keys, view.titles, start, strict=True):
             st.number_input(literal(title or "height"), -1e100, 1e100, value, format="%g", key=key)
-        st.form_submit_button("Place a point", on_click=lambda: st.session_state.update(point=tuple(st.session_state[key] for key in keys)))
+        st.form_submit_button(
+            "Place a point",
+            on_click=lambda: st.session_state.update(point=tuple(st.session_state[key] for key in keys)),
+        )
 
 
 def _clear_point() -> None:

@@ -73,19 +73,26 @@ def column_editor(lab: Lab, dataset: Dataset) -> None:
 
 def reset_button() -> None:
     if st.session_state.get("reading"):
-        st.button("Undo my changes", icon=":material/undo:", on_click=lambda: st.session_state.update(reading={}, x=None, y=None))
+        st.button(
+            "Undo my changes",
+            icon=":material/undo:",
+            on_click=lambda: st.session_state.update(reading={}, x=None, y=None),
+        )
 
 
 def _select(title: str, choices: Mapping[Any, str], current: object, key: str, choose: Callable[[Any], None]) -> None:
     """A select box that always shows `current`, wherever that was last changed."""
     values, key = list(choices), f"read {key}"
-    st.session_state[key] = values.index(current) if current in choices else None
+    shown = st.session_state[key] = values.index(current) if current in choices else None
+
+    def changed() -> None:
+        # While a new file loads, the browser can still report the old file's choice.
+        if (place := st.session_state.get(key)) not in (None, shown) and st.session_state.file == file:
+            choose(values[place])
+
+    file = st.session_state.file
     st.selectbox(
-        title,
-        range(len(values)),
-        format_func=lambda place: choices[values[place]],
-        key=key,
-        on_change=lambda: choose(values[st.session_state[key]]),
+        title, range(len(values)), format_func=lambda place: choices[values[place]], key=key, on_change=changed
     )
 
 

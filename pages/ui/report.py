@@ -10,7 +10,8 @@ from pages.ui.assets import PLOTLY_SCRIPT
 from pages.ui.figures.base import Figure, to_json
 
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #262730; background: #fff; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.5 system-ui, sans-serif; color: #262730; background: #fff }
+body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse } td, th { padding: .2rem 1rem; border-bottom: 1px solid #ddd; text-align: right }
 pre { background: #f3f4f6; padding: 1rem; white-space: pre-wrap } .figure { height: 420px; margin-top: 1.5rem }
 .shapelayer path { stroke-linecap: round }

@@ -42,20 +42,25 @@ def draw() -> None:
 
 def apply(settings: Settings) -> None:
     """For a button's callback: set the widgets to these settings."""
-    st.session_state.update(k=settings.k, metric=settings.metric, weights=settings.weights, normalize=settings.scale != "none")
+    st.session_state.update(
+        k=settings.k, metric=settings.metric, weights=settings.weights, normalize=settings.scale != "none"
+    )
     if settings.scale != "none":
         st.session_state.scale = settings.scale
 
 
 def _source() -> Source:
     name = _choice("Data", TITLES, "data", on_change=_forget_data)
-    options = {}
+    options: dict[str, Any] = {}
     if name in SHAPES:
         options["size"] = st.slider("Rows", 20, 2000, DEFAULT_SIZE, 20, key="size", **_LINKED)
         options["noise"] = st.slider("Noise", 0.0, 1.0, DEFAULT_NOISE, 0.05, key="noise", **_LINKED)
     # An uploader that is not drawn loses its file, so both are always there, if only folded away.
     file = st.file_uploader("Upload a table", key="file", on_change=_use_upload, label_visibility="collapsed")
-    with st.container(key="test-file" if name == UPLOAD and file else "hidden-test-file"), st.expander("Separate test file"):
+    with (
+        st.container(key="test-file" if name == UPLOAD and file else "hidden-test-file"),
+        st.expander("Separate test file"),
+    ):
         test_file = st.file_uploader("Test file", key="test_file", label_visibility="collapsed")
     if name == UPLOAD:
         return Source(name, options, file, test_file if file else None)
@@ -76,7 +81,14 @@ def _settings(has_test_file: bool) -> Settings:
         scale = _choice("Scaling", SCALES, "scale", disabled=not normalize)
         balance = st.toggle("Balance classes", key="balance", help="Weigh votes against class size.", **_LINKED)
         seed = st.selectbox("Seed", _SEEDS, key="seed", **_LINKED)
-    reshuffle.button(f"Reshuffle · seed {seed}", icon=":material/shuffle:", key="reshuffle", on_click=_next_seed, disabled=has_test_file, width="stretch")
+    reshuffle.button(
+        f"Reshuffle · seed {seed}",
+        icon=":material/shuffle:",
+        key="reshuffle",
+        on_click=_next_seed,
+        disabled=has_test_file,
+        width="stretch",
+    )
     return Settings(k, percent / 100, seed, scale if normalize else "none", metric, p, weights, ties, balance)
 
 

@@ -46,11 +46,15 @@ class Source:
         content: str | bytes = self.name
         if self.name == UPLOAD:
             if self.file is None:
-                raise KNNLabError("Upload a table in the sidebar, or pick a sample. A link does not carry uploaded data.")
+                raise KNNLabError(
+                    "Upload a table in the sidebar, or pick a sample. A link does not carry uploaded data."
+                )
             content = self.file.getvalue()
         elif self.name == DRAWING:
             if len({name for _, _, name in self.points}) < 2 or len(self.points) < 4:
-                raise KNNLabError("Draw at least four points of two classes on the Playground. A link does not carry a drawing.")
+                raise KNNLabError(
+                    "Draw at least four points of two classes on the Playground. A link does not carry a drawing."
+                )
             content = points_csv(self.points)
         test = self.test_file.getvalue() if self.test_file else None
         return load_table(content, test, limits=dashboard_limits(), **self.options)

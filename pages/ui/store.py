@@ -7,7 +7,6 @@ names and settings, never of data, so two files cannot be mistaken for each othe
 import sys
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -24,15 +23,16 @@ _IN_USE_SECONDS = 3
 class _Entry:
     value: Any
     buffers: dict[int, int]  # identity -> bytes; entries share buffers, which must count once
+    size: int
     used: float
 
 
 class Store:
-    """Drops the least recently used results first. Keys start with their owner, or with None if they are public."""
+    """Drops large, long unused results first. Keys start with their owner, or with None if they are public."""
 
     def __init__(self, budget: int) -> None:
         self._budget, self.size = budget, 0
-        self._entries: OrderedDict[tuple[Hashable, ...], _Entry] = OrderedDict()
+        self._entries: dict[tuple[Hashable, ...], _Entry] = {}
         self._holders: dict[int, int] = {}
         self._pending: dict[tuple[Hashable, ...], threading.Event] = {}
         self._lock = threading.Lock()
@@ -45,7 +45,6 @@ class Store:
         while True:
             with self._lock:
                 if entry := self._entries.get(key):
-                    self._entries.move_to_end(key)
                     entry.used = time.monotonic()
                     return entry.value
                 if (pending := self._pending.get(key)) is None:
@@ -55,7 +54,8 @@ class Store:
                 waiting()
         try:
             value = compute()
-            self._add(key, _Entry(value, _buffers(value), time.monotonic()))
+            buffers = _buffers(value)
+            self._add(key, _Entry(value, buffers, sum(buffers.values()), time.monotonic()))
             return value
         finally:
             self._pending.pop(key).set()
@@ -71,11 +71,13 @@ class Store:
             for identity, size in entry.buffers.items():
                 self._holders[identity] = self._holders.get(identity, 0) + 1
                 self.size += size * (self._holders[identity] == 1)
-            # What a page is drawing right now may run over the budget, or it would be computed in circles.
-            while self.size > self._budget and (oldest := next(iter(self._entries))) != key:
-                if entry.used - self._entries[oldest].used < _IN_USE_SECONDS and self.size < 1.5 * self._budget:
+            while self.size > self._budget:
+                # What a page is drawing right now may run over the budget, or it would be computed in circles.
+                spared = _IN_USE_SECONDS if self.size < 1.5 * self._budget else 0
+                idle = {key: (entry.used - other.used - spared) * other.size for key, other in self._entries.items()}
+                if idle[worst := max(idle, key=idle.__getitem__)] <= 0:
                     break
-                self._drop(oldest)
+                self._drop(worst)
 
     def _drop(self, key: tuple[Hashable, ...]) -> None:
         for identity, size in self._entries.pop(key).buffers.items():
@@ -87,7 +89,7 @@ class Store:
 
 def _buffers(value: object) -> dict[int, int]:
     """The arrays and texts that a result keeps alive."""
-    found: dict[int, int] = {}
+    found = {id(value): 2000}  # the key and the objects around the arrays, so that small results count too
     seen, waiting = set(), [value]
     while waiting:
         if id(item := waiting.pop()) in seen:
@@ -95,7 +97,7 @@ def _buffers(value: object) -> dict[int, int]:
         seen.add(id(item))
         if isinstance(item, np.ndarray):
             whole = item.base if isinstance(item.base, np.ndarray) else item
-            found[id(whole)] = whole.nbytes + 1000  # with the objects around it, so small results count too
+            found[id(whole)] = whole.nbytes + 200
         elif isinstance(item, pa.ChunkedArray):
             found[id(item)] = item.get_total_buffer_size()
         elif isinstance(item, bytes | str) and len(item) > 1000:

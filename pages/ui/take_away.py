@@ -7,6 +7,7 @@ from pages.ui import picture
 from pages.ui.cached import Lab
 from pages.ui.figures.scores import accuracy_figure, confusion_figure
 from pages.ui.report import Report
+from pages.ui.widgets import download
 
 
 def draw(lab: Lab) -> None:
@@ -17,8 +18,21 @@ def draw(lab: Lab) -> None:
     if lab.source.private:
         st.caption("Run either in the folder that holds your file.")
     scores, view = lab.sweep.scores(lab.k), picture.default_view(lab)
-    figures = [picture.figure(lab, *view), accuracy_figure(lab.sweep, lab.training_accuracy, lab.k), confusion_figure(scores)]
+    figures = [
+        picture.figure(lab, *view),
+        accuracy_figure(lab.sweep, lab.training_accuracy, lab.k),
+        confusion_figure(scores),
+    ]
     origin = lab.dataset.origin
-    report = Report(lab.source.title, lab.dataset.label, lab.settings, scores, figures, picture.description(lab, *view), origin.remarks, python)
-    st.download_button("Download the report", report.html, "knn-report.html", "text/html", icon=":material/download:", on_click="ignore")
+    report = Report(
+        lab.source.title,
+        lab.dataset.label,
+        lab.settings,
+        scores,
+        figures,
+        picture.description(lab, *view),
+        origin.remarks,
+        python,
+    )
+    download("Download the report", report.html, "knn-report.html")
     st.caption("One HTML file that opens offline.")

@@ -104,5 +104,7 @@ class Classic:
 def classic_experiment() -> Classic:
     """BankNote, 70/30, z-score, with the classic exercise's tie rule."""
     dataset = load_table("banknote")
-    runs = [sweep(Experiment(dataset, run)) for run in reshuffled(Settings(CLASSIC_K, ties="first_seen"), CLASSIC_SHUFFLES)]
+    runs = [
+        sweep(Experiment(dataset, run)) for run in reshuffled(Settings(CLASSIC_K, ties="first_seen"), CLASSIC_SHUFFLES)
+    ]
     return Classic(np.array([run.correct for run in runs]), len(runs[0].truth))

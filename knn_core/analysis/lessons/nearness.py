@@ -44,7 +44,10 @@ def scaling(unit: str, seed: int) -> list[Panel]:
         return np.c_[18 + 50 * traits[:, 0], (15_000 + 135_000 * traits[:, 1]) / UNITS[unit]], sides.astype(int)
 
     dataset = as_dataset(people(150), people(1000), ("age", f"income in {unit}"))
-    return [panel(title, dataset, Settings(scale=scale)) for title, scale in (("Raw numbers", "none"), ("Normalized", "zscore"))]
+    return [
+        panel(title, dataset, Settings(scale=scale))
+        for title, scale in (("Raw numbers", "none"), ("Normalized", "zscore"))
+    ]
 
 
 def meanings_of_near(comparison: str, k: int, seed: int) -> list[Panel]:
@@ -52,13 +55,17 @@ def meanings_of_near(comparison: str, k: int, seed: int) -> list[Panel]:
         return _tie_rules(k, seed)
     dataset = as_dataset(generate("gaussians", 60, 0.4, seed), generate("gaussians", 400, 0.4, seed + 1))
     choices = {
-        "metrics": {name.title(): Settings(k, scale="none", metric=name) for name in ("euclidean", "manhattan", "chebyshev")},
+        "metrics": {
+            name.title(): Settings(k, scale="none", metric=name) for name in ("euclidean", "manhattan", "chebyshev")
+        },
         "weights": {
             title: Settings(k, scale="none", weights=name)
             for title, name in (("Equal votes", "uniform"), ("1 / distance", "distance"), ("1 / distance²", "squared"))
         },
     }
-    return [panel(title, dataset, settings, (-1.3, 2.3, -1.55, 2.05)) for title, settings in choices[comparison].items()]
+    return [
+        panel(title, dataset, settings, (-1.3, 2.3, -1.55, 2.05)) for title, settings in choices[comparison].items()
+    ]
 
 
 def _tie_rules(k: int, seed: int) -> list[Panel]:
@@ -70,7 +77,10 @@ def _tie_rules(k: int, seed: int) -> list[Panel]:
     forward, backward = (as_dataset((points[rows], sides[rows]), (points, sides)) for rows in (order, order[::-1]))
     runs = [("Earliest rows win: A first", forward, "nearest"), ("Earliest rows win: B first", backward, "nearest")]
     runs += [("Shared votes: either order", dataset, "shared") for dataset in (forward, backward)]
-    panels = [panel(title, dataset, Settings(k, scale="none", ties=ties), (0.5, 4.5, 0.5, 4.5)) for title, dataset, ties in runs]
+    panels = [
+        panel(title, dataset, Settings(k, scale="none", ties=ties), (0.5, 4.5, 0.5, 4.5))
+        for title, dataset, ties in runs
+    ]
     nudges = random.uniform(-0.22, 0.22, (600, 2))  # only so that the piles can be seen
     return [replace(shown, view=replace(shown.view, places=shown.view.places + nudges)) for shown in panels]
 

@@ -26,7 +26,10 @@ class Search:
 
 def one_search(rows: int, query: tuple[float, float], seed: int) -> Search:
     points, queries = np.random.RandomState(seed).rand(rows, 2), np.array([query])
-    trees = {name: Tree(points, Metric(2), K, shape, _LEAF_SIZE) for name, shape in (("kd_tree", Boxes), ("ball_tree", Balls))}
+    trees = {
+        name: Tree(points, Metric(2), K, shape, _LEAF_SIZE)
+        for name, shape in (("kd_tree", Boxes), ("ball_tree", Balls))
+    }
     visited = {"brute": np.ones(rows, bool)} | {name: _visited(tree, queries) for name, tree in trees.items()}
     models = {name: KNNClassifier(K, algorithm=name).fit(points, np.zeros(rows)) for name in visited}
     balls = trees["ball_tree"].bounds

@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageColor
 
+from knn_core.arrays import Floats
+
 Spec = dict[str, Any]
 
 INK, PAPER = "#262730", "#fffffe"  # the page swaps these for its theme's text and background
@@ -21,8 +23,33 @@ GRID, MUTED, CLEAR = "rgba(128,128,128,0.2)", "#8a8f98", "rgba(0,0,0,0)"
 ACCENT, BAND = "#7f63d9", "rgba(127,99,217,0.2)"  # for what is not a class
 
 # Okabe and Ito's colour-blind-safe set, then some of Paul Tol's.
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bc1f", "#aa4499", "#999999", "#8c6239")
-_SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "star", "pentagon", "hourglass", "bowtie", "triangle-left", "triangle-right", "hexagram")
+_COLOURS = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#56b4e9",
+    "#d55e00",
+    "#c9bc1f",
+    "#aa4499",
+    "#999999",
+    "#8c6239",
+)
+_SYMBOLS = (
+    "circle",
+    "triangle-up",
+    "square",
+    "diamond",
+    "triangle-down",
+    "cross",
+    "star",
+    "pentagon",
+    "hourglass",
+    "bowtie",
+    "triangle-left",
+    "triangle-right",
+    "hexagram",
+)
 _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "&<>$%"}
 
 
@@ -38,7 +65,13 @@ class Figure:
     def config(self) -> Spec:
         zoomable = not self.layout["xaxis"].get("fixedrange")
         buttons = [["zoomIn2d", "zoomOut2d", "resetScale2d"]]
-        return {"displaylogo": False, "showTips": False, "doubleClick": False, "displayModeBar": "hover" if zoomable else False, "modeBarButtons": buttons}
+        return {
+            "displaylogo": False,
+            "showTips": False,
+            "doubleClick": False,
+            "displayModeBar": "hover" if zoomable else False,
+            "modeBarButtons": buttons,
+        }
 
 
 def colour(number: int) -> str:
@@ -76,7 +109,14 @@ def named_axis(names: tuple[str, ...] | list[str], title: str = "", limit: int =
 def layout(x: Spec, y: Spec, title: str = "", font: int = 13, legend: bool = False, **more: Any) -> Spec:
     """The title stands at the top left, and the legend on the same line at the right."""
     return {
-        "title": {"text": title, "x": 0, "y": 1, "yanchor": "top", "pad": {"t": 7}, "font": {"size": font + 2, "weight": 600}},
+        "title": {
+            "text": title,
+            "x": 0,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 7},
+            "font": {"size": font + 2, "weight": 600},
+        },
         "xaxis": x,
         "yaxis": y,
         "font": {"size": font, "color": INK},
@@ -84,7 +124,14 @@ def layout(x: Spec, y: Spec, title: str = "", font: int = 13, legend: bool = Fal
         "plot_bgcolor": CLEAR,
         "margin": {"l": 10, "r": 10, "t": font * 2 + 6 if title or legend else 8, "b": 10},
         "showlegend": legend,
-        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
+        "legend": {
+            "orientation": "h",
+            "x": 1,
+            "xanchor": "right",
+            "y": 1,
+            "yanchor": "bottom",
+            "itemsizing": "constant",
+        },
         "hoverlabel": {"namelength": -1},
         "modebar": {"orientation": "v", "bgcolor": CLEAR, "color": INK, "activecolor": INK},
         "dragmode": False,
@@ -94,11 +141,38 @@ def layout(x: Spec, y: Spec, title: str = "", font: int = 13, legend: bool = Fal
 
 def line(x: Any, y: Any, name: str = "", tint: str = INK, dash: str = "solid", width: float = 2.5, **more: Any) -> Spec:
     style = {"color": tint, "dash": dash, "width": width}
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name, "showlegend": bool(name), "line": style, **more}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": name,
+        "showlegend": bool(name),
+        "line": style,
+        **more,
+    }
 
 
 def dots(x: Any, y: Any, style: Spec, name: str = "", **more: Any) -> Spec:
-    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "showlegend": bool(name), "marker": style, **more}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "name": name,
+        "showlegend": bool(name),
+        "marker": style,
+        **more,
+    }
+
+
+def path_through(places: Floats, **style: Any) -> Spec:
+    """A line through (n, 2) places, broken at each NaN."""
+    return line(places[:, 0], places[:, 1], hoverinfo="skip", **style)
+
+
+def dots_at(places: Floats, style: Spec, name: str = "", **more: Any) -> Spec:
+    return dots(places[:, 0], places[:, 1], style, name, **more)
 
 
 def band(x: Any, low: Any, high: Any, name: str = "") -> Spec:
@@ -108,8 +182,24 @@ def band(x: Any, low: Any, high: Any, name: str = "") -> Spec:
 
 def rule(x: float, label: str = "", tint: str = INK) -> Spec:
     """A vertical line across the plot."""
-    text = {"text": label, "textposition": "start", "textangle": 0, "xanchor": "left", "yanchor": "bottom", "padding": 4}
-    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": {"color": tint, "width": 1.5}, "label": text}
+    text = {
+        "text": label,
+        "textposition": "start",
+        "textangle": 0,
+        "xanchor": "left",
+        "yanchor": "bottom",
+        "padding": 4,
+    }
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "line": {"color": tint, "width": 1.5},
+        "label": text,
+    }
 
 
 def png(image: Image.Image, **options: Any) -> str:

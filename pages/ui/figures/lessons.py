@@ -11,7 +11,25 @@ from knn_core.analysis.lessons.searching import Search
 from knn_core.analysis.probe import Probe
 from knn_core.arrays import Floats
 from knn_core.tables.synthetic import CLASSES
-from pages.ui.figures.base import ACCENT, GRID, INK, MUTED, PAPER, Figure, Spec, axis, band, colour, dots, layout, line, named_axis, rule
+from pages.ui.figures.base import (
+    ACCENT,
+    GRID,
+    INK,
+    MUTED,
+    PAPER,
+    Figure,
+    Spec,
+    axis,
+    band,
+    colour,
+    dots,
+    dots_at,
+    layout,
+    line,
+    named_axis,
+    path_through,
+    rule,
+)
 from pages.ui.figures.regions import backdrop, class_dots, picture_spec, plane_layout, query_dot, regions_figure, spokes
 
 FONT = 18
@@ -27,9 +45,13 @@ def _square(spec: Spec) -> Spec:
     return spec
 
 
-def panel_figure(panel: Panel, detail: str = "", probe: Probe | None = None, square: bool = True, bayes: bool = False) -> Figure:
+def panel_figure(
+    panel: Panel, detail: str = "", probe: Probe | None = None, square: bool = True, bayes: bool = False
+) -> Figure:
     title = f"{panel.title}: {detail}" if detail else panel.title
-    figure = regions_figure(panel.view, backdrop(panel.regions, 2), f"Decision regions. {title}.", None, probe, title, FONT)
+    figure = regions_figure(
+        panel.view, backdrop(panel.regions, 2), f"Decision regions. {title}.", None, probe, title, FONT
+    )
     if bayes:
         x = np.linspace(0, 1, 120)
         figure.traces.append(line(x, bayes_boundary(x), dash="dash", width=3.5, hoverinfo="skip"))
@@ -51,17 +73,30 @@ def sweep_figure(panels: list[Panel]) -> Figure:
     ]
 
     def show(names: list[str | None] | None, milliseconds: int) -> Spec:
-        timing = {"mode": "immediate", "frame": {"duration": milliseconds, "redraw": False}, "transition": {"duration": 0}}
+        timing = {
+            "mode": "immediate",
+            "frame": {"duration": milliseconds, "redraw": True},
+            "transition": {"duration": 0},
+        }
         return {"method": "animate", "args": [names, timing | {"fromcurrent": True}]}
 
     steps = [{"label": panel.title.removeprefix("K = "), **show([panel.title], 0)} for panel in panels]
     buttons = [{"label": "Play", **show(None, 300)}, {"label": "Pause", **show([None], 0)}]
     spec = plane_layout(panels[0].view.box, ("", ""), frames[0]["layout"]["title.text"], FONT)  # type: ignore[index]
     spec["images"], spec["margin"]["b"] = figure.layout["images"], 70
-    spec["sliders"] = [{"steps": steps, "currentvalue": _BARE, "pad": {"t": 12, "l": 170}, "bgcolor": MUTED, "tickcolor": MUTED}]
+    spec["sliders"] = [
+        {"steps": steps, "currentvalue": _BARE, "pad": {"t": 12, "l": 170}, "bgcolor": MUTED, "tickcolor": MUTED}
+    ]
     place = {"x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "pad": {"t": 12}}
-    spec["updatemenus"] = [{"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": PAPER, **place}]
-    return Figure(figure.traces, spec, "The regions as K grows from 1 to all rows: ragged, then near the best boundary, then flat.", frames)
+    spec["updatemenus"] = [
+        {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": PAPER, **place}
+    ]
+    return Figure(
+        figure.traces,
+        spec,
+        "The regions as K grows from 1 to all rows: ragged, then near the best boundary, then flat.",
+        frames,
+    )
 
 
 def error_figure(curves: ErrorCurves) -> Figure:
@@ -82,13 +117,20 @@ def prediction_figures(result: OnePrediction, k: int, step: int) -> tuple[Figure
     traces = [spokes(result.query, result.points[joined], INK if step == 2 else MUTED, 2.5 if step == 2 else 1)]
     traces += [*class_dots(result.points, result.labels, CLASSES, 17, named=True), query_dot(result.query)]
     spec = _square(plane_layout((-1.3, 2.0, -1.3, 1.4), ("x", "y"), "Click to move the ✕", FONT))
-    plane = Figure(traces, spec | {"showlegend": True}, f"Twenty points, with lines from the query to {len(joined)} of them.")
+    plane = Figure(
+        traces, spec | {"showlegend": True}, f"Twenty points, with lines from the query to {len(joined)} of them."
+    )
 
     rows = result.order if step else np.arange(len(result.order))
-    shown = {"color": [colour(number) for number in result.labels[rows]], "opacity": np.where((np.arange(len(rows)) < k) | (step < 2), 1, 0.25)}
+    shown = {
+        "color": [colour(number) for number in result.labels[rows]],
+        "opacity": np.where((np.arange(len(rows)) < k) | (step < 2), 1, 0.25),
+    }
     bars = {"type": "bar", "y": result.distances[rows], "marker": shown, "hovertemplate": "%{y:.2f}<extra></extra>"}
     title = ("Distance to every row", "Nearest first", f"The nearest {k} vote")[step]
-    spec = layout(named_axis([CLASSES[number] for number in result.labels[rows]], tickangle=0), axis("distance"), title, FONT)
+    spec = layout(
+        named_axis([CLASSES[number] for number in result.labels[rows]], tickangle=0), axis("distance"), title, FONT
+    )
     spec["shapes"] = [rule(k - 0.5)] * (step == 2)
     return plane, Figure([bars], spec, f"{title}: a bar for each row's distance, marked with its class.")
 
@@ -98,33 +140,62 @@ def curse_figures(result: Curse, place: int) -> tuple[Figure, Figure]:
         line(result.bins, result.histograms[0], "no noise", MUTED, "dot", 3),
         line(result.bins, result.histograms[place], f"{NOISE_FEATURES[place]} added", ACCENT, width=4, fill="tozeroy"),
     ]
-    spec = layout(axis("distance ÷ mean distance"), axis(**_BARE), "Distances", FONT, legend=True, hovermode=False)
-    bunching = Figure(traces, spec, f"The spread of distances with {NOISE_FEATURES[place]} noise features, against none.")
+    spec = layout(
+        axis("distance ÷ mean distance"), axis(visible=False), "Distances", FONT, legend=True, hovermode=False
+    )
+    bunching = Figure(
+        traces, spec, f"The spread of distances with {NOISE_FEATURES[place]} noise features, against none."
+    )
     steps = np.arange(len(NOISE_FEATURES))
-    traces = [line(steps, result.accuracy, width=3), dots([place], [result.accuracy[place]], {"color": ACCENT, "size": 22})]
-    x, y = named_axis([str(count) for count in NOISE_FEATURES], "noise features"), axis(tickformat=".0%", range=[0.48, 1.02])
-    return bunching, Figure(traces, layout(x, y, "Accuracy", FONT, hovermode=False), f"Accuracy falls from {result.accuracy[0]:.0%} to {result.accuracy[-1]:.0%} as noise features are added.")
+    traces = [
+        line(steps, result.accuracy, width=3),
+        dots([place], [result.accuracy[place]], {"color": ACCENT, "size": 22}),
+    ]
+    x, y = (
+        named_axis([str(count) for count in NOISE_FEATURES], "noise features"),
+        axis(tickformat=".0%", range=[0.48, 1.02]),
+    )
+    return bunching, Figure(
+        traces,
+        layout(x, y, "Accuracy", FONT, hovermode=False),
+        f"Accuracy falls from {result.accuracy[0]:.0%} to {result.accuracy[-1]:.0%} as noise features are added.",
+    )
 
 
 def optimism_figure(result: Optimism) -> Figure:
     count = len(result.fresh)
     path = np.c_[result.reported, result.fresh, np.full(count, np.nan)].ravel()
     means = [result.reported.mean(), result.fresh.mean()]
-    traces = [line(np.tile([0, 1, np.nan], count), path, "one experiment", MUTED, width=1), line([0, 1], means, "average", ACCENT, width=7)]
+    traces = [
+        line(np.tile([0, 1, np.nan], count), path, "one experiment", MUTED, width=1),
+        line([0, 1], means, "average", ACCENT, width=7),
+    ]
     x = named_axis(["on the test rows used", "on new rows"], limit=30, range=[-0.3, 1.3])
-    spec = layout(x, axis("accuracy of the chosen K", tickformat=".0%", range=[0.45, 1.01]), font=FONT, legend=True, hovermode=False)
-    return Figure(traces, spec, f"Accuracy averages {means[0]:.0%} on the test rows used to choose K and {means[1]:.0%} on new rows.")
+    spec = layout(
+        x,
+        axis("accuracy of the chosen K", tickformat=".0%", range=[0.45, 1.01]),
+        font=FONT,
+        legend=True,
+        hovermode=False,
+    )
+    return Figure(
+        traces,
+        spec,
+        f"Accuracy averages {means[0]:.0%} on the test rows used to choose K and {means[1]:.0%} on new rows.",
+    )
 
 
 def search_figure(search: Search, method: str, title: str) -> Figure:
     visited, size = search.visited[method], 7 if len(search.points) < 500 else 5
-    traces = [dots(*search.points[~visited].T, {"color": MUTED, "size": size - 2})]
+    traces = [dots_at(search.points[~visited], {"color": MUTED, "size": size - 2})]
     if method == "kd_tree":
         traces.append(_strokes(search.cuts))
     elif method == "ball_tree":
         turn = np.linspace(0, 2 * np.pi, 33)
-        traces.append(_strokes(search.balls[:, None, :2] + search.balls[:, None, 2:] * np.c_[np.cos(turn), np.sin(turn)]))
-    traces += [dots(*search.points[visited].T, {"color": ACCENT, "size": size + 1, "symbol": "diamond"})]
+        traces.append(
+            _strokes(search.balls[:, None, :2] + search.balls[:, None, 2:] * np.c_[np.cos(turn), np.sin(turn)])
+        )
+    traces += [dots_at(search.points[visited], {"color": ACCENT, "size": size + 1, "symbol": "diamond"})]
     traces += [spokes(search.query, search.points[search.neighbours[method]], width=2.5), query_dot(search.query)]
     title = f"{title}: {visited.sum():,} rows"
     spec = _square(plane_layout((-0.03, 1.03, -0.03, 1.03), ("x", "y"), title, FONT))
@@ -138,9 +209,13 @@ def classic_figures(result: Classic, seed: int) -> tuple[Figure, Figure]:
         {"type": "scatter", "mode": "text", "x": [place] * len(ks), "y": ks, "text": texts, "hoverinfo": "skip"}
         for place, texts in enumerate(columns)
     ]
-    x = named_axis(["K", f"right of {result.total}", "accuracy"], side="top", range=[-0.4, 2.5], tickfont={"weight": 700})
+    x = named_axis(
+        ["K", f"right of {result.total}", "accuracy"], side="top", range=[-0.4, 2.5], tickfont={"weight": 700}
+    )
     y = axis(range=[len(ks) + 0.5, 0.5], tickvals=ks - 0.5, showticklabels=False, gridcolor=GRID)
-    table = Figure(cells, layout(x, y, font=FONT), f"Correct of {result.total} for K = 1 to {len(ks)}: {', '.join(columns[1])}.")
+    table = Figure(
+        cells, layout(x, y, font=FONT), f"Correct of {result.total} for K = 1 to {len(ks)}: {', '.join(columns[1])}."
+    )
     low, high = result.correct.min(axis=0), result.correct.max(axis=0)
     traces = [band(ks, low, high, f"{len(result.correct)} shuffles"), line(ks, mine, "this shuffle", ACCENT, width=4)]
     spec = layout(axis("K", dtick=2, tick0=1), axis("test rows right", dtick=2), font=FONT, legend=True)
@@ -150,4 +225,4 @@ def classic_figures(result: Classic, seed: int) -> tuple[Figure, Figure]:
 def _strokes(paths: Floats) -> Spec:
     """(paths, points, 2) drawn as one trace, with a gap after each."""
     gapped = np.pad(paths, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
-    return line(*gapped.reshape(-1, 2).T, tint=MUTED, width=1)
+    return path_through(gapped.reshape(-1, 2), tint=MUTED, width=1)

@@ -9,7 +9,22 @@ from knn_core.analysis.probe import Probe
 from knn_core.analysis.regions import Box, Regions, View
 from knn_core.analysis.scores import Sweep
 from knn_core.arrays import Floats, Ints
-from pages.ui.figures.base import INK, MUTED, PAPER, Figure, Spec, axis, colour, dots, layout, line, marker, plain, png
+from pages.ui.figures.base import (
+    INK,
+    MUTED,
+    PAPER,
+    Figure,
+    Spec,
+    axis,
+    colour,
+    dots,
+    dots_at,
+    layout,
+    marker,
+    path_through,
+    plain,
+    png,
+)
 
 _OPACITY = 78  # of 255; the page shows through, so one picture serves both themes
 _MISTAKE = "rgba(225,20,60,0.6)"
@@ -55,8 +70,12 @@ def regions_figure(
     if mistakes:
         sweep, k = mistakes
         traces += _points(view, experiment.test[view.test], size + 2, False, line={"color": INK, "width": 1})
-        traces.append(dots([None], [None], {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}}, "test row"))
-        traces.append(dots([None], [None], {"color": MUTED, "line": {"color": _MISTAKE, "width": 5}, "size": 12}, "mistake"))
+        traces.append(
+            dots([None], [None], {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}}, "test row")
+        )
+        traces.append(
+            dots([None], [None], {"color": MUTED, "line": {"color": _MISTAKE, "width": 5}, "size": 12}, "mistake")
+        )
         wrong = view.test[sweep.predicted[k - 1, view.test] != sweep.truth[view.test]]
         spec["shapes"] = [_halos(view.places[experiment.test[wrong]], size + (13 if len(wrong) < 60 else 8))]
     if probe:
@@ -64,11 +83,17 @@ def regions_figure(
 
     spec["images"] = [picture_spec(picture, view.box)]
     left, right, bottom, top = view.box
-    places = {number: (left + across * (right - left), bottom + up * (top - bottom)) for number, across, up in picture.names}
+    places = {
+        number: (left + across * (right - left), bottom + up * (top - bottom)) for number, across, up in picture.names
+    }
     style = {"showarrow": False, "font": {"size": font + 2, "weight": 700}, "opacity": 0.75}
     # One for every class, shown or not: a list that changes length makes Plotly redraw all the points.
     spec["annotations"] = [
-        {"text": plain(name, 16) if number in places else " ", **dict(zip("xy", places.get(number, (left, top)), strict=True)), **style}
+        {
+            "text": plain(name, 16) if number in places else " ",
+            **dict(zip("xy", places.get(number, (left, top)), strict=True)),
+            **style,
+        }
         for number, name in enumerate(dataset.classes)
     ]
     return Figure(traces, spec, alt)
@@ -100,23 +125,23 @@ def picture_spec(picture: Backdrop, box: Box) -> Spec:
 
 def class_dots(places: Floats, labels: Ints, names: tuple[str, ...], size: float, named: bool = False) -> list[Spec]:
     return [
-        dots(*places[labels == number].T, marker(number, size), plain(name, 20), showlegend=named, hoverinfo="skip")
+        dots_at(places[labels == number], marker(number, size), plain(name, 20), showlegend=named, hoverinfo="skip")
         for number, name in enumerate(names)
     ]
 
 
 def probe_traces(probe: Probe, neighbours: Floats, labels: Ints, size: float) -> list[Spec]:
-    traces = [line(*probe.outline.T, tint=INK, dash="dot", width=2, hoverinfo="skip"), spokes(probe.place, neighbours)]
+    traces = [path_through(probe.outline, dash="dot", width=2), spokes(probe.place, neighbours)]
     for number in np.unique(labels).tolist():
         style = marker(number, size + 5, line={"color": INK, "width": 1.5})
-        traces.append(dots(*neighbours[labels == number].T, style, hoverinfo="skip"))
+        traces.append(dots_at(neighbours[labels == number], style, hoverinfo="skip"))
     return [*traces, query_dot(probe.place)]
 
 
 def spokes(place: tuple[float, float], ends: Floats, tint: str = INK, width: float = 1.2) -> Spec:
     path = np.full((len(ends), 3, 2), np.nan)
     path[:, 0], path[:, 1] = place, ends
-    return line(*path.reshape(-1, 2).T, tint=tint, width=width, hoverinfo="skip")
+    return path_through(path.reshape(-1, 2), tint=tint, width=width)
 
 
 def query_dot(place: tuple[float, float]) -> Spec:
@@ -128,8 +153,8 @@ def _points(view: View, rows: Ints, size: float, named: bool, **style: object) -
     dataset = view.experiment.dataset
     labels, numbers = dataset.labels[rows], dataset.row_numbers[rows]
     return [
-        dots(
-            *view.places[rows[labels == number]].T,
+        dots_at(
+            view.places[rows[labels == number]],
             marker(number, size, **style),
             plain(name, 20),
             showlegend=named,

@@ -15,15 +15,31 @@ def scatter_matrix(dataset: Dataset, rows: Ints, features: list[int]) -> Figure:
     spec = layout(axis(), axis(), legend=len(dataset.classes) <= 30)
     traces: list[Spec] = []
     for step in range(side):
-        number = str(step + 1) if step else ""
+        suffix = str(step + 1) if step else ""
         start, end = step / side, (step + 0.94) / side
-        spec[f"xaxis{number}"] = axis(plain(names[step], 24), domain=[start, end], anchor=f"y{side if side > 1 else ''}")
-        spec[f"yaxis{number}"] = axis(plain(names[step + 1], 20), domain=[1 - end, 1 - start], anchor="x")
+        spec[f"xaxis{suffix}"] = axis(
+            plain(names[step], 24), domain=[start, end], anchor=f"y{side if side > 1 else ''}"
+        )
+        spec[f"yaxis{suffix}"] = axis(plain(names[step + 1], 20), domain=[1 - end, 1 - start], anchor="x")
     for down, across in zip(*np.tril_indices(side), strict=True):
-        cell = {"xaxis": f"x{across + 1 if across else ''}", "yaxis": f"y{down + 1 if down else ''}", "hoverinfo": "name"}
+        cell = {
+            "xaxis": f"x{across + 1 if across else ''}",
+            "yaxis": f"y{down + 1 if down else ''}",
+            "hoverinfo": "name",
+        }
         for number, name in enumerate(dataset.classes):
             x, y = values[labels == number][:, [features[across], features[down + 1]]].T
-            traces.append(dots(x, y, marker(number, 5, opacity=0.75), plain(name, 20), showlegend=not down, legendgroup=str(number), **cell))
+            traces.append(
+                dots(
+                    x,
+                    y,
+                    marker(number, 5, opacity=0.75),
+                    plain(name, 20),
+                    showlegend=not down,
+                    legendgroup=str(number),
+                    **cell,
+                )
+            )
     return Figure(traces, spec, f"Scatter plots of every pair among {', '.join(names)}, marked by class.")
 
 

@@ -6,15 +6,31 @@ from knn_core.analysis.curves import Curves
 from knn_core.analysis.robustness import Importance
 from knn_core.analysis.scores import Scores, Sweep
 from knn_core.analysis.tuning import CrossValidation
-from knn_core.arrays import Floats
-from pages.ui.figures.base import ACCENT, INK, MUTED, Figure, axis, band, colour, dots, layout, line, marker, named_axis, plain, rule
+from knn_core.arrays import Array, Floats
+from pages.ui.figures.base import (
+    ACCENT,
+    INK,
+    MUTED,
+    Figure,
+    Spec,
+    axis,
+    band,
+    colour,
+    dots,
+    layout,
+    line,
+    named_axis,
+    rule,
+)
 
 _COUNTS_FIT = 30  # classes; beyond this, counts show on hover only
-_BARS = 15
 
 
-def accuracy_figure(sweep: Sweep, training: Floats, k: int, validation: CrossValidation | None = None, score: str = "") -> Figure:
-    ks, hover = np.arange(1, len(training) + 1), {"hovertemplate": "%{y:.1%}"}
+def accuracy_figure(
+    sweep: Sweep, training: Floats, k: int, validation: CrossValidation | None = None, score: str = ""
+) -> Figure:
+    ks = np.arange(1, len(training) + 1)
+    hover: Spec = {"hovertemplate": "%{y:.1%}"}
     traces = [line(ks, training, "training", MUTED, "dot", 2, **hover), line(ks, sweep.accuracy, "test", **hover)]
     alt = f"Accuracy against K. At K = {k}: test {sweep.accuracy[k - 1]:.1%}, training {training[k - 1]:.1%}."
     if validation:
@@ -49,8 +65,12 @@ def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> F
         "customdata": counts,
         "hovertemplate": "true %{y}<br>predicted %{x}<br>%{customdata} rows<extra></extra>",
     }
-    ticks = {"tickfont": {"size": min(size + 1, 13)}, "limit": 14}
-    spec = layout(named_axis(names, "predicted", **ticks), named_axis(names, "true", autorange="reversed", **ticks), "Confusion table")
+    ticks: Spec = {"tickfont": {"size": min(size + 1, 13)}, "limit": 14}
+    spec = layout(
+        named_axis(names, "predicted", **ticks),
+        named_axis(names, "true", autorange="reversed", **ticks),
+        "Confusion table",
+    )
     if chosen:
         frame = {"x0": chosen[1] - 0.5, "x1": chosen[1] + 0.5, "y0": chosen[0] - 0.5, "y1": chosen[0] + 0.5}
         spec["shapes"] = [{"type": "rect", **frame, "line": {"color": INK, "width": 2.5}}]
@@ -59,10 +79,14 @@ def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> F
 
 
 def curve_figures(curves: Curves, number: int, name: str) -> tuple[Figure, Figure]:
-    unit, hover = {"range": [-0.02, 1.02], "tickformat": ".0%"}, {"hovertemplate": "%{x:.1%}, %{y:.1%}<extra></extra>"}
+    unit: Spec = {"range": [-0.02, 1.02], "tickformat": ".0%"}
+    hover: Spec = {"hovertemplate": "%{x:.1%}, %{y:.1%}<extra></extra>"}
     chance = curves.precision[-1]
     roc = Figure(
-        [line([0, 1], [0, 1], "", MUTED, "dot", 1.5, hoverinfo="skip"), line(curves.false_alarms, curves.recall, "", colour(number), **hover)],
+        [
+            line([0, 1], [0, 1], "", MUTED, "dot", 1.5, hoverinfo="skip"),
+            line(curves.false_alarms, curves.recall, "", colour(number), **hover),
+        ],
         layout(axis("false alarms among other rows", **unit), axis("recall", **unit), f"ROC · area {curves.auc:.3f}"),
         f"ROC curve of {name} against the rest, area {curves.auc:.3f}.",
     )
@@ -70,7 +94,11 @@ def curve_figures(curves: Curves, number: int, name: str) -> tuple[Figure, Figur
     steps["line"]["shape"] = "vh"
     precision = Figure(
         [line([0, 1], [chance, chance], "", MUTED, "dot", 1.5, hoverinfo="skip"), steps],
-        layout(axis("recall", **unit), axis("precision", **unit), f"Precision-recall · average {curves.average_precision:.3f}"),
+        layout(
+            axis("recall", **unit),
+            axis("precision", **unit),
+            f"Precision-recall · average {curves.average_precision:.3f}",
+        ),
         f"Precision against recall for {name}, average precision {curves.average_precision:.3f}.",
     )
     return roc, precision
@@ -78,20 +106,30 @@ def curve_figures(curves: Curves, number: int, name: str) -> tuple[Figure, Figur
 
 def bars(names: list[str], values: Floats, title: str, tint: str | list[str] = ACCENT, form: str = ".1%") -> Figure:
     """Horizontal bars from the top down, each with its value written beside it."""
-    trace = {"type": "bar", "orientation": "h", "x": values, "y": list(range(len(names))), "marker": {"color": tint}}
+    trace: Spec = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": list(range(len(names))),
+        "marker": {"color": tint},
+    }
     trace |= {"texttemplate": f"%{{x:{form}}}", "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}
     ends = [min(values.min() * 1.5, 0), max(values.max() * 1.2, 1e-3)]
-    spec = layout(axis(visible=False, range=ends), named_axis(names, limit=24, autorange="reversed", ticklabelstandoff=6), title)
-    shown = ", ".join(f"{name} {value:{form.replace('~', '')}}" for name, value in zip(names[:10], values, strict=False))
+    spec = layout(
+        axis(visible=False, range=ends), named_axis(names, limit=24, autorange="reversed", ticklabelstandoff=6), title
+    )
+    shown = ", ".join(
+        f"{name} {value:{form.replace('~', '')}}" for name, value in zip(names[:10], values, strict=False)
+    )
     return Figure([trace], spec, f"{title}: {shown}.", height=50 + len(names) * (34 if len(names) < 8 else 21))
 
 
-def largest_bars(names: list[str], values: Floats, title: str) -> Figure:
-    order = np.argsort(-values, kind="stable")[:_BARS]
-    return bars([names[at] for at in order], values[order], title + (f" (top {_BARS})" if len(names) > _BARS else ""))
+def largest_bars(names: list[str], values: Floats, title: str, most: int) -> Figure:
+    order = np.argsort(-values, kind="stable")[:most]
+    return bars([names[at] for at in order], values[order], title + (f" (top {most})" if len(names) > most else ""))
 
 
-def class_bars(names: tuple[str, ...], values: Floats, title: str, form: str) -> Figure:
+def class_bars(names: tuple[str, ...], values: Array, title: str, form: str) -> Figure:
     """The classes with the largest values, in class order."""
     shown = np.sort(np.argsort(-values, kind="stable")[:30])
     shown = shown[values[shown] > 0] if len(names) > 6 else shown
@@ -100,7 +138,7 @@ def class_bars(names: tuple[str, ...], values: Floats, title: str, form: str) ->
 
 
 def importance_figure(importance: Importance) -> Figure:
-    return largest_bars(list(importance.names), importance.mean, "Accuracy lost when a feature is shuffled")
+    return largest_bars(list(importance.names), importance.mean, "Accuracy lost when a feature is shuffled", 15)
 
 
 def spread_figure(accuracies: Floats) -> Figure:
@@ -112,5 +150,11 @@ def spread_figure(accuracies: Floats) -> Figure:
         dots(accuracies[1:], heights[1:], {"color": ACCENT, "size": 11}, "other seeds", **hover),
         dots(accuracies[:1], heights[:1], {"color": INK, "size": 15, "symbol": "star"}, "this split", **hover),
     ]
-    spec = layout(axis("test accuracy", tickformat=".1~%"), axis(visible=False, range=[0, max(heights.max() + 1, 8)]), legend=True)
-    return Figure(traces, spec, f"Test accuracy over {len(accuracies)} reshuffles, from {accuracies.min():.1%} to {accuracies.max():.1%}.")
+    spec = layout(
+        axis("test accuracy", tickformat=".1~%"), axis(visible=False, range=[0, max(heights.max() + 1, 8)]), legend=True
+    )
+    return Figure(
+        traces,
+        spec,
+        f"Test accuracy over {len(accuracies)} reshuffles, from {accuracies.min():.1%} to {accuracies.max():.1%}.",
+    )

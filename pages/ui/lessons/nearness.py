@@ -6,7 +6,8 @@ from knn_core.analysis.lessons import nearness, searching
 from knn_core.analysis.probe import probe
 from knn_core.tables.synthetic import CLASSES
 from pages.ui.figures.lessons import curse_figures, panel_figure, prediction_figures, search_figure
-from pages.ui.lessons.parts import choice, computed, controls, query_point, side_by_side
+from pages.ui.lessons.parts import computed, controls, query_point, side_by_side
+from pages.ui.widgets import choice
 
 _STEPS = ("Measure", "Sort", "Vote")
 _METHODS = {"brute": "Brute force", "kd_tree": "KD-tree", "ball_tree": "Ball tree"}
@@ -22,7 +23,8 @@ def one_prediction() -> str:
     nearest, (a, b) = result.order[0], result.tally
     return (
         f"There is no training. To classify the ✕, first measure its distance to all **{len(result.points)}** rows.",
-        f"Then sort. The nearest row is of class **{CLASSES[result.labels[nearest]]}**, **{result.distances[nearest]:.2f}** away.",
+        f"Then sort. The nearest row is of class **{CLASSES[result.labels[nearest]]}**, "
+        f"**{result.distances[nearest]:.2f}** away.",
         f"The nearest {k} vote: **{a:g} for A, {b:g} for B**. So the ✕ is called **{CLASSES[result.winner]}**"
         + (", the class of its nearest row." if a == b else "."),
     )[step]
@@ -34,8 +36,15 @@ def why_normalize() -> str:
         unit = choice("Unit of income", list(nearness.UNITS), "unit")
     raw, scaled = panels = computed(nearness.scaling, unit, 0)
     side_by_side([panel_figure(panel, f"{panel.scores.accuracy:.0%} right", square=False) for panel in panels])
-    effect = {"dollars": "income drowns out age", "thousands": "the two happen to be alike in size", "millions": "age drowns out income"}
-    return f"In {unit}, {effect[unit]}: **{raw.scores.accuracy:.0%}** right. Normalized, the unit no longer matters: **{scaled.scores.accuracy:.0%}**."
+    effect = {
+        "dollars": "income drowns out age",
+        "thousands": "the two happen to be alike in size",
+        "millions": "age drowns out income",
+    }
+    return (
+        f"In {unit}, {effect[unit]}: **{raw.scores.accuracy:.0%}** right. Normalized, the unit no longer matters: "
+        f"**{scaled.scores.accuracy:.0%}**."
+    )
 
 
 def what_near_means() -> str:
@@ -46,33 +55,55 @@ def what_near_means() -> str:
     if comparison == "ties":
         side_by_side([panel_figure(panel) for panel in panels[:3]])
         return (
-            "Each cluster is one spot, spread out to be seen. If the earliest rows win a tie, reversing the file changes "
-            f"**{panels[0].differs_from(panels[1]):.0%}** of the plane; with shared votes, **{panels[2].differs_from(panels[3]):.0%}**."
+            "Each cluster is one spot, spread out to be seen. If the earliest rows win a tie, reversing the file "
+            "changes "
+            f"**{panels[0].differs_from(panels[1]):.0%}** of the plane; with shared votes, "
+            f"**{panels[2].differs_from(panels[3]):.0%}**."
         )
     query, move = query_point("query", (0.5, 0.3))
     side_by_side([panel_figure(panel, probe=probe(panel.view, k, query)) for panel in panels], [move] * 3)
     if comparison == "metrics":
-        return f"“Near” can be a circle, a diamond or a square; click to move it. Diamond and square disagree on **{panels[1].differs_from(panels[2]):.0%}** of the plane."
+        return (
+            "“Near” can be a circle, a diamond or a square; click to move it. Diamond and square disagree on "
+            f"**{panels[1].differs_from(panels[2]):.0%}** of the plane."
+        )
     plain, weighted = (panel.scores.accuracy for panel in panels[::2])
-    return f"Weights let the closest rows outvote the rest, so islands return: **{panels[0].differs_from(panels[2]):.0%}** of the plane changes, and accuracy goes from **{plain:.0%}** to **{weighted:.0%}**."
+    return (
+        "Weights let the closest rows outvote the rest, so islands return: "
+        f"**{panels[0].differs_from(panels[2]):.0%}** of the plane changes, and accuracy goes from **{plain:.0%}** to "
+        f"**{weighted:.0%}**."
+    )
 
 
 def curse_of_dimensionality() -> str:
     with controls():
-        extra = st.select_slider("Noise features added", nearness.NOISE_FEATURES, 50, key="extra", width=500, bind="query-params")
+        extra = st.select_slider(
+            "Noise features added", nearness.NOISE_FEATURES, 50, key="extra", width=500, bind="query-params"
+        )
     result, place = computed(nearness.curse, 0), nearness.NOISE_FEATURES.index(extra)
     side_by_side(curse_figures(result, place))
     ratios, accuracy = result.nearest_to_farthest, result.accuracy
     if not extra:
-        return f"With two useful features the nearest row is only **{ratios[0]:.0%}** as far as the farthest, and accuracy is **{accuracy[0]:.0%}**. Now add noise."
-    return f"The nearest row is now **{ratios[place]:.0%}** as far as the farthest (it was {ratios[0]:.0%}), so “nearest” says less: accuracy goes from {accuracy[0]:.0%} to **{accuracy[place]:.0%}**."
+        return (
+            f"With two useful features the nearest row is only **{ratios[0]:.0%}** as far as the farthest, and "
+            f"accuracy is **{accuracy[0]:.0%}**. Now add noise."
+        )
+    return (
+        f"The nearest row is now **{ratios[place]:.0%}** as far as the farthest (it was {ratios[0]:.0%}), so "
+        f"“nearest” says less: accuracy goes from {accuracy[0]:.0%} to **{accuracy[place]:.0%}**."
+    )
 
 
 def searching_faster() -> str:
     with controls():
-        rows = st.select_slider("Training rows", (96, 192, 384, 768, 1536), 384, key="rows", width=500, bind="query-params")
+        rows = st.select_slider(
+            "Training rows", (96, 192, 384, 768, 1536), 384, key="rows", width=500, bind="query-params"
+        )
     query, move = query_point("query", (0.52, 0.6))
     search = searching.one_search(rows, query, seed=0)
     side_by_side([search_figure(search, method, title) for method, title in _METHODS.items()], [move] * 3)
     boxes, balls = (int(search.visited[method].sum()) for method in ("kd_tree", "ball_tree"))
-    return f"All three find the same {searching.K} neighbours. By skipping cells that are too far away, the KD-tree measures **{boxes}** of the {rows:,} rows and the ball tree **{balls}**. Click to move the ✕."
+    return (
+        f"All three find the same {searching.K} neighbours. By skipping cells that are too far away, the KD-tree "
+        f"measures **{boxes}** of the {rows:,} rows and the ball tree **{balls}**. Click to move the ✕."
+    )

@@ -25,16 +25,15 @@ def controls() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", gap="large")
 
 
-def choice(label: str, options: Sequence[str], key: str) -> str:
-    picked = st.segmented_control(label, options, default=options[0], required=True, key=key, label_visibility="collapsed", bind="query-params")
-    return picked or options[0]
-
-
 def new_sample() -> int:
     """The seed, which a button moves on."""
     text = st.query_params.get("sample", "0")
     seed = int(text) if text.isdecimal() and len(text) < 4 else 0
-    st.button("New sample", icon=":material/shuffle:", on_click=lambda: st.query_params.update(sample=str((seed + 1) % _SAMPLES)))
+    st.button(
+        "New sample",
+        icon=":material/shuffle:",
+        on_click=lambda: st.query_params.update(sample=str((seed + 1) % _SAMPLES)),
+    )
     return seed
 
 

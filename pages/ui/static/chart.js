@@ -61,6 +61,5 @@ export default function ({ data, parentElement, setTriggerValue }) {
   return () => {
     plot.wanted = null;
     plot.watcher?.disconnect();
-    window.Plotly?.purge(plot);
   };
 }

@@ -1,0 +1,27 @@
+"""python -m benchmarks [PART [FILE ...]]: all parts, or one. `pages` also times the files named after it."""
+
+import os
+import platform
+import sys
+from importlib.metadata import version
+
+from benchmarks import browser, crowd, engine, pages, reading
+
+PARTS = {
+    "engine": engine.main,
+    "reading": reading.main,
+    "browser": browser.main,
+    "pages": pages.main,
+    "crowd": crowd.main,
+    "soak": crowd.soak,
+}
+
+if len(sys.argv) > 1 and sys.argv[1] not in PARTS:
+    sys.exit(f"{__doc__}\nThe parts are {', '.join(PARTS)}.")
+packages = ("numpy", "pandas", "streamlit", "scikit-learn", "scipy", "pykdtree", "faiss-cpu")
+print(
+    f"{os.cpu_count()} cores, Python {platform.python_version()},",
+    ", ".join(f"{name} {version(name)}" for name in packages),
+)
+for name in sys.argv[1:2] or PARTS:
+    PARTS[name](*sys.argv[2:])
