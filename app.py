@@ -18,3 +18,5 @@ try:
     page.run()
 except KNNLabError as error:
     st.error(text.literal(str(error)))
+except MemoryError:
+    st.error("The server is short of memory; try again in a moment, or with a smaller table.")

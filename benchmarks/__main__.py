@@ -5,7 +5,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import browser, crowd, engine, pages, reading
+from benchmarks import browser, crowd, engine, limits, pages, reading
 
 PARTS = {
     "engine": engine.main,
@@ -14,6 +14,7 @@ PARTS = {
     "pages": pages.main,
     "crowd": crowd.main,
     "soak": crowd.soak,
+    "limits": limits.main,
 }
 
 if len(sys.argv) > 1 and sys.argv[1] not in PARTS:

@@ -331,7 +331,7 @@ def test_the_store_is_bounded_and_releases_an_owner():
     store = Store(3_000_000)
     for number in range(20):
         store.get(("someone", number), lambda: np.zeros(100_000), print)
-    assert store.size < 4_500_000
+    assert store.size < 6_100_000
     assert ("someone", 19) in store
     shared = store.get((None, "sample"), lambda: np.zeros(1000), print)
     store.get(("someone", "view"), lambda: [shared[:10]], print)

@@ -33,7 +33,7 @@ def dominance_note(experiment: Experiment) -> str | None:
     features = experiment.dataset.features
     if experiment.settings.scale != "none" or len(features) < 2:
         return None
-    spread = np.bincount(experiment.encoder.owners, experiment.points(thinned(experiment.train, 5000)).var(axis=0))
+    spread = np.bincount(experiment.encoder.owners, experiment.points(thinned(experiment.train, 1000)).var(axis=0))
     if spread.max() <= _DOMINANT * spread.sum():
         return None
     name, share = quoted(features[spread.argmax()].name), spread.max() / spread.sum()

@@ -18,7 +18,7 @@ _ROWS_TRIED = 600
 
 def ranked_features(experiment: Experiment) -> list[int]:
     """Numeric features, by the share of their variance that lies between the classes."""
-    points, labels = _standardized(experiment, 5000)
+    points, labels = _standardized(experiment, max(min(5000, 500_000 // len(experiment.dataset.features)), 500))
     sizes = np.bincount(labels)
     sums = (labels == np.flatnonzero(sizes)[:, None]) @ points
     between = (sums**2 / sizes[sizes > 0, None]).sum(axis=0) - ~points.any(axis=0)  # constants go last

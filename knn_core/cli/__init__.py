@@ -24,6 +24,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KNNLabError as error:
         print(f"knn-lab: {error}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("knn-lab: There is not enough memory for this table and these settings.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -89,7 +89,7 @@ def description(lab: Lab, kind: str, axes: tuple[int, ...]) -> str:
 def _controls(lab: Lab) -> tuple[str, tuple[int, ...], bool]:
     dataset, (kind, axes) = lab.dataset, default_view(lab)
     names = {dataset.features[place].name: place for place in dataset.numeric}
-    pickers = st.container(horizontal=True, wrap=False, vertical_alignment="center")
+    pickers = st.container(horizontal=True, wrap=False, vertical_alignment="center", key="pickers")
     menu = st.popover("View", key="menu", on_change="rerun")
     if st.session_state.get("point"):
         st.button("Clear point", on_click=_clear_point)

@@ -117,7 +117,7 @@ def _setter(option: str) -> Callable[[Any], None]:
 def _dataset(lab: Lab) -> Dataset | None:
     try:
         return lab.dataset
-    except KNNLabError:
+    except (KNNLabError, MemoryError):  # the page reports it
         return None
 
 

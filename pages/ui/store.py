@@ -73,7 +73,7 @@ class Store:
                 self.size += size * (self._holders[identity] == 1)
             while self.size > self._budget:
                 # What a page is drawing right now may run over the budget, or it would be computed in circles.
-                spared = _IN_USE_SECONDS if self.size < 1.5 * self._budget else 0
+                spared = _IN_USE_SECONDS if self.size < 2 * self._budget else 0
                 idle = {key: (entry.used - other.used - spared) * other.size for key, other in self._entries.items()}
                 if idle[worst := max(idle, key=idle.__getitem__)] <= 0:
                     break

@@ -116,7 +116,7 @@ def prediction_figures(result: OnePrediction, k: int, step: int) -> tuple[Figure
     joined = result.order[:k] if step == 2 else result.order
     traces = [spokes(result.query, result.points[joined], INK if step == 2 else MUTED, 2.5 if step == 2 else 1)]
     traces += [*class_dots(result.points, result.labels, CLASSES, 17, named=True), query_dot(result.query)]
-    spec = _square(plane_layout((-1.3, 2.0, -1.3, 1.4), ("x", "y"), "Click to move the ✕", FONT))
+    spec = _square(plane_layout((-1.4, 2.0, -1.3, 1.7), ("x", "y"), "Click to move the ✕", FONT))
     plane = Figure(
         traces, spec | {"showlegend": True}, f"Twenty points, with lines from the query to {len(joined)} of them."
     )

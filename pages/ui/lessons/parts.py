@@ -22,7 +22,7 @@ def computed(function: Callable[..., Value], *arguments: Hashable) -> Value:
 
 
 def controls() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center", gap="large")
+    return st.container(horizontal=True, vertical_alignment="center", gap="medium")
 
 
 def new_sample() -> int:
@@ -43,7 +43,7 @@ def query_point(name: str, default: tuple[float, float]) -> tuple[tuple[float, f
 
 
 def side_by_side(figures: Sequence[Figure], on_tap: Sequence[Callable[[float, float], None] | None] = ()) -> None:
-    wide = "min(100vw - 2rem, max((100vw - 360px) / 3, 300px)) + 50px" if len(figures) > 2 else "110vw"
+    wide = "min(100vw - 2rem, max((100vw - 360px) / 3, 330px)) + 50px" if len(figures) > 2 else "110vw"
     for place, (column, figure) in enumerate(zip(st.columns(len(figures)), figures, strict=True)):
         with column:
             key = f"{st.session_state.lesson}-{len(figures)}-{place}-{bool(figure.frames)}"
