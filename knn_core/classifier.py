@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.errors import KNNLabError, counted, require_choice, require_whole
+from knn_core.errors import KNNLabError, counted, listed, require_choice, require_whole
 from knn_core.parallel import Progress
 from knn_core.search.index import ALGORITHMS, Index, Result
 from knn_core.search.metrics import Metric
@@ -60,7 +60,7 @@ class KNNClassifier:
         first_rows = np.full(len(classes), len(labels))
         np.minimum.at(first_rows, labels, np.arange(len(labels)))
         class_weights = sizes.mean() / sizes if self.balance else np.ones(len(classes))
-        self.classes_, self._width = classes, points.shape[1]
+        self.classes_, self._width, self._names = classes, points.shape[1], _column_names(X)
         self.index = Index(
             points, labels.astype(np.min_scalar_type(-len(classes))), metric, int(self.k), self.algorithm
         )
@@ -94,6 +94,8 @@ class KNNClassifier:
         if not len(predicted):
             raise KNNLabError("There are no rows to score.")
         classes, labels = _as_labels(y, len(predicted))
+        if isinstance(classes[0], str) != isinstance(self.classes_[0], str):
+            raise KNNLabError("The labels must be of one kind, text or numbers, in fit and in score.")
         return float(np.mean(predicted == classes[labels]))
 
     def kneighbors(self, X: ArrayLike, progress: Progress = None) -> tuple[Floats, Ints]:
@@ -112,6 +114,9 @@ class KNNClassifier:
         queries = _as_points(X, copy=None)
         if queries.shape[1] != self._width:
             raise KNNLabError(f"The model was fitted on {counted(self._width, 'feature')}, not {queries.shape[1]}.")
+        names = _column_names(X)
+        if names and self._names and names != self._names:
+            raise KNNLabError(f"The columns must be those used in fit, in the same order: {listed(self._names)}.")
         if not len(queries):
             nothing = np.empty(0, np.intp)
             return [use(self.index.rank(Candidates(nothing, nothing, np.empty(0))))]
@@ -123,6 +128,10 @@ class KNNClassifier:
         require_choice("The tie rule", self.ties, TIES)
         require_choice("The algorithm", self.algorithm, ALGORITHMS)
         return Metric.named(self.metric, self.p)
+
+
+def _column_names(X: ArrayLike) -> list[object]:
+    return list(getattr(X, "columns", ()))
 
 
 def _as_points(X: ArrayLike, copy: bool | None) -> Floats:
@@ -142,11 +151,14 @@ def _as_points(X: ArrayLike, copy: bool | None) -> Floats:
 def _as_labels(y: ArrayLike, count: int) -> tuple[Array, Ints]:
     """The sorted classes, and each row's number among them."""
     labels = np.asarray(y)
+    labels = labels[:, 0] if labels.shape == (count, 1) else labels
     if labels.shape != (count,):
         raise KNNLabError(f"y must hold one label for each of the {count:,} rows, but has the shape {labels.shape}.")
     try:
         classes = np.unique(labels)
-        if (classes != classes).any() or None in classes.tolist():
+        # NumPy turns a list of text and numbers, NaN included, into text.
+        mixed = labels.dtype.kind == "U" and isinstance(y, list | tuple) and any(isinstance(v, int | float) for v in y)
+        if mixed or (classes != classes).any() or None in classes.tolist():
             raise TypeError
     except TypeError:
         raise KNNLabError("The labels must be all numbers or all text, with none missing.") from None

@@ -24,7 +24,9 @@ except KNNLabError as error:
     st.error(text.literal(str(error)))
     if lab.source.file:
         reading.file_controls(lab)
-    reading.reset_button()
+    with st.container(horizontal=True):
+        reading.back_button()
+        reading.reset_button()
     st.stop()
 
 origin, numeric = dataset.origin, len(dataset.numeric)

@@ -5,7 +5,7 @@ import streamlit as st
 from knn_core.errors import quoted
 from pages.ui import explanation, notices
 from pages.ui.navigation import current_lab
-from pages.ui.typed import typed_values
+from pages.ui.typed import typed_values, warn_if_far
 
 MOST_CHOICES = 2000
 KINDS = ["A test row", "Typed values"]
@@ -43,4 +43,6 @@ if kind == KINDS[0]:
     )
     explanation.of_row(lab, row)
 else:
-    explanation.of_values(lab, typed_values(lab, experiment))
+    values = typed_values(lab, experiment)
+    warn_if_far(lab.predictor.predict(values))
+    explanation.of_values(lab, values)

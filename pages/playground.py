@@ -14,7 +14,7 @@ SIDE_HEIGHT = "clamp(220px, 50vh - 52px, 520px)"
 lab = current_lab()
 scores, problem = None, ""
 try:
-    notices.draw(lab)
+    notices.draw(lab, k_too=False)
     scores = lab.sweep.scores(lab.k)
 except KNNLabError as error:
     if lab.source.name != DRAWING:  # a drawing has to start from too few points
@@ -49,6 +49,8 @@ with left:
 
 with right:
     if scores:
+        with st.container(key="notices-k"):  # here, so that a canvas does not move while it is drawn on
+            notices.lowered_k(lab)
         curve = st.container()
         chart(confusion_figure(scores), "confusion", SIDE_HEIGHT)
         with curve:  # drawn last: on a large table it takes the longest

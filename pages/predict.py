@@ -10,7 +10,7 @@ from pages.ui.chart import chart
 from pages.ui.figures.scores import class_bars
 from pages.ui.navigation import current_lab
 from pages.ui.tables import show_columns
-from pages.ui.typed import typed_values
+from pages.ui.typed import typed_values, warn_if_far
 from pages.ui.widgets import download
 
 PREVIEW_ROWS = 500
@@ -25,9 +25,7 @@ typed, uploaded = st.tabs(["Type a row", "Upload a file"], key="predict_from", o
 with typed:
     result = predictor.predict(typed_values(lab, predictor.experiment))
     st.header(text.literal(f"Predicted {quoted(result.labels[0])}"), anchor=False)
-    with st.container():
-        if result.far[0]:
-            st.warning("This row is far from all the training data, so the prediction is little more than a guess.")
+    warn_if_far(result)
     chart(class_bars(dataset.classes, result.shares[0], "Share of the vote", ".0%"), "vote")
 
 with uploaded:

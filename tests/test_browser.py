@@ -141,6 +141,7 @@ def test_messy_files_need_no_setting(visit, cli, tmp_path):
     for name in ("semicolons.csv", "book.xlsx"):
         upload(page, tmp_path / name)
         assert assert_panels_show(page, cli("evaluate", "iris"))
+        assert "data=Your+file" in page.url
     upload(page, tmp_path / "train.data")
     page.get_by_text("Separate test file").click()
     upload(page, tmp_path / "test.data", which=1)
@@ -305,7 +306,7 @@ HOSTILE = [
     ":smile:",
     "a -> b",
     "</script>",
-    "&lt;*i*",
+    "&lt;*i*_j_",
 ]
 
 

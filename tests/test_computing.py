@@ -1,6 +1,7 @@
 """Small inputs that break KNN tools, each with its right answer."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.impute import SimpleImputer
@@ -11,6 +12,8 @@ from knn_core.experiment import Experiment
 from knn_core.features import SCALES, Encoder
 from knn_core.splits import folds, hold_out
 from knn_core.tables.dataset import Feature
+
+FRAME = pd.DataFrame({"a": [1, 2], "b": [4, 3]})
 
 
 @pytest.fixture(params=["brute", "kd_tree", "ball_tree"])
@@ -112,6 +115,11 @@ def test_categories_are_unscaled_flags_learned_from_training_rows(scale):
         (lambda: KNNClassifier(1).fit([[1], [2]], [0]), "one label for each"),
         (lambda: KNNClassifier(1).fit([[1], [2]], ["a", None]), "none missing"),
         (lambda: KNNClassifier(1).fit([[1], [2]], [0, 1]).predict([[1, 2]]), "fitted on 1 feature"),
+        (lambda: KNNClassifier(1).fit([[1], [2]], ["a", np.nan]), "none missing"),
+        (lambda: KNNClassifier(1).fit([[1], [2]], [0, 1]).score([[1]], ["0"]), "one kind"),
+        (lambda: KNNClassifier(1).fit(FRAME, [0, 1]).predict(FRAME[["b", "a"]]), "same order"),
+        (lambda: load_table(FRAME), "a path"),
+        (lambda: load_table("iris", label=4), "by name"),
         (lambda: Settings(train_share=1), "between 0 and 1"),
         (lambda: Settings(seed=-1), "seed"),
     ],

@@ -352,3 +352,16 @@ def test_the_store_computes_once_for_simultaneous_visitors():
     for visitor in visitors:
         visitor.join()
     assert calls == [True]
+
+
+def test_overrides_stay_with_their_own_data(visit):
+    app = visit("data", file=(ROOT / "data" / "penguins.csv").read_bytes())
+    app.session_state.reading = {"label": "species", "features": ("island", "sex")}
+    app.run()
+    for place in (1, 0):  # island, then species again
+        app.selectbox(key="read label page").set_value(place).run()
+    assert set(app.session_state.reading["features"]) == {"island", "sex"}
+    assert not app.selectbox(key="data").set_value("iris").run().error
+    assert "label" not in app.query_params
+    app.selectbox(key="data").set_value("upload").run()
+    assert len(app.session_state.lab.source.load().features) == 2

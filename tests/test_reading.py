@@ -353,3 +353,63 @@ def test_a_small_workbook_that_unpacks_to_a_huge_one_is_refused():
     book.save(far)
     with pytest.raises(KNNLabError, match="over the limit"):
         load_table(far.getvalue())
+
+
+def test_a_short_header_shifts_only_over_row_names():
+    assert list(columns(read("x,y\n15,2,a\n35,4,b\n15,6,a\n75,8,b\n"))) == ["x", "y"]
+    with pytest.raises(KNNLabError, match="Row 2 has 3 cells"):
+        predict(read("age,pay,c\n30,9,a\n40,8,b\n"), b"age,pay\n30,87,000\n40,52,000\n", Settings(1))
+
+
+WEATHER = "Sunny,Hot,No\nRain,Mild,Yes\nSunny,Mild,No\nRain,Hot,Yes\nSunny,Hot,No\nRain,Hot,No\n"
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "values"),
+    [
+        (WEATHER, "Rain,Mild\nSunny,Hot\nSunny,Hot\nSunny,Hot\n", [[0, 1], [1, 0], [1, 0], [1, 0]]),
+        ("sky,heat,play\n" + WEATHER, "Sunny,Hot\n", [[1, 0]]),
+        ("sky,heat,play\n" + WEATHER, "Sunny,\nRain,Hot\n", [[1, np.nan], [0, 0]]),
+        ("city,c\nNew York,a\nSan Jose,b\nSan Jose,a\n", "city\nSan Jose\nNew York\n", [[1], [0]]),
+        ("Petal Length,c\n1.5,a\n2,b\n", "Petal Length\n1.5\n2.5\n", [[1.5], [2.5]]),
+        ("x;c\n1,5;a\n2;b\n", "1,5\n2,5\n", [[1.5], [2.5]]),
+        ("m,c\n55 kg,a\n60 kg,b\n70 kg,b\n", "m\n58 kg\n", [[58]]),
+        ("x,c\n1.5,a\n2,b\n", "name,x\nAnn,1\nMax,2\n", [[1], [2]]),
+        ("x,y,c\n1.5,1,a\n2,3,b\n", "x;y\n1,125;2,250\n", [[1.125, 2.25]]),
+    ],
+)
+def test_small_files_of_new_rows_lose_nothing(training, new, values):
+    np.testing.assert_array_equal(predict(read(training), new.encode(), Settings(1)).rows.values, values)
+
+
+def test_another_unit_is_refused():
+    with pytest.raises(KNNLabError, match="should hold numbers"):
+        predict(read("m,c\n55 kg,a\n60 kg,b\n70 kg,b\n"), b"m\n120 lb\n130 lb\n140 lb\n", Settings(1))
+
+
+def test_thousands_points_without_any_decimals():
+    data = read("pay;c\n45.000;a\n950;b\n1.200;a\n")
+    assert columns(data) == {"pay": [45_000, 950, 1200]}
+    assert "“45.000”" in data.origin.warnings[0]
+    assert not read("x\tc\n45.123\ta\n1.275\tb\n").origin.warnings
+
+
+@pytest.mark.parametrize(("name", "classes"), [("target", "01"), ("y", "01"), ("fruit", "pq")])
+def test_a_pandas_header_over_two_features(name, classes):
+    data = read(f"0,1,{name}\n" + "".join(f"{i}.5,{i % 7}.25,{classes[i % 2]}\n" for i in range(20)))
+    assert (len(data), data.label, data.classes) == (20, name, tuple(classes))
+
+
+@pytest.mark.parametrize(("name", "start"), [("Hours", 1), ("Age", 20), ("steps_per_day", 12_000), ("paid", 12_000)])
+def test_measurements_in_a_classroom_table_stay_in(name, start):
+    assert name in columns(read(table(12, **{name: lambda i: start + i})))
+
+
+def test_doubled_tabs_and_trailing_arff_comments():
+    assert columns(read("1.5\t2.5\t1\n2.5\t3.5\t1\n3.5\t\t4.5\t2\n4.5\t5.5\t2\n"))["column_2"] == [2.5, 3.5, 4.5, 5.5]
+    assert read("@relation r\n@attribute x real\n@attribute c {a,b}\n@data\n1.5,a\n2,b % odd\n").classes == ("a", "b")
+
+
+def test_a_decimal_override_leaves_a_workbooks_numbers_alone():
+    data = load_table(workbook(Data=[["x", "y", "c"], [1.125, "1,250", "a"], [2.5, "2,500", "b"]]), decimal="comma")
+    assert columns(data) == {"x": [1.125, 2.5], "y": [1.25, 2.5]}

@@ -23,10 +23,6 @@ class Importance:
     def mean(self) -> Floats:
         return self.drops.mean(axis=1)
 
-    @property
-    def spread(self) -> Floats:
-        return self.drops.std(axis=1)
-
 
 def importance_repeats(experiment: Experiment) -> int:
     """Many test rows average out the luck of one shuffle by themselves, and many features make each dear."""

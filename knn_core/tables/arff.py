@@ -13,6 +13,7 @@ from knn_core.tables.limits import Limits
 _WORD = r"""(?:'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|(%s))"""
 _ATTRIBUTE = re.compile(r"[ \t]*@attribute\s+" + _WORD % r"[^\s{]+" + r"\s*(.*)", re.IGNORECASE)
 _SPARSE_CELL = re.compile(r"(\d{1,9})\s+" + _WORD % r"[^,}]+")
+_COMMENT = re.compile(r"""^\s*%.*|\s%[^'"]*$""")
 _FIRST_VALUE = re.compile(r"\{\s*" + _WORD % r"[^,}]+")
 
 
@@ -26,7 +27,7 @@ def read_arff(text: bytes, limits: Limits) -> Grid:
     attributes = [(_word(match, 1), match[4]) for line in lines[:start] if (match := _ATTRIBUTE.match(line))]
     if not attributes:
         raise KNNLabError("The ARFF file needs @attribute lines followed by a @data line.")
-    body = ["" if line.lstrip().startswith("%") else line for line in lines[start:]]
+    body = [_COMMENT.sub("", line) if "%" in line else line for line in lines[start:]]
     data = "\n".join(body)
     if not data.strip():
         raise KNNLabError("The file has a header but no rows of data.")

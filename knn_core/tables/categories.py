@@ -28,8 +28,10 @@ def spellings_of(cells: Cells) -> tuple[list[str], Ints]:
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
-def read_categories(cells: Cells, gaps: Collection[str], decimal: str, keep_case: bool) -> Categories:
-    spellings, codes = spellings_of(cells)
+def read_categories(
+    spelled: tuple[list[str], Ints], gaps: Collection[str], decimal: str, keep_case: bool
+) -> Categories:
+    spellings, codes = spelled
     texts = [tidy(text) for text in spellings]
     if all(parse_number(text, decimal) is not None for text in texts if text.lower() not in NUMBER_GAPS) and (
         len({text for text in texts if text.lower() not in NUMBER_GAPS}) > 1

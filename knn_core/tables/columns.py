@@ -1,6 +1,7 @@
 """Give each column a type, and its cells their values."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knn_core.arrays import Floats
+from knn_core.arrays import Floats, Ints
 from knn_core.errors import counted, listed, quoted
 from knn_core.parallel import CORES, run_blocks, slices
 from knn_core.tables.categories import Categories, read_categories, spellings_of
@@ -30,6 +31,7 @@ class Notation:
     usual_decimal: str  # otherwise, for a column that does not show its own
     guessed: bool  # nothing in the table settles `usual_decimal`
     keep_case: bool
+    stored: bool = False  # from a workbook, whose number cells have points whatever its text cells look like
 
 
 class WholeNumbers(NamedTuple):
@@ -54,8 +56,12 @@ class Column:
     ambiguous: str = ""  # a cell such as 1,234 that nothing else explains
 
     @cached_property
+    def spellings(self) -> tuple[list[str], Ints]:
+        return spellings_of(self.cells)
+
+    @cached_property
     def categories(self) -> Categories:
-        return read_categories(self.cells, CATEGORY_GAPS, self.decimal, self.notation.keep_case)
+        return read_categories(self.spellings, CATEGORY_GAPS, self.decimal, self.notation.keep_case)
 
     @cached_property
     def whole(self) -> WholeNumbers | None:
@@ -81,23 +87,25 @@ class Column:
 
 
 def notation_of(table: Table, separator: str | None, decimal: str | None, keep_case: bool) -> Notation:
-    """A workbook stores its numbers with points, whatever its text cells look like."""
     shown = None
     if separator and not decimal:
         shown = decimal_evidence(text for cells in table.cells[:40] for text in cells[:25].to_pylist())
-    return Notation(
-        decimal, decimal or shown or ".", bool(separator) and not (decimal or shown) and separator != ",", keep_case
-    )
+    guessed = separator not in (None, ",") and not (decimal or shown)
+    return Notation(decimal, (decimal or shown or ".") if separator else ".", guessed, keep_case, stored=not separator)
 
 
-def read_columns(table: Table, notation: Notation, numeric: set[int], textual: set[int]) -> list[Column]:
-    """`numeric` and `textual` are the positions whose type is already settled."""
+def read_columns(
+    table: Table, notation: Notation, numeric: Mapping[int, str | None], textual: set[int]
+) -> list[Column]:
+    """`numeric` and `textual` are the positions whose type is already settled, the first with its unit if known."""
 
     def read(place: int) -> Column:
         name, cells = table.names[place], table.cells[place]
         if place in textual:
             return Column(name, cells, notation, decimal=notation.usual_decimal)
-        column = _read_plain(name, cells, notation) or _read_written(name, cells, notation, place in numeric)
+        column = _read_plain(name, cells, notation) or _read_written(
+            name, cells, notation, place in numeric, numeric.get(place)
+        )
         _ = column.whole  # cheapest now, on this thread and with the column in the CPU's cache
         return column
 
@@ -138,7 +146,7 @@ def _sample(cells: Cells) -> list[str]:
 
 def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
     """The usual case, a column of bare numbers, in one call."""
-    if notation.usual_decimal != ".":
+    if notation.usual_decimal != "." or (notation.guessed and pc.any(pc.match_substring(cells, ".")).as_py()):
         return None
     try:
         cells[:8].cast(pa.float64())  # a failure costs as much as the whole column
@@ -148,20 +156,20 @@ def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
     return Column(name, cells, notation, numbers) if -_LARGEST < numbers.min() <= numbers.max() < _LARGEST else None
 
 
-def _read_written(name: str, cells: Cells, notation: Notation, forced: bool) -> Column:
+def _read_written(name: str, cells: Cells, notation: Notation, forced: bool, unit: str | None) -> Column:
     sample = _sample(cells)
-    unit = shared_unit(sample)
+    unit = shared_unit(sample) if unit is None else unit
     sample = [text.removesuffix(unit) for text in sample]
     as_text = Column(name, cells, notation, decimal=notation.usual_decimal)
     if not forced and sum(map(is_number, sample)) * 3 < len(sample):
         return as_text
 
-    shown = notation.decimal or decimal_evidence(sample)
-    decimal, ambiguous = shown or notation.usual_decimal, ""
-    if not shown and notation.guessed and (commas := [text for text in sample if "," in text]):
-        # Thousands separators come with smaller numbers that have none; three decimals come on every number.
-        decimal, ambiguous = "," if len(commas) * 10 >= len(sample) * 9 else ".", commas[0]
-    numbers, unreadable, wrong = _parse_cells(cells, decimal, unit, strict=notation.decimal is not None)
+    chosen = notation.decimal if not notation.stored or any("," in text for text in sample) else None
+    shown = chosen or decimal_evidence(sample)
+    decimal, ambiguous = (
+        _guess_decimal(sample) if notation.guessed and not shown else (shown or notation.usual_decimal, "")
+    )
+    numbers, unreadable, wrong = _parse_cells(cells, decimal, unit, strict=chosen is not None)
 
     found = numbers[~np.isnan(numbers)]
     if wrong and not forced:
@@ -172,6 +180,29 @@ def _read_written(name: str, cells: Cells, notation: Notation, forced: bool) -> 
     if not len(found) and not forced:
         return as_text
     return Column(name, cells, notation, numbers, decimal, unreadable, unit, ambiguous)
+
+
+def _guess_decimal(sample: list[str]) -> tuple[str, str]:
+    """The mark for cells such as 1,200 or 1.200 that nothing else explains, and one of them if it is in doubt.
+
+    Thousands separators come with smaller numbers that have none; three decimals come on every number.
+    """
+    for mark, other in (",.", ".,"):
+        if marked := [text for text in sample if mark in text and is_number(text)]:
+            if len(marked) * 10 < len(sample) * 9:
+                return other, marked[0]
+            ordinary = mark == "." and sum("00" in text.partition(".")[2] for text in marked) * 2 < len(marked)
+            return mark, "" if ordinary else marked[0]
+    return ".", ""
+
+
+def doubt_about(columns: list[Column]) -> list[str]:
+    return [
+        f"{quoted(column.ambiguous)} in {quoted(column.name)} could hold a decimal mark or a thousands separator; "
+        f"it was read as {parse_number(column.ambiguous, column.decimal)}. Set the decimal mark if that is wrong."
+        for column in columns
+        if column.ambiguous
+    ][:1]
 
 
 def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[Floats, dict[str, int], int]:

@@ -19,6 +19,12 @@ class Feature:
     name: str
     categories: tuple[str, ...] | None = None  # None for a number
     decimal: str = "."
+    unit: str = ""  # as written after its numbers
+
+
+def encoded_width(features: tuple[Feature, ...]) -> int:
+    """Columns once every category has its own."""
+    return sum(len(feature.categories) if feature.categories else 1 for feature in features)
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Origin:
     notes: tuple[str, ...] = ()  # everything that was changed or skipped
     warnings: tuple[str, ...] = ()  # guesses worth checking, to be shown beside the results
     sheets: tuple[str, ...] = ()
+    separator: str | None = None
     test_table: Table | None = None
 
     @property

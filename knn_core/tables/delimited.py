@@ -29,6 +29,10 @@ def read_delimited(text: bytes, separator: str | None, limits: Limits, quote: st
 
     text = _tidy_spaces(text, separator, quote)
     columns, lengths = _parse(text, separator, quote, width, limits)
+    if separator == "\t" and (lengths > width).any() and b"\t\t" in text:  # some tabs may be doubled to line up
+        aligned = _parse(re.sub(b"\t\t+", b"\t", text), separator, quote, width, limits)
+        if (aligned[1] == np.minimum(lengths, width)).all():
+            columns, lengths = aligned
     if len(lengths) < lines and quote.encode() in text:
         _check_quotes(columns, separator, width)
     name = {mark: name for name, mark in SEPARATORS.items()}.get(separator, quoted(separator))

@@ -9,7 +9,7 @@ from knn_core.tables.categories import MISSING
 from knn_core.tables.columns import Column
 from knn_core.tables.layout import Table
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import DATE_WORDS, ID_WORDS, NOTE_WORDS, NUMBERING_WORDS, words
+from knn_core.tables.names import DATE_WORDS, FEATURE_WORDS, ID_WORDS, NOTE_WORDS, NUMBERING_WORDS, words
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
@@ -90,7 +90,7 @@ def _is_date_number(column: Column, name: list[str]) -> bool:
     if column.whole and 19000101 <= column.whole.low <= column.whole.high <= 21001231:
         days, months = column.numbers % 100, column.numbers // 100 % 100
         return not ((days < 1) | (days > 31) | (months < 1) | (months > 12)).any()
-    if not DATE_WORDS.intersection(name) or np.isnan(column.numbers).all():
+    if not (DATE_WORDS.intersection(name) or name == ["day"]) or np.isnan(column.numbers).all():
         return False
     low, high = np.nanmin(column.numbers), np.nanmax(column.numbers)
     return bool(10_000 < low <= high < 80_000 or 5e8 < low <= high < 5e12)
@@ -108,10 +108,15 @@ def _is_numbering(column: Column, name: list[str]) -> bool:
     if distinct < 0.9 * filled:
         # Files pasted together count their rows from the start again. Days and minutes do not get as high.
         return distinct > 60 and bool((np.diff(column.numbers[:2000]) == 1).mean() > 0.95)
-    if name and (set(name) <= NUMBERING_WORDS | ID_WORDS or name[-1] in ("no", "nr", "number", "code", "key")):
+    if name and (
+        (set(name) <= NUMBERING_WORDS | ID_WORDS and (name not in (["n"], ["s"]) or span == filled))
+        or name[-1] in ("no", "nr", "number", "code", "key")
+    ):
         return True
-    if name and len(name) == 1 and name[0].endswith("id") and column.whole.low > 9999:
+    if len(name) == 1 and name[0].endswith("id") and name[0][:-2] in NUMBERING_WORDS:
         return True
+    if name and (filled < 30 or FEATURE_WORDS.intersection(name)):  # a class of ten may well be aged 20 to 29
+        return False
     rising = bool((np.diff(column.numbers) > 0).all())
     return filled > _FEW_ROWS and (span == filled or (rising and filled >= 30 and span <= 1.5 * filled))
 

@@ -6,8 +6,9 @@ from itertools import zip_longest
 from typing import TypeAlias
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from knn_core.arrays import Ints
+from knn_core.arrays import Bools, Ints
 
 Cells: TypeAlias = pa.ChunkedArray
 
@@ -36,6 +37,10 @@ def pick(cells: Cells, positions: Sequence[int] | Ints) -> Cells:
         return cells[:0]
     start, stop = int(positions[0]), int(positions[-1]) + 1
     return cells[start:stop] if stop - start == len(positions) else cells.take(positions)
+
+
+def is_filled(cells: Cells) -> Bools:
+    return pc.binary_length(pc.utf8_trim_whitespace(cells)).to_numpy() > 0
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int = 0) -> list[Cells]:

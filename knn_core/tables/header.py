@@ -4,12 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from knn_core.arrays import Ints
 from knn_core.tables.names import LABEL_WORDS, folded, loose
 from knn_core.tables.numbers import NUMBER_GAPS, is_number, parse_number
 
 Row = list[str]
+
+
+class Training(NamedTuple):
+    """What a training file says about a second file that is matched to it."""
+
+    headings: Sequence[str]  # empty if it had no header
+    width: int
+    values: set[str]  # its categories and classes, folded
+
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–%°$€£].?|.*/.*|[kcmµμnd]?[gmlsvwaj][²³23]?|units?|years?|days?|min|h|in|ft|lbs?|text"
@@ -20,25 +30,28 @@ _PREAMBLE_ROWS = 40
 
 
 def find_header(
-    rows: list[Row], positions: Ints, lengths: Ints, forced: bool | None, known: Sequence[str] | None
+    rows: list[Row], positions: Ints, lengths: Ints, forced: bool | None, like: Training | None
 ) -> tuple[int | None, int]:
     """The header's place among `rows`, or None, and the place of the first row of data.
 
     `rows` are the first non-blank rows, `positions` where they stand in the file, and `lengths` their number
-    of cells. For a file that is matched to a training file, `known` holds that one's headings, if any.
+    of cells.
     """
-    judge = _Columns([row if len(row) <= _COLUMNS_JUDGED else row[: _COLUMNS_JUDGED - 8] + row[-8:] for row in rows])
+    judge = _Columns(
+        [row if len(row) <= _COLUMNS_JUDGED else row[: _COLUMNS_JUDGED - 8] + row[-8:] for row in rows],
+        like.values if like else set(),
+    )
     top = _below_titles(rows, positions, lengths, judge)
     if forced is False:
         return None, top
     reach = range(top, min(len(rows), _PREAMBLE_ROWS))
     start = next((place for place in reach if not judge.holds_names(place, below_header=place > top)), top)
-    if known and (at := _most_like(known, rows[:_PREAMBLE_ROWS])) is not None:
+    if like and like.headings and (at := _most_like(like.headings, rows[:_PREAMBLE_ROWS])) is not None:
         return at, max(start, at + 1)
     if start > top:  # of several rows of words, the names are the most varied; group names stand above them
         named = [place for place in range(top, start) if place == top or not _is_units(rows[place])]
         return max(reversed(named[:2]), key=lambda place: len(set(rows[place]) - {""})), start
-    if forced or judge.differs_from_data(top, unsure=known is None):
+    if forced or judge.differs_from_data(top, unsure=like is None):
         return top, top + 1
     return None, top
 
@@ -81,8 +94,8 @@ def _is_value(cell: str) -> bool:
 class _Columns:
     """What the lower rows, which are surely data, say about each column."""
 
-    def __init__(self, rows: list[Row]) -> None:
-        self._rows = rows
+    def __init__(self, rows: list[Row], familiar: set[str]) -> None:
+        self._rows, self._familiar = rows, familiar
         lower = [
             [cell for cell in column if cell.lower() not in NUMBER_GAPS]
             for column in zip(*rows[len(rows) // 2 :][-12:], strict=True)
@@ -93,7 +106,7 @@ class _Columns:
 
     def holds_data(self, place: int) -> bool:
         row = self._rows[place]
-        return any(is_number(row[at]) for at in self._numeric) or self._recurring(row) > 0
+        return any(is_number(row[at]) for at in self._numeric) or self._recurring(row) > 0 or self._is_familiar(row)
 
     def holds_names(self, place: int, below_header: bool = False) -> bool:
         """Words where the numbers should be, and not just one mistyped cell in a row of data."""
@@ -111,7 +124,11 @@ class _Columns:
         row, below = self._rows[place], self._rows[place + 1 :]
         repeating = [at for at, counts in self._counts.items() if len(counts) - 1 <= len(below) / 2]
         novel = sum(self._counts[at][folded(row[at])] == 1 for at in repeating if row[at].lower() not in NUMBER_GAPS)
-        if any(folded(row[at]) in LABEL_WORDS and self._counts[at][folded(row[at])] == 1 for at in self._counts):
+        if self._is_familiar(row):
+            return False
+        if any(
+            folded(cell) in LABEL_WORDS and all(other[at] != cell for other in below) for at, cell in enumerate(row)
+        ):
             return True
         if not self._numeric:
             return novel * 2 > len(repeating) if repeating else unsure and not any(map(is_number, row))
@@ -124,6 +141,9 @@ class _Columns:
             or (row[0] in ("", "0", "1") and strangers * 2 > len(self._numeric) and len(below) > 4)
         )
 
+    def _is_familiar(self, row: Row) -> bool:
+        return any(folded(cell) in self._familiar and not is_number(cell) for cell in row)
+
     def _recurring(self, row: Row) -> int:
         return sum(counts[folded(row[at])] > 1 for at, counts in self._counts.items() if row[at])
 
@@ -133,4 +153,6 @@ class _Columns:
             : _COLUMNS_JUDGED - 8
         ]
         steps = {round(after - before, 6) for before, after in pairwise(values)}
+        if values == [0, 1] and len(row) - row.count("") == 3:  # as pandas names two columns, before the label
+            return row[-1] != "1"
         return len(values) > 2 and len(steps) == 1 and min(steps) > 0 and (min(steps) == 1 or len(values) > 4)

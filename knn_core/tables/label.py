@@ -29,7 +29,7 @@ def read_label(column: Column, limits: Limits) -> Categories:
 
 
 def classes_of(column: Column) -> Categories:
-    return read_categories(column.cells, BLANKS, column.decimal, column.notation.keep_case)
+    return read_categories(column.spellings, BLANKS, column.decimal, column.notation.keep_case)
 
 
 def propose_label(columns: list[Column], usable: list[Column], limits: Limits) -> tuple[Column, Column | None]:
@@ -72,10 +72,15 @@ def propose_label(columns: list[Column], usable: list[Column], limits: Limits) -
         finalists.sort(key=lambda entry: -entry[0])
     (top, winner), classes = finalists[0], classes_of(finalists[0][1])
     copies = [column for column in fit if column is not winner and is_copy(column, classes.codes, len(classes.names))]
-    rivals = (c for score, c in finalists[1:] if top - score < _CLOSE_CALL and c not in copies)
+    rivals = [column for score, column in finalists[1:] if top - score < _CLOSE_CALL]
+    # The last column is the label so often that passing it over needs a better reason than the winner has.
+    if last in fit and last is not winner and last is not None and _name_points(last) >= 0:
+        in_the_middle = winner is not first and last.distinct == 2
+        rivals += [last] * (in_the_middle or (_name_points(winner) <= 0 and len(columns) <= 12))
+    rival = next((column for column in rivals if column not in copies), None)
     if winner.numbers is not None and _name_points(winner) < 6:  # names read better than their codes
         winner = next((column for column in copies if column.numbers is None), winner)
-    return winner, next(rivals, None)
+    return winner, rival
 
 
 def _unfit(column: Column, limits: Limits) -> str | None:

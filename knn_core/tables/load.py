@@ -90,6 +90,8 @@ def _sample_named(source: Source) -> str | None:
 def _bytes_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE) -> bytes:
     if isinstance(source, bytes):
         return source
+    if not isinstance(source, str | os.PathLike):
+        raise KNNLabError("Give a path, a sample's name or a file's bytes; for a DataFrame, df.to_csv().encode().")
     path = Path(source)
     try:
         if sample := _sample_named(source):

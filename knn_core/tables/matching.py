@@ -8,13 +8,14 @@ import numpy as np
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.tables.categories import MISSING, in_order, match_categories
-from knn_core.tables.columns import Column, Notation, notation_of, read_columns
-from knn_core.tables.dataset import UNSEEN, Dataset, Feature
-from knn_core.tables.grid import columns_of
+from knn_core.tables.columns import Column, Notation, doubt_about, notation_of, read_columns
+from knn_core.tables.dataset import UNSEEN, Dataset, Feature, encoded_width
+from knn_core.tables.grid import Grid, columns_of
+from knn_core.tables.header import Training
 from knn_core.tables.label import classes_of
 from knn_core.tables.layout import Table, find_table
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import loose, match_names
+from knn_core.tables.names import folded, loose, match_names
 from knn_core.tables.options import ReadOptions
 from knn_core.tables.roles import feature_notes, rows_with_labels, stack
 from knn_core.tables.source import read_grid
@@ -34,16 +35,28 @@ def read_new_rows(raw: bytes, dataset: Dataset, limits: Limits) -> NewRows:
     """The second file may be saved differently, so its dialect is guessed afresh; the user's overrides still hold."""
     options, training = dataset.origin.options, dataset.origin.table
     grid = read_grid(raw, replace(options, sheet=None), limits)
-    if grid.separator == "," and len(grid.columns) == 2 and [f.decimal for f in dataset.features] == [","]:
-        grid = read_grid(raw, ReadOptions(separator=";", encoding=options.encoding), limits)  # one column of 1,5
+    if len(dataset.features) == 1 and grid.separator in (",", " ") and _is_one_column(grid, dataset.features[0]):
+        grid = read_grid(raw, ReadOptions(separator=";", encoding=options.encoding), limits)
     notes = list(grid.notes)
-    table = find_table(grid, options.header if not training.has_header else None, notes, like=training)
-    limits.check("cells", len(table) * sum(len(f.categories or "1") for f in dataset.features))
+    values = {
+        folded(name) for names in (dataset.classes, *(f.categories or () for f in dataset.features)) for name in names
+    }
+    like = Training(training.names if training.has_header else (), len(training.names), values)
+    table = find_table(grid, options.header if not training.has_header else None, notes, like)
+    limits.check("cells", len(table) * encoded_width(dataset.features))
     notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
-    if notation.guessed:  # a few rows may not show their decimal mark; then the training file's holds
+    if notation.guessed and grid.separator == dataset.origin.separator:  # a few rows may not show their decimal mark
         comma = any(feature.decimal == "," for feature in dataset.features)
         notation = replace(notation, usual_decimal="," if comma else ".", guessed=False)
     return replace(_match(table, notation, dataset, notes), separator=grid.separator, decimal=notation.usual_decimal)
+
+
+def _is_one_column(grid: Grid, feature: Feature) -> bool:
+    """Whether the file is that feature alone, cut by mistake at the space in `New York` or the comma in `1,5`."""
+    first = loose(" ".join(grid.rows([0])[0]))
+    return first in map(loose, (feature.name, *(feature.categories or ()))) or (
+        feature.decimal == "," == grid.separator and len(grid.columns) == 2
+    )
 
 
 def typed_row(typed: Mapping[str, str | float | None], dataset: Dataset) -> Floats:
@@ -99,12 +112,12 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str],
         raise KNNLabError(f"It lacks the feature {listed(missing)}; its columns are {listed(table.names, 8)}.")
     places = [place for place in (*found, label_place) if place is not None]
     needed = replace(table, names=tuple(table.names[at] for at in places), cells=[table.cells[at] for at in places])
-    numeric = set(dataset.numeric)
-    columns = read_columns(needed, notation, numeric, set(range(len(places))) - numeric)
+    units = {place: dataset.features[place].unit for place in dataset.numeric}
+    columns = read_columns(needed, notation, units, set(range(len(places))) - units.keys())
     used = columns[: len(dataset.features)]
     values = [_values(column, feature, notes) for column, feature in zip(used, dataset.features, strict=True)]
     matrix = stack(values, np.arange(len(table)))
-    notes += feature_notes(used, matrix, table)
+    notes += doubt_about(used) + feature_notes(used, matrix, table)
     if extra := [
         name for at, name in enumerate(table.names) if at not in places and name not in dataset.origin.ignored
     ]:

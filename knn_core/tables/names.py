@@ -16,8 +16,9 @@ FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hou
 ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "index", "idx", "unnamed", "rowid", "rownames", "rownumber"}
 ID_WORDS |= {"serial", "ssn", "isbn", "sku"}
 NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "row", "user", "customer", "account", "patient", "sample"}
-NUMBERING_WORDS |= {"case", "record", "phone"}
-DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "when", "dob", "created", "updated", "day"}
+NUMBERING_WORDS |= {"case", "record", "phone", "n", "s", "sl", "sn", "sr", "obs", "order", "student", "employee"}
+NUMBERING_WORDS |= {"passenger", "person", "subject", "member", "client", "product", "nummer", "numero"}
+DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "when", "dob", "created", "updated"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 
 

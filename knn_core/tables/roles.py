@@ -6,19 +6,20 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import KNNLabError, counted, listed, quoted
-from knn_core.tables.categories import MISSING
-from knn_core.tables.columns import Column, column_notes, merge_note, notation_of, read_columns
-from knn_core.tables.dataset import Dataset, Feature, Origin
+from knn_core.tables.categories import MISSING, Categories
+from knn_core.tables.columns import Column, column_notes, doubt_about, merge_note, notation_of, read_columns
+from knn_core.tables.dataset import Dataset, Feature, Origin, encoded_width
 from knn_core.tables.exclusions import IDENTIFIER, LEAK, gives_away, is_copy, reason_to_leave_out
 from knn_core.tables.grid import Grid
 from knn_core.tables.label import propose_label, read_label
 from knn_core.tables.layout import Table
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import ID_WORDS, find_columns, words
-from knn_core.tables.numbers import parse_number
+from knn_core.tables.numbers import CATEGORY_GAPS
 from knn_core.tables.options import ReadOptions
 
 _NOTES_ON_COLUMNS = 12
+_FEW_CLASSES = 20
 
 
 def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits, notes: list[str]) -> Dataset:
@@ -31,50 +32,38 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
     numeric = set(find_columns(options.numeric, table.names))
     textual = set(find_columns([*options.categorical, *grid.categorical.intersection(table.names)], table.names))
     notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
-    columns = read_columns(table, notation, numeric, textual - numeric)
+    columns = read_columns(table, notation, dict.fromkeys(numeric), textual - numeric)
     reasons = {c.name: why for at, c in enumerate(columns) if (why := reason_to_leave_out(at, columns, table, limits))}
 
-    warnings = []
-    chosen = None if options.features is None else sorted(set(find_columns(options.features, table.names)))
+    warnings: list[str] = []
+    wanted = (
+        None if options.features is None else {table.names[at] for at in find_columns(options.features, table.names)}
+    )
     if options.label is None:
-        free = [column for at, column in enumerate(columns) if at not in (chosen or ())] or columns
-        label, rival = propose_label(free, [column for column in free if column.name not in reasons], limits)
-        if rival:
-            warnings.append(
-                f"The label is a close call: {quoted(label.name)} was taken, but it could be {quoted(rival.name)}."
-            )
+        label = _guess_label([c for c in columns if c.name not in (wanted or ())] or columns, reasons, limits, warnings)
     else:
         label = columns[find_columns([options.label], table.names)[0]]
     classes = read_label(label, limits)
-    reasons.pop(label.name, None)
-    if classes.merged:
-        notes.append(merge_note(label.name, classes))
+    _remark_on_label(label, classes, notes, warnings)
     labelled = rows_with_labels(classes.codes, table, notes)
 
     others = [column for column in columns if column is not label]
-    if chosen is None:
-        _add_label_reasons(reasons, others, classes.codes, len(classes.names))
-    else:
-        wanted = {table.names[at] for at in chosen}
+    reasons.pop(label.name, None)
+    _add_label_reasons(reasons, others, classes.codes, len(classes.names))
+    if wanted is not None:
         if label.name in wanted:
             raise KNNLabError(f"{quoted(label.name)} is the label, so it cannot also be a feature.")
-        warnings += [
-            f"{quoted(name)} is used as a feature, though it looks like {why}."
-            for name, why in reasons.items()
-            if name in wanted and why == IDENTIFIER
-        ]
+        risky = {name: why for name, why in reasons.items() if name in wanted and why in (IDENTIFIER, LEAK)}
+        warnings += [f"{quoted(name)} is used as a feature, though it looks like {why}." for name, why in risky.items()]
         reasons = {c.name: reasons.get(c.name, "not chosen") for c in others if c.name not in wanted}
     used = [column for column in others if column.name not in reasons]
     if not used:
         why = "; ".join(f"{quoted(name)} is {reason}" for name, reason in list(reasons.items())[:3])
-        raise KNNLabError(f"No column is left to use as a feature ({why}).")
+        hint = "; check the decimal mark" if options.decimal else ""
+        raise KNNLabError(f"No column is left to use as a feature ({why}){hint}.")
 
     features = tuple(_feature(column, limits) for column in used)
-    limits.check(
-        "cells",
-        len(labelled) * sum(len(f.categories or "1") for f in features),
-        "With its categories encoded, the table",
-    )
+    limits.check("cells", len(labelled) * encoded_width(features), "With its categories encoded, the table")
     values = stack([column_values(column) for column in used], labelled)
     labels = classes.codes[labelled]
     notes += feature_notes(used, values, table)
@@ -90,8 +79,26 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
         tuple(notes),
         tuple(warnings),
         grid.sheets,
+        grid.separator,
     )
     return Dataset(features, values, label.name, classes.names, labels, origin)
+
+
+def _guess_label(columns: list[Column], reasons: dict[str, str], limits: Limits, warnings: list[str]) -> Column:
+    label, rival = propose_label(columns, [column for column in columns if column.name not in reasons], limits)
+    if rival:
+        taken, other = quoted(label.name), quoted(rival.name)
+        warnings.append(f"The label is a close call: {taken} was taken, but it could be {other}.")
+    return label
+
+
+def _remark_on_label(label: Column, classes: Categories, notes: list[str], warnings: list[str]) -> None:
+    if classes.merged:
+        notes.append(merge_note(label.name, classes))
+    if gaplike := [name for name in classes.names if name.lower() in CATEGORY_GAPS]:
+        notes.append(f"The label {listed(gaplike)} is kept as a class; empty those cells if it means no label.")
+    if label.whole and label.whole.high - label.whole.low > 2 * len(classes.names) > 2 * _FEW_CLASSES:
+        warnings.append(f"{quoted(label.name)} looks like a measurement, but each of its values is taken as a class.")
 
 
 def rows_with_labels(codes: Ints, table: Table, notes: list[str]) -> Ints:
@@ -148,7 +155,7 @@ def _feature(column: Column, limits: Limits) -> Feature:
     if column.numbers is not None:
         if np.isnan(column.numbers[0]) and np.isnan(column.numbers).all():
             raise KNNLabError(f"{quoted(column.name)} holds no numbers, so it cannot be a numeric feature.")
-        return Feature(column.name, None, column.decimal)
+        return Feature(column.name, None, column.decimal, column.unit)
     if not column.distinct:
         raise KNNLabError(f"{quoted(column.name)} is empty, so it cannot be a feature.")
     limits.check("categories", column.distinct, f"The feature {quoted(column.name)}")
@@ -156,12 +163,7 @@ def _feature(column: Column, limits: Limits) -> Feature:
 
 
 def _doubts(used: list[Column], codes: Ints, classes: int) -> list[str]:
-    doubts = [
-        f"{quoted(column.ambiguous)} in {quoted(column.name)} could use a decimal comma or a thousands separator; "
-        f"it was read as {parse_number(column.ambiguous, column.decimal)}. Set the decimal mark if that is wrong."
-        for column in used
-        if column.ambiguous
-    ][:1]
+    doubts = doubt_about(used)
     if (codes != MISSING).all() and len(used) > 1:
         leaks = (column.name for column in used if gives_away(column, codes, classes))
         doubts += [

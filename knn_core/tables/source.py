@@ -18,23 +18,23 @@ def read_grid(raw: bytes, options: ReadOptions, limits: Limits) -> Grid:
     limits.check("file_megabytes", len(raw) / MEGABYTE, "The file")
     if is_workbook(raw):
         return read_workbook(raw, options.sheet, limits)
-    text, encoding = _as_utf8(raw, options.encoding)
+    text, encoding = _as_utf8(raw or b" ", options.encoding)
     if not text or text.isspace():
         raise KNNLabError("The file is empty.")
     grid = read_arff(text, limits) if is_arff(text) else read_delimited(text, options.separator, limits)
     return replace(grid, form=f"{grid.form}, {encoding}")
 
 
-def _as_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
-    encoding = (
-        encoding or chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=("ascii", *ENCODINGS))["encoding"]
-    )
+def _as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, str]:
+    encoding = chosen or chardet.detect(raw, max_bytes=len(raw), include_encodings=("ascii", *ENCODINGS))["encoding"]
     if encoding is None:
         raise KNNLabError("The file holds binary data, such as a picture, and not a table of text, Excel or ARFF.")
     try:
         name = codecs.lookup(encoding).name
+        if name == "ascii" and raw.isascii():
+            return raw, name
         text = raw.decode(name)
-        return (raw if name in ("ascii", "utf-8") else text.encode()).removeprefix(codecs.BOM_UTF8), name
+        return (raw if name == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8), name
     except LookupError:
         raise KNNLabError(f"There is no encoding called {quoted(encoding)}; try utf-8 or cp1252.") from None
     except ValueError:

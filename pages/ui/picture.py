@@ -74,7 +74,10 @@ def description(lab: Lab, kind: str, axes: tuple[int, ...]) -> str:
     if kind == COMPONENTS:
         said = f"A model of the first principal components only ({view.variance_kept:.0%} of the variance): {against}"
     elif kind == SLICE:
-        said = "A slice of the full model with the other features at their typical values; the points lie off it."
+        said = (
+            "A slice of the full model with the other features at their typical values. The points lie off it, so "
+            "one that looks near may not be."
+        )
     elif count > len(axes):
         said = f"A model of {'these two features' if len(axes) == 2 else 'this feature'} only: {against}"
     else:
@@ -142,7 +145,10 @@ def _pick_axes(names: dict[str, int], best: tuple[int, ...]) -> tuple[int, ...]:
 def _type_point(view: View) -> None:
     """The keyboard's way to drop a point."""
     left, right, bottom, top = view.box
-    start = st.session_state.get("point") or ((left + right) / 2, (bottom + top) / 2)
+    start = st.session_state.get("point") or (
+        _rounded((left + right) / 2, right - left),
+        _rounded((bottom + top) / 2, top - bottom),
+    )
     with st.form("typed point", border=False):
         keys = [f"point {side} {view.titles} {start}" for side in "xy"]
         for key, title, value in zip(keys, view.titles, start, strict=True):

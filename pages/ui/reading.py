@@ -21,6 +21,7 @@ def label_picker(lab: Lab, place: str) -> None:
     names, label = _outline(lab).names, lab.source.options.get("label")
     if dataset := _dataset(lab):
         label = dataset.label
+        st.session_state.last_good_reading = dict(st.session_state.get("reading", {}))
     if names:
         _select("Label", {name: name for name in names}, label, f"label {place}", _set_label)
 
@@ -71,6 +72,13 @@ def column_editor(lab: Lab, dataset: Dataset) -> None:
     )
 
 
+def back_button() -> None:
+    """For when the last change has made the table unreadable."""
+    good = st.session_state.get("last_good_reading")
+    if good and good != st.session_state.get("reading"):
+        st.button("Undo the last change", on_click=lambda: st.session_state.update(reading=dict(good)))
+
+
 def reset_button() -> None:
     if st.session_state.get("reading"):
         st.button(
@@ -98,9 +106,10 @@ def _select(title: str, choices: Mapping[Any, str], current: object, key: str, c
 
 def _set_label(name: str) -> None:
     options = st.session_state.setdefault("reading", {})
+    if "features" in options:  # the old label and the new one change places
+        pool = (*options["features"], *filter(None, [options.get("label")]))
+        options["features"] = tuple(feature for feature in pool if feature != name)
     options["label"] = name
-    if "features" in options:
-        options["features"] = tuple(feature for feature in options["features"] if feature != name)
     st.session_state.pop("point", None)
 
 

@@ -30,6 +30,8 @@ def draw() -> None:
         source = _source()
         if "lab" not in st.session_state:
             link.adopt(source)
+        else:
+            _follow_change_of_data(st.session_state.lab.source, source)
         source = replace(source, options=source.options | st.session_state.get("reading", {}))
         label_slot = st.container() if source.file else None
         settings = _settings(has_test_file=source.test_file is not None)
@@ -50,7 +52,7 @@ def apply(settings: Settings) -> None:
 
 
 def _source() -> Source:
-    name = _choice("Data", TITLES, "data", on_change=_forget_data)
+    name = _choice("Data", TITLES, "data", on_change=_forget_axes)
     options: dict[str, Any] = {}
     if name in SHAPES:
         options["size"] = st.slider("Rows", 20, 2000, DEFAULT_SIZE, 20, key="size", **_LINKED)
@@ -59,7 +61,7 @@ def _source() -> Source:
     file = st.file_uploader("Upload a table", key="file", on_change=_use_upload, label_visibility="collapsed")
     with (
         st.container(key="test-file" if name == UPLOAD and file else "hidden-test-file"),
-        st.expander("Separate test file"),
+        st.expander("Separate test file", expanded=bool(st.session_state.get("test_file"))),
     ):
         test_file = st.file_uploader("Test file", key="test_file", label_visibility="collapsed")
     if name == UPLOAD:
@@ -101,13 +103,21 @@ def _next_seed() -> None:
 
 
 def _use_upload() -> None:
-    if st.session_state.file or st.session_state.data == UPLOAD:
-        st.session_state.data = UPLOAD if st.session_state.file else next(iter(TITLES))
-        _forget_data()
+    if st.session_state.file:
+        st.session_state.data = UPLOAD
+        _forget_axes()
 
 
-def _forget_data() -> None:
-    """Choices about one table mean nothing for the next."""
-    for key in ("reading", "point", "row", "cell"):
-        st.session_state.pop(key, None)
+def _forget_axes() -> None:
     st.session_state.update(x=None, y=None)
+
+
+def _follow_change_of_data(before: Source, now: Source) -> None:
+    """Choices about one table mean nothing for the next, but wait for its return. The Back button changes data too."""
+    old, new = ((source.name, source.file and source.file.file_id) for source in (before, now))
+    if old != new:
+        readings = st.session_state.setdefault("readings", {})
+        readings[old] = st.session_state.get("reading", {})
+        for key in ("point", "row", "cell", "last_good_reading"):
+            st.session_state.pop(key, None)
+        st.session_state.reading = readings.pop(new, {})

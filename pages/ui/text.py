@@ -22,4 +22,4 @@ def _literal_word(word: str) -> str:
     if _STILL_ACTIVE.search(word):
         fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
         return f"{fence} {word} {fence}"
-    return re.sub(r"[!#$&*+<>\[\\\]^_`{|}~-]|(?<=\d)[.)]$", r"\\\g<0>", word)
+    return re.sub(r"[!#$&*+<>\[\\\]^`{|}~-]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)[.)]$", r"\\\g<0>", word)

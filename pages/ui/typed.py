@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from knn_core.analysis.predict import Predictions
 from knn_core.arrays import Floats
 from knn_core.experiment import Experiment
 from knn_core.tables.matching import typed_row
@@ -43,3 +44,9 @@ def typed_values(lab: Lab, experiment: Experiment) -> Floats:
                     label, value=float(f"{fill:.12g}"), format="%g", key=key, persist_state="session"
                 )
     return typed_row(typed, experiment.dataset)
+
+
+def warn_if_far(result: Predictions) -> None:
+    with st.container():
+        if result.far[0]:
+            st.warning("This row is far from all the training data, so the prediction is little more than a guess.")

@@ -41,7 +41,9 @@ def accuracy_figure(
         traces.append(dots(*best, {"color": ACCENT, "size": 15, "symbol": "star"}, hoverinfo="skip"))
         alt += f" Cross-validation peaks at K = {validation.best_k} with {validation.best_score:.1%}."
     title = "" if validation else "Accuracy against K"
-    spec = layout(axis("K", showgrid=False), axis(tickformat=".1~%"), title, legend=True, hovermode="x unified")
+    x = axis("K", showgrid=False, **({"dtick": 1} if len(training) < 10 else {}))
+    y = axis(tickformat=".1~%", autorangeoptions={"clipmin": -0.02, "clipmax": 1.02})
+    spec = layout(x, y, title, legend=True, hovermode="x unified")
     spec["shapes"] = [rule(k, f"K = {k}", ACCENT if validation is None else INK)]
     return Figure(traces, spec, alt)
 
