@@ -1,6 +1,7 @@
 """Give each column a type, and its cells their values."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -67,12 +68,19 @@ class Column:
     def whole(self) -> WholeNumbers | None:
         if self.numbers is None or (self.numbers[:20] % 1 > 0).any():
             return None
-        filled = self.numbers[~np.isnan(self.numbers)] if np.isnan(self.numbers.min()) else self.numbers
+        filled = self.numbers
+        if np.isnan(low := filled.min()):
+            filled = filled[~np.isnan(filled)]
+            low = filled.min(initial=np.inf)
         if not len(filled) or (np.floor(filled) != filled).any():
             return None
-        low, high = filled.min(), filled.max()
-        counts = np.bincount((filled - low).astype(int)) if high - low < 1 << 16 else np.unique_counts(filled).counts
-        return WholeNumbers(low, high, len(filled), int(np.count_nonzero(counts)), int(np.count_nonzero(filled == low)))
+        high = filled.max()
+        counts = (
+            np.bincount((filled - low).astype(int))
+            if high - low < 1 << 16
+            else np.unique(filled, return_counts=True)[1]
+        )
+        return WholeNumbers(low, high, len(filled), int(np.count_nonzero(counts)), int(counts[0]))
 
     @cached_property
     def distinct(self) -> int:
@@ -89,7 +97,7 @@ class Column:
 def notation_of(table: Table, separator: str | None, decimal: str | None, keep_case: bool) -> Notation:
     shown = None
     if separator and not decimal:
-        shown = decimal_evidence(text for cells in table.cells[:40] for text in cells[:25].to_pylist())
+        shown = decimal_evidence(text for cells in table.cells[:40] for text in cells[:12].to_pylist())
     guessed = separator not in (None, ",") and not (decimal or shown)
     return Notation(decimal, (decimal or shown or ".") if separator else ".", guessed, keep_case, stored=not separator)
 
@@ -136,7 +144,7 @@ def merge_note(name: str, categories: Categories) -> str:
 
 def _sample(cells: Cells) -> list[str]:
     """Filled cells from all over the column."""
-    filled = cells.filter(pc.not_equal(cells, ""))
+    filled = cells if (present := pc.binary_length(cells).to_numpy() > 0).all() else cells.filter(present)
     spread = (
         np.random.RandomState(0).randint(len(filled), size=_SAMPLE) if len(filled) > _SAMPLE else range(len(filled))
     )
@@ -149,9 +157,9 @@ def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
     if notation.usual_decimal != "." or (notation.guessed and pc.any(pc.match_substring(cells, ".")).as_py()):
         return None
     try:
-        cells[:8].cast(pa.float64())  # a failure costs as much as the whole column
+        float(cells[0].as_py())  # spares a column of words the cast, which fails only after trying them all
         numbers = cells.cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
+    except ValueError:
         return None
     return Column(name, cells, notation, numbers) if -_LARGEST < numbers.min() <= numbers.max() < _LARGEST else None
 
@@ -161,7 +169,7 @@ def _read_written(name: str, cells: Cells, notation: Notation, forced: bool, uni
     unit = shared_unit(sample) if unit is None else unit
     sample = [text.removesuffix(unit) for text in sample]
     as_text = Column(name, cells, notation, decimal=notation.usual_decimal)
-    if not forced and sum(map(is_number, sample)) * 3 < len(sample):
+    if not forced and sum(count for text, count in Counter(sample).items() if is_number(text)) * 3 < len(sample):
         return as_text
 
     chosen = notation.decimal if not notation.stored or any("," in text for text in sample) else None

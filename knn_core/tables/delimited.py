@@ -76,7 +76,7 @@ def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) 
         names = [str(number) for number in range(width)]
         return csv.read_csv(
             buffer,
-            csv.ReadOptions(column_names=names, use_threads=threads, block_size=1 << 22),
+            csv.ReadOptions(column_names=names, use_threads=threads, block_size=1 << 21),
             csv.ParseOptions(
                 delimiter=separator,
                 quote_char=quote,
