@@ -107,7 +107,7 @@ def _is_numbering(column: Column, name: list[str]) -> bool:
     span = column.whole.high - column.whole.low + 1
     if distinct < 0.9 * filled:
         # Files pasted together count their rows from the start again. Days and minutes do not get as high.
-        return distinct > 60 and np.count_nonzero(np.diff(column.numbers[:101]) == 1) > 95
+        return distinct > 60 and int(np.count_nonzero(np.diff(column.numbers[:101]) == 1)) > 95
     if name and (
         (set(name) <= NUMBERING_WORDS | ID_WORDS and (name not in (["n"], ["s"]) or span == filled))
         or name[-1] in ("no", "nr", "number", "code", "key")

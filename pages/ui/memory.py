@@ -13,7 +13,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 _GRACE = 0.75  # of the time for which Streamlit would let a visitor reconnect
 _TRIM_SECONDS = 1
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 _glibc = ctypes.CDLL(None) if platform.system() == "Linux" and hasattr(ctypes.CDLL(None), "malloc_trim") else None
 _trim_due = threading.Lock()
@@ -22,6 +22,9 @@ if _glibc:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Every rerun is a new thread, and glibc would give each its own heap, all of which stay as large as they ever were.
     _glibc.mallopt(_M_ARENA_MAX, 2)
+    # Arrow reserves megabytes for each column it parses. Inside a heap, a wide table would leave it huge and sparse.
+    _glibc.mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+    _glibc.mallopt(_M_TRIM_THRESHOLD, 16 << 20)
 
 
 def trim() -> None:
