@@ -194,9 +194,13 @@ def test_a_column_can_be_left_out_on_the_data_page(visit, cli):
     page = visit("data?data=Iris")
     page.get_by_text("Change how it is read").click()
     settle(page)
-    grid = page.get_by_test_id("stDataFrame").first.bounding_box()
-    page.mouse.dblclick(grid["x"] + grid["width"] / 2, grid["y"] + 50, delay=120)
-    page.get_by_text("left out", exact=True).last.click()
+    option = page.get_by_text("left out", exact=True).last
+    for _ in range(6):  # the table is a canvas: one click selects a cell, and another opens its editor
+        if not option.is_visible():
+            grid = page.get_by_test_id("stDataFrame").first.bounding_box()
+            page.mouse.click(grid["x"] + grid["width"] / 2, grid["y"] + 50, delay=100)
+            settle(page)
+    option.click()
     settle(page)
     assert "3 numeric" in text(page)
     click(page, "Playground", "link")
