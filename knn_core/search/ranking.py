@@ -59,7 +59,7 @@ def rank(owners: Ints, points: Ints, distances: Floats, members: Members, k: int
     nearest = np.empty((len(counts), k))
     chosen = np.empty((len(counts), k), np.intp)
     overflow = np.zeros((len(counts), members.class_count), np.int32)
-    distances, points = np.append(distances, np.inf), np.append(points, 0)
+    distances, points = np.append(distances, np.inf), np.append(points, np.intp(0))
     for queries, positions in rectangles(counts, _CELLS, spare=1):
         order = distances.take(positions).argsort(axis=1)
         order += np.arange(0, order.size, order.shape[1])[:, None]
