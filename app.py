@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from pages.ui import assets, memory, navigation, text
+from pages.ui import navigation, text
+from pages.ui.browser import assets
+from pages.ui.server import memory
 
 st.set_page_config(page_title="KNN Lab", page_icon=assets.ICON, layout="wide", initial_sidebar_state=270)
 page = navigation.route()
@@ -11,7 +13,7 @@ memory.watch_for_departure()
 
 # On a cold server the browser loads plotly.js while these load NumPy and Arrow.
 from knn_core import KNNLabError  # noqa: E402
-from pages.ui import sidebar  # noqa: E402
+from pages.ui.panels import sidebar  # noqa: E402
 
 sidebar.draw()
 try:

@@ -5,10 +5,12 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import browser, crowd, engine, limits, pages, reading
+from benchmarks import browser, crowd, engine, limits, pages, reading, release, tricks
 
 PARTS = {
     "engine": engine.main,
+    "tricks": tricks.main,
+    "release": release.main,
     "reading": reading.main,
     "browser": browser.main,
     "pages": pages.main,

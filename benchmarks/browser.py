@@ -7,7 +7,8 @@ from pathlib import Path
 
 from benchmarks.datasets import measurements_csv
 from benchmarks.timing import ms, ratio, row, table
-from tests.harness import LAPTOP, ROOT, chromium, serve, settle, slider, streamlit_command, upload
+from tests.support.browsing import LAPTOP, chromium, settle, slider, upload
+from tests.support.servers import ROOT, serve, streamlit_command
 
 # The baseline starts outside the checkout, or it would pick up this project's Streamlit settings.
 APPS = {

@@ -13,8 +13,8 @@ import psutil
 from benchmarks.browser import APPS
 from benchmarks.datasets import measurements_csv
 from benchmarks.timing import ms, row, table
-from tests.harness import serve
-from tests.visitor import visiting
+from tests.support.servers import serve
+from tests.support.visitor import visiting
 
 VISITORS, PAUSE, PATIENCE = 30, 2, 15
 

@@ -14,8 +14,8 @@ from benchmarks.crowd import crowd
 from benchmarks.datasets import measurements_csv, pixels_csv
 from benchmarks.pages import PAGES
 from benchmarks.timing import ms, row, table
-from tests.harness import serve
-from tests.visitor import visiting
+from tests.support.servers import serve
+from tests.support.visitor import visiting
 
 
 def files(path):

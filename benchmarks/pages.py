@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.datasets import measurements_csv
 from benchmarks.timing import ms, race, ratio, row, table
-from tests.harness import ROOT, serve
-from tests.visitor import visiting
+from tests.support.servers import ROOT, serve
+from tests.support.visitor import visiting
 
 PAGES = ("", "data", "choose_k", "evaluate", "explain", "predict")
 ON_REQUEST = ("Cross-validate", "Find the best settings", "Measure feature importance", "Reshuffle 30 times")

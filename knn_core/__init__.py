@@ -1,11 +1,35 @@
-"""Exact K-nearest-neighbours classification, from scratch in NumPy."""
+"""Exact K-nearest neighbours, from scratch in NumPy. To learn how it works, start with `textbook.py`."""
 
-from knn_core.analysis.predict import predict
-from knn_core.analysis.scores import evaluate
-from knn_core.analysis.tuning import choose_k
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from knn_core.classifier import KNNClassifier
 from knn_core.errors import KNNLabError
+from knn_core.regressor import KNNRegressor
 from knn_core.settings import Settings
-from knn_core.tables.load import load_table
 
-__all__ = ["KNNClassifier", "KNNLabError", "Settings", "choose_k", "evaluate", "load_table", "predict"]
+if TYPE_CHECKING:
+    from knn_core.analysis.predict import predict
+    from knn_core.analysis.scores import evaluate
+    from knn_core.analysis.tuning import choose_k
+    from knn_core.tables.load import load_table
+
+__all__ = ["KNNClassifier", "KNNLabError", "KNNRegressor", "Settings", "choose_k", "evaluate", "load_table", "predict"]
+
+# These read tables, which takes Arrow. They load on first use, so that the estimators need only NumPy.
+_HOMES = {
+    "choose_k": "knn_core.analysis.tuning",
+    "evaluate": "knn_core.analysis.scores",
+    "load_table": "knn_core.tables.load",
+    "predict": "knn_core.analysis.predict",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'knn_core' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,28 +1,31 @@
-"""Dataset + Settings -> a split, fitted features and a fitted classifier."""
+"""Dataset + Settings -> a split, fitted features and a fitted model."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
+from knn_core.ballots import WEIGHTS, Ballots
+from knn_core.classifier import KNNClassifier
+from knn_core.dataset import Dataset
 from knn_core.features import Encoder
 from knn_core.parallel import Progress
-from knn_core.search.cost import search_seconds
-from knn_core.search.ranking import Neighbours
+from knn_core.search.speed.cost import fit_seconds, search_seconds
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import hold_out
-from knn_core.tables.dataset import Dataset
-from knn_core.voting import WEIGHTS
+from knn_core.voters import Voters
 
 Split = tuple[Ints, Ints]
+Result = TypeVar("Result")
 
 
 def split_rows(dataset: Dataset, settings: Settings) -> Split:
     """Training and test rows. A separate test file replaces the split, and the training file keeps its order."""
     if dataset.test_start is None:
-        return hold_out(dataset.labels, settings.train_share, settings.seed)
+        return hold_out(dataset.strata, settings.train_share, settings.seed)
     return np.arange(dataset.test_start), np.arange(dataset.test_start, len(dataset))
 
 
@@ -32,9 +35,10 @@ class Experiment:
     def __init__(self, dataset: Dataset, settings: Settings, split: Split | None = None) -> None:
         self.dataset, self.settings = dataset, settings
         self.train, self.test = split or split_rows(dataset, settings)
-        values = dataset.take(self.train)
+        values, target = dataset.take(self.train), dataset.target
         self.encoder = Encoder(values, dataset.features, settings.scale)
-        self.classifier = settings.classifier().fit(self.encoder.transform(values), dataset.labels[self.train])
+        self.model = settings.model_for(target)
+        self.model.fit(self.encoder.transform(values), target.values[self.train] if target else None)
 
     @classmethod
     def for_every_k(cls, dataset: Dataset, settings: Settings) -> "Experiment":
@@ -46,26 +50,40 @@ class Experiment:
     def split(self) -> Split:
         return self.train, self.test
 
+    @property
+    def classifier(self) -> KNNClassifier:
+        self.dataset.require_classes()
+        assert isinstance(self.model, KNNClassifier)
+        return self.model
+
     def at(self, k: int) -> "Experiment":
         """The same experiment for a smaller K, which searches faster."""
         smaller = copy.copy(self)
-        smaller.settings, smaller.classifier = replace(self.settings, k=k), self.classifier.with_smaller_k(k)
+        smaller.settings, smaller.model = replace(self.settings, k=k), self.model.with_k(k)
         return smaller
 
     def points(self, rows: Ints) -> Floats:
         return self.encoder.transform(self.dataset.take(rows))
 
+    def poll(self, points: Floats, count: Callable[[Voters], Result], progress: Progress = None) -> list[Result]:
+        """`count` applied to the voters of each block of points."""
+        classifier = self.classifier
+        return classifier.in_blocks(lambda queries: count(classifier.voters(queries)), points, progress)
+
+    def voters(self, points: Floats) -> Voters:
+        """All at once, for a few points."""
+        return Voters.join(self.poll(points, lambda voters: voters))
+
     def predict_each(self, weightings: Sequence[str], progress: Progress = None) -> Ints:
         """(weightings, k, test rows) class numbers, from one search."""
-        return np.concatenate(
-            self.classifier.search(self.points(self.test), lambda found: self.vote_each(found, weightings), progress),
-            axis=2,
-        )
+        blocks = self.poll(self.points(self.test), lambda voters: self.vote_each(voters, weightings), progress)
+        return np.concatenate(blocks, axis=2)
 
-    def vote_each(self, found: Neighbours, weightings: Sequence[str]) -> Ints:
+    def vote_each(self, voters: Voters, weightings: Sequence[str]) -> Ints:
         """(weightings, k, queries) class numbers."""
-        rules = (replace(self.classifier.voting, power=WEIGHTS[weights]) for weights in weightings)
-        return self.class_numbers(np.array([voting.winners_each_k(found) for voting in rules]))
+        voting = self.classifier.voting_
+        rules = [replace(voting, ballots=Ballots(WEIGHTS[weights], self.settings.ties)) for weights in weightings]
+        return self.class_numbers(np.array([rule.winners_each_k(voters) for rule in rules]))
 
     def class_numbers(self, winners: Ints) -> Ints:
         """The classifier numbers only the classes it was trained on; the dataset may have more."""
@@ -79,7 +97,5 @@ class Experiment:
 
     def seconds(self, queries: int, k: int, fits: int = 0) -> float:
         """A rough forecast of how long so many searches and refits take, to decide what waits for a click."""
-        rows, width = len(self.train), len(self.encoder.owners)
-        return queries * search_seconds(rows, width, self.classifier.index.metric, k) + fits * (
-            1e-3 + rows * (2e-7 + width * 1e-8)
-        )
+        shape = len(self.train), self.encoder.width
+        return queries * search_seconds(*shape, self.model.index_.metric, k) + fits * fit_seconds(*shape)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Feature
 from knn_core.parallel import slices
-from knn_core.tables.dataset import Feature
 
 SCALES = ("zscore", "minmax", "whiten", "none")
 
@@ -26,56 +26,77 @@ class Encoder:
     def __init__(self, values: Floats, features: Sequence[Feature], scale: str) -> None:
         self.scale = scale
         self.numeric = np.flatnonzero([feature.categories is None for feature in features])
-        self.flags: dict[int, Ints] = {}  # feature -> the categories seen in training
         self.fills = np.zeros(len(features))
+
+        self.flags: dict[int, Ints] = {}  # feature -> the categories seen in training
         for place, feature in enumerate(features):
             if feature.categories is not None:
-                counts = np.bincount(values[:, place][values[:, place] >= 0].astype(int), minlength=1)
-                self.flags[place], self.fills[place] = (
-                    np.flatnonzero(counts) if counts.any() else np.zeros(1, int),
-                    counts.argmax(),
-                )
-        self.owners = np.concatenate([self.numeric, *(np.full(len(seen), at) for at, seen in self.flags.items())])
-        """For each column of a point, the feature it comes from."""
+                self.flags[place], self.fills[place] = _seen_and_commonest(values[:, place])
+        flag_features = [np.full(len(seen), place) for place, seen in self.flags.items()]
+        self.feature_of_column = np.concatenate([self.numeric, *flag_features])
 
         self.centre, self.spread = np.zeros(len(self.numeric)), np.ones(len(self.numeric))
-        self._whitening: Floats | None = None
         for part in slices(len(self.numeric), _CELLS // len(values)):
-            self._fit_numbers(part, values.T[self.numeric[part]])
+            # Sorting gives the medians, and makes the sums below the same whatever the order of the rows.
+            ascending = np.sort(values.T[self.numeric[part]], axis=1)
+            self.fills[self.numeric[part]] = medians = _medians(ascending)
+            if scale != "none":
+                filled = np.where(np.isnan(ascending), medians[:, None], ascending)
+                self.centre[part], self.spread[part] = _centre_and_spread(filled, scale)
+
+        self._whitening: Floats | None = None
         if scale == "whiten" and len(self.numeric):
             self._whitening = _whitening(self.transform(values)[:, : len(self.numeric)])
 
-    def _fit_numbers(self, part: slice, columns: Floats) -> None:
-        ascending = np.sort(columns, axis=1)  # gaps go last
-        lines, filled = np.arange(len(columns)), columns.shape[1] - np.isnan(ascending).sum(axis=1)
-        below, above, low, high = (ascending[lines, at] for at in ((filled - 1) // 2, filled // 2, 0, filled - 1))
-        self.fills[self.numeric[part]] = fills = np.nan_to_num((below + above) / 2)
-        if self.scale == "none":
-            return
-        varies = high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
-        centre, spread = np.nan_to_num(low), np.where(varies, high - low, 1)
-        if self.scale != "minmax":
-            # Sums of sorted values, in units of their range, neither depend on row order nor underflow.
-            units = (np.where(np.isnan(ascending), fills[:, None], ascending) - centre[:, None]) / spread[:, None]
-            centre, spread = centre + spread * units.mean(axis=1), spread * units.std(axis=1)
-        self.centre[part], self.spread[part] = centre, np.where(varies, spread, np.inf)
+    @property
+    def width(self) -> int:
+        return len(self.feature_of_column)
 
     def filled(self, values: Floats) -> Floats:
         return np.where(np.isnan(values), self.fills, values)
 
     def transform(self, values: Floats) -> Floats:
         """(rows, features) values -> (rows, columns) points."""
-        points = np.zeros((len(values), len(self.owners)))
-        for part in slices(len(values), _CELLS // len(self.owners)):
+        points = np.zeros((len(values), self.width))
+        for part in slices(len(values), _CELLS // self.width):
             block = self.filled(values[part])
-            with np.errstate(over="ignore"):  # the classifier refuses a row that far out
-                numbers = ((block[:, self.numeric] if self.flags else block) - self.centre) / self.spread
-            points[part, : len(self.numeric)] = numbers if self._whitening is None else numbers @ self._whitening
+            numbers = block[:, self.numeric] if self.flags else block
+            with np.errstate(over="ignore"):  # the model refuses a row that far out
+                scaled = (numbers - self.centre) / self.spread
+            points[part, : len(self.numeric)] = scaled if self._whitening is None else scaled @ self._whitening
             start = len(self.numeric)
             for place, seen in self.flags.items():
                 points[part, start : start + len(seen)] = block[:, place, None] == seen
                 start += len(seen)
         return points
+
+
+def _seen_and_commonest(codes: Floats) -> tuple[Ints, int]:
+    counts = np.bincount(codes[codes >= 0].astype(int))
+    if not len(counts):  # all gaps
+        return np.zeros(1, int), 0
+    return np.flatnonzero(counts), int(counts.argmax())
+
+
+def _medians(ascending: Floats) -> Floats:
+    """Of each sorted line, whose gaps come last. A line of gaps gets 0."""
+    lines, known = np.arange(len(ascending)), (~np.isnan(ascending)).sum(axis=1)
+    below, above = ascending[lines, (known - 1) // 2], ascending[lines, known // 2]
+    return np.nan_to_num((below + above) / 2)
+
+
+def _centre_and_spread(columns: Floats, scale: str) -> tuple[Floats, Floats]:
+    """What to subtract from each line and divide it by. An infinite spread silences a constant."""
+    low, high = columns.min(axis=1), columns.max(axis=1)
+    varies = high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
+    extent = np.where(varies, high - low, 1)
+    if scale == "minmax":
+        return low, np.where(varies, extent, np.inf)
+    # Between 0 and 1 no square overflows or vanishes, so the mean and deviation are taken there and scaled back.
+    shrunk = (columns - low[:, None]) / extent[:, None]
+    mean = low + extent * shrunk.mean(axis=1)
+    deviation = extent * shrunk.std(axis=1)
+    return mean, np.where(varies, deviation, np.inf)
 
 
 def _whitening(standard: Floats) -> Floats:

@@ -1,14 +1,15 @@
 """Run blocks of work on all cores. NumPy releases the GIL, so threads are enough."""
 
+import math
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
+
+from knn_core.host import CORES, BlasLimit
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
@@ -16,11 +17,9 @@ Result = TypeVar("Result")
 Progress = Callable[[float], None] | None
 """Called on the caller's thread with the share done so far. Raising from it cancels the work."""
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-# glibc hands freed memory back to the system, and takes page faults to get it again, until it has seen one
-# large block freed. Those faults are 40% of a small search. This block is never touched, so it costs nothing.
-np.empty(6 << 20, np.uint8)
+class BlockTooLargeError(Exception):
+    """This block needs too much memory at once. `in_halves` tries a smaller one."""
 
 
 def part_of(progress: Progress, step: int, steps: int) -> Progress:
@@ -30,20 +29,34 @@ def part_of(progress: Progress, step: int, steps: int) -> Progress:
 
 def slices(count: int, size: int) -> list[slice]:
     """Cut range(count) into near-equal slices of at most `size` items."""
-    pieces = -(-count // max(size, 1))
-    return [slice(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
+    return pieces(count, math.ceil(count / max(size, 1)))
 
 
-def in_halves(attempt: Callable[[slice], Result | None], block: slice) -> Iterator[tuple[slice, Result]]:
-    """Work through a block, in ever smaller pieces whenever `attempt` finds one too large and returns None."""
+def even_slices(count: int, size: int) -> list[slice]:
+    """Like `slices`, but if there is more than one, every core gets the same number of them."""
+    needed = math.ceil(count / max(size, 1))
+    rounds = math.ceil(needed / CORES)
+    return pieces(count, 1 if needed == 1 else rounds * CORES)
+
+
+def pieces(count: int, number: int) -> list[slice]:
+    """Cut range(count) into this number of near-equal slices, or fewer if some would be empty."""
+    number = min(number, count)
+    return [slice(count * i // number, count * (i + 1) // number) for i in range(number)]
+
+
+def in_halves(attempt: Callable[[slice], Result], block: slice) -> Iterator[Result]:
+    """Work through a block, in ever smaller pieces whenever `attempt` finds one too large."""
     start, size = block.start, block.stop - block.start
     while start < block.stop:
-        piece = slice(start, min(start + size, block.stop))
-        if (result := attempt(piece)) is None:
-            size = (piece.stop - start) // 2
+        stop = min(start + size, block.stop)
+        try:
+            result = attempt(slice(start, stop))
+        except BlockTooLargeError:
+            size = (stop - start) // 2
         else:
-            yield piece, result
-            start = piece.stop
+            yield result
+            start = stop
 
 
 def run_blocks(work: Callable[[Block], Result], blocks: Sequence[Block], progress: Progress = None) -> list[Result]:
@@ -59,15 +72,18 @@ def run_blocks(work: Callable[[Block], Result], blocks: Sequence[Block], progres
     def take_blocks(report: Progress) -> None:
         nonlocal stopped
         try:
-            while not stopped and (index := next(waiting, None)) is not None:
-                results[index] = work(blocks[index])
-                if report:
-                    report(len(results) / len(blocks))
+            with BlasLimit() as limit:
+                while not stopped and (number := next(waiting, None)) is not None:
+                    limit.renew()
+                    results[number] = work(blocks[number])
+                    if report:
+                        report(len(results) / len(blocks))
         finally:
             stopped = True
 
-    with _SINGLE_THREADED_BLAS:
-        helpers = [_helpers(os.getpid()).submit(take_blocks, None) for _ in range(min(CORES, len(blocks)) - 1)]
+    pool = _helpers(os.getpid())
+    with BlasLimit():
+        helpers = [pool.submit(take_blocks, None) for _ in range(min(CORES, len(blocks)) - 1)]
         try:
             take_blocks(progress)
         finally:
@@ -76,39 +92,13 @@ def run_blocks(work: Callable[[Block], Result], blocks: Sequence[Block], progres
                     helper.result()
     if progress:
         progress(1.0)
-    return [results[index] for index in range(len(blocks))]
+    return [results[number] for number in range(len(blocks))]
 
 
 @cache
 def _helpers(process: int) -> ThreadPoolExecutor:
-    """One pool per process, because threads do not survive a fork."""
-    return ThreadPoolExecutor(CORES - 1, thread_name_prefix=f"knn-{process}")
-
-
-class _BlasLimit:
-    """BLAS's thread count is process-wide: the first caller in lowers it and the last one out restores it."""
-
-    def __init__(self) -> None:
-        self._lock, self._holders = threading.Lock(), 0
-        self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
-        self._before: list[int] = []
-
-    def __enter__(self) -> None:
-        with self._lock:
-            self._holders += 1
-            if self._holders == 1:
-                self._before = [library.get_num_threads() for library in self._libraries]
-                self._set([1] * len(self._before))
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._holders -= 1
-            if not self._holders:
-                self._set(self._before)
-
-    def _set(self, counts: list[int]) -> None:
-        for library, count in zip(self._libraries, counts, strict=True):
-            library.set_num_threads(count)
-
-
-_SINGLE_THREADED_BLAS = _BlasLimit()
+    """One pool for each process, because threads do not survive a fork. They start when first needed."""
+    # glibc returns freed memory to the system, and pays page faults to get it back, until it has seen one large
+    # block freed. Those faults are 40% of a small search. This block is never touched, so it costs nothing.
+    np.empty(6 << 20, np.uint8)
+    return ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix=f"knn-{process}")

@@ -19,15 +19,19 @@ def hold_out(labels: Ints, share: float, seed: int) -> tuple[Ints, Ints]:
     exact = sizes * wanted / len(labels)
     quotas = np.minimum(np.maximum(exact.astype(int), 1), sizes)
     while quotas.sum() < wanted:
-        quotas[np.where(quotas < sizes, exact - quotas, -np.inf).argmax()] += 1
+        shortfall = np.where(quotas < sizes, exact - quotas, -np.inf)
+        quotas[shortfall.argmax()] += 1
     while quotas.sum() > wanted and quotas.max() > 1:
-        quotas[np.where(quotas > 1, quotas - exact, -np.inf).argmax()] -= 1
+        excess = np.where(quotas > 1, quotas - exact, -np.inf)
+        quotas[excess.argmax()] -= 1
     if quotas.sum() == len(labels):
         raise KNNLabError(f"With only {counted(len(labels), 'row')} none is left to test on; add rows or a test file.")
 
     shuffled, by_class = _shuffle(labels, seed)
     chosen = np.empty(len(labels), bool)
-    chosen[by_class] = np.arange(len(labels)) < (np.cumsum(sizes) - sizes + quotas).repeat(sizes)
+    class_starts = np.cumsum(sizes) - sizes
+    rank_in_class = np.arange(len(labels)) - class_starts.repeat(sizes)
+    chosen[by_class] = rank_in_class < quotas.repeat(sizes)
     return shuffled[chosen], np.sort(shuffled[~chosen])
 
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 import streamlit as st
 
 from knn_core.analysis.tuning import LEAVE_ONE_OUT, choose_k, compare_settings, validation_seconds
+from knn_core.settings import DECLARED
 from knn_core.tables.writing import records_csv
-from pages.ui import notices, sidebar
-from pages.ui.chart import chart
+from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import accuracy_figure
 from pages.ui.navigation import current_lab
+from pages.ui.panels import notices, sidebar
 from pages.ui.widgets import choice, download
 
 FOLDS: dict[int | str, str] = {5: "5 folds", 10: "10 folds", LEAVE_ONE_OUT: "Leave one out"}
@@ -71,9 +72,7 @@ if ranking:
     st.button("Use the winner", type="primary", on_click=sidebar.apply, args=[ranking[0].settings])
     lines = [
         {
-            "Scaling": sidebar.SCALES.get(entry.settings.scale, "None"),
-            "Metric": sidebar.METRICS[entry.settings.metric],
-            "Weights": sidebar.WEIGHTS[entry.settings.weights],
+            **{DECLARED[name].title: entry.settings.title_of(name) for name in ("scale", "metric", "weights")},
             "K": entry.best_k,
             SCORES[score]: f"{entry.best_score:.2%} ± {entry.errors[entry.best_k - 1]:.2%}",
         }

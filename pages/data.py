@@ -6,14 +6,14 @@ import streamlit as st
 from knn_core import KNNLabError
 from knn_core.analysis.overview import dominance_note, duplicates_note
 from knn_core.analysis.projections import ranked_features
-from knn_core.errors import counted, quoted
 from knn_core.splits import thinned
-from pages.ui import reading, text
-from pages.ui.chart import chart
+from pages.ui import text
+from pages.ui.browser.chart import chart
 from pages.ui.figures.rows import scatter_matrix
 from pages.ui.figures.scores import class_bars
 from pages.ui.navigation import current_lab
-from pages.ui.tables import show_rows
+from pages.ui.panels import reading
+from pages.ui.panels.tables import show_rows
 
 PREVIEW_ROWS, MATRIX_ROWS, MATRIX_FEATURES = 200, 500, 4
 
@@ -33,13 +33,9 @@ origin, numeric = dataset.origin, len(dataset.numeric)
 st.header(text.literal(lab.source.title), anchor=False)
 for warning in origin.warnings:
     st.warning(text.literal(warning))
-summary = (
-    f"{counted(len(dataset), 'row')}; the label is {quoted(dataset.label)} with {len(dataset.classes)} classes; "
-    f"{numeric:,} numeric and {len(dataset.features) - numeric:,} categorical features."
-)
 duplicates = lab.get(("duplicates",), "Looking for duplicates", lambda _: [duplicates_note(dataset)])
 form = [f"Read as {origin.form}."] if lab.source.file else []
-text.bullets([summary, *form, *origin.left_out, *origin.notes, *filter(None, duplicates)])
+text.bullets([dataset.summary, *form, *origin.left_out, *origin.notes, *filter(None, duplicates)])
 hint = st.container()
 
 with st.expander("Change how it is read"):

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from knn_core.analysis.robustness import RESHUFFLES, importance_repeats, permutation_importance, reshuffle_accuracies
-from pages.ui import confusion, notices, take_away
-from pages.ui.chart import chart
+from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import curve_figures, importance_figure, spread_figure
 from pages.ui.navigation import current_lab
+from pages.ui.panels import confusion, notices, take_away
 
 lab = current_lab()
 notices.draw(lab)

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from knn_core.errors import quoted
-from pages.ui import explanation, notices
 from pages.ui.navigation import current_lab
-from pages.ui.typed import typed_values, warn_if_far
+from pages.ui.panels import explanation, notices
+from pages.ui.panels.typed import typed_values, warn_if_far
 
 MOST_CHOICES = 2000
 KINDS = ["A test row", "Typed values"]
@@ -26,7 +26,7 @@ kind = controls.segmented_control(
 )
 if kind == KINDS[0]:
     order, mistakes = lab.sweep.mistakes_first(lab.k)
-    rows, numbers = experiment.test[order].tolist(), dataset.row_numbers
+    rows, numbers = experiment.test[order].tolist(), dataset.origin.row_numbers
     wrong, names, labels = set(rows[:mistakes]), [quoted(name) for name in dataset.classes], dataset.labels
     if st.session_state.get("row") not in rows:
         st.session_state.row = rows[0]

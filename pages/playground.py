@@ -3,10 +3,10 @@
 import streamlit as st
 
 from knn_core import KNNLabError
-from pages.ui import drawing, notices, picture
-from pages.ui.chart import chart
+from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import accuracy_figure, confusion_figure
 from pages.ui.navigation import current_lab
+from pages.ui.panels import drawing, notices, picture
 from pages.ui.source import DRAWING
 
 SIDE_HEIGHT = "clamp(220px, 50vh - 52px, 520px)"

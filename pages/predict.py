@@ -5,12 +5,13 @@ import streamlit as st
 from knn_core.errors import counted, quoted
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import load_new_rows
-from pages.ui import notices, text
-from pages.ui.chart import chart
+from pages.ui import text
+from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import class_bars
 from pages.ui.navigation import current_lab
-from pages.ui.tables import show_columns
-from pages.ui.typed import typed_values, warn_if_far
+from pages.ui.panels import notices
+from pages.ui.panels.tables import show_columns
+from pages.ui.panels.typed import typed_values, warn_if_far
 from pages.ui.widgets import download
 
 PREVIEW_ROWS = 500

@@ -2,9 +2,9 @@ import json
 import os
 
 import pytest
-from harness import CHROMIUM, chromium
 
 from knn_core.cli import main
+from tests.support.browsing import CHROMIUM, chromium
 
 
 @pytest.fixture
@@ -25,3 +25,10 @@ def browser():
         (pytest.fail if os.environ.get("KNN_LAB_NO_SKIPS") else pytest.skip)("no Chromium on PATH")
     with chromium() as launched:
         yield launched
+
+
+def pytest_collection_modifyitems(items):
+    """`pytest -m "not browser and not server"` is the quick run."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)

@@ -7,36 +7,52 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from urllib.parse import parse_qsl, urlparse
+from pathlib import Path
 
 import pytest
-from harness import LAPTOP, ROOT, serve, settle
-from test_pages import figures, visit, warm  # noqa: F401
 
+from knn_core import KNNClassifier
 from knn_core.cli import main
 from knn_core.tables.limits import HOSTED, LOCAL
+from tests.support.browsing import (
+    LAPTOP,
+    settle,
+)
+from tests.support.servers import ROOT, serve
 
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
 LAYERS = [
     "cli",
+    "lessons",
     "analysis",
     "experiment",
+    "tables",
     "settings",
     "features",
     "splits",
+    "dataset",
     "raster",
     "classifier",
+    "regressor",
+    "estimator",
+    "inputs",
     "voting",
+    "averaging",
+    "voters",
+    "ballots",
     "search",
-    "tables",
     "parallel",
+    "host",
     "arrays",
     "errors",
 ]
 
 
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    """What a module imports when it is loaded: not for type checking alone, nor inside a function."""
+    for node in ast.parse(path.read_text(encoding="utf-8")).body:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -44,17 +60,34 @@ def imports(path):
 
 
 def test_the_core_imports_downwards_and_no_framework():
-    arrays_only, plumbing = (
-        {"numpy", "threadpoolctl", "knn_core", *sys.stdlib_module_names},
-        {"pyarrow", "chardet", "python_calamine", "tqdm"},
-    )
+    arrays_only = {"numpy", "threadpoolctl", "knn_core", *sys.stdlib_module_names}
+    plumbing = {"pyarrow", "chardet", "python_calamine"}
     for path in (ROOT / "knn_core").rglob("*.py"):
         layer = path.relative_to(ROOT / "knn_core").parts[0].removesuffix(".py")
+        assert not re.search(r"(import|from) (streamlit|plotly)", path.read_text(encoding="utf-8")), path
         for name in imports(path):
             package, _, inner = name.partition(".")
-            assert package in arrays_only | (plumbing if layer in ("tables", "cli") else set()), (path, name)
-            if package == "knn_core" and layer in LAYERS:
+            assert package in arrays_only | (plumbing if layer == "tables" else set()), (path, name)
+            if package == "knn_core" and not layer.startswith("__"):
                 assert LAYERS.index(inner.split(".")[0]) >= LAYERS.index(layer), (path, name)
+
+
+def test_the_textbook_stands_alone_and_the_search_knows_no_labels():
+    assert {name.split(".")[0] for name in imports(ROOT / "knn_core" / "textbook.py")} <= sys.stdlib_module_names
+    for path in (ROOT / "knn_core" / "search").rglob("*.py"):
+        assert not re.search(r"label|\bclasses|class_", path.read_text(encoding="utf-8")), path
+
+
+def test_the_road_in_the_map_of_the_code_is_the_one_a_prediction_takes():
+    road = (ROOT / "docs" / "code.md").read_text(encoding="utf-8").split("## ")[1]
+    steps = re.findall(r"^\d+\. `([\w.]+)` in `([\w/.]+)`", road, re.MULTILINE)
+    model, calls = KNNClassifier(3).fit([[0, 0], [0, 1], [5, 5], [5, 6]], list("aabb")), []
+    sys.setprofile(lambda frame, *_: calls.append((frame.f_code.co_qualname, Path(frame.f_code.co_filename))))
+    model.predict([[4, 4]])
+    sys.setprofile(None)
+    first_calls = [calls.index((name, ROOT / "knn_core" / file)) for name, file in steps]
+    assert 6 < len(steps) <= 12
+    assert first_calls == sorted(first_calls)
 
 
 def test_pages_do_not_import_each_other_and_figures_know_no_streamlit():
@@ -88,21 +121,6 @@ def test_examples_in_the_docs_run_and_links_lead_somewhere(page, tmp_path, monke
         assert (page.parent / target).exists(), target
 
 
-def test_the_teaching_links_are_understood(visit):  # noqa: F811
-    links = re.findall(
-        r"\]\((http://localhost:8501[^)]*)\)", (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
-    )
-    assert len(links) > 10
-    for link in map(urlparse, links):
-        params = dict(parse_qsl(link.query))
-        app = visit(link.path.strip("/") or "playground", **params)
-        assert figures(app)
-        assert {name: app.query_params.get(name) for name in params} in (
-            params,
-            {name: [value] for name, value in params.items()},
-        ), link
-
-
 def test_the_wheel_serves_the_dashboard_outside_the_checkout(browser, tmp_path):
     target = tmp_path / "site"
     subprocess.run(
@@ -122,3 +140,15 @@ def test_the_wheel_serves_the_dashboard_outside_the_checkout(browser, tmp_path):
         assert page.evaluate("getComputedStyle(document.documentElement).fontSize") == "15px"
         page.context.close()
     assert [path.name for path in target.iterdir() if not path.name.endswith("-info")] == ["knn_core"]
+
+
+def test_an_editable_install_exposes_only_the_library(tmp_path):
+    build = "import sys, hatchling.build; print(hatchling.build.build_editable(sys.argv[1]))"
+    subprocess.run([sys.executable, "-c", build, tmp_path], cwd=ROOT, check=True, capture_output=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
+    look = (
+        "import site, importlib.util; site.addsitedir('site');"
+        "print([name for name in 'knn_core tests docs benchmarks pages app'.split() if importlib.util.find_spec(name)])"
+    )
+    done = subprocess.run([sys.executable, "-I", "-c", look], cwd=tmp_path, check=True, capture_output=True, text=True)
+    assert done.stdout.strip() == "['knn_core']"

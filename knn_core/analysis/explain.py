@@ -9,7 +9,7 @@ from knn_core.arrays import Floats, Ints
 from knn_core.errors import counted, listed, quoted
 from knn_core.experiment import Experiment
 from knn_core.search.metrics import TIE
-from knn_core.search.ranking import Neighbours
+from knn_core.voters import Voters
 
 _TIE_BREAKS = {
     "shared": "it has the nearest row",
@@ -36,44 +36,45 @@ class Explanation:
         return float(self.tally[self.winner] / self.tally.sum())
 
 
-def explain(experiment: Experiment, k: int, values: Floats, found: Neighbours | None = None) -> Explanation:
-    """`values` is one row, (1, features). Pass its neighbours as `found` if they are already known."""
-    point, voting = experiment.encoder.transform(values), experiment.classifier.voting
-    found = found or experiment.classifier.neighbours(point)
-    distances, tally = found.distances[0], voting.tally(found, k)[:, 0]
-    count = int(np.searchsorted(distances, distances[k - 1], "right")) if voting.ties == "shared" else k
-    votes = voting.ballots(found, k)[0][0] * voting.class_weights[found.labels[0]]
-    rows = experiment.train[found.rows[0, :count]]
-    winner = int(experiment.class_numbers(voting.winners(found, k))[0])
+def explain(experiment: Experiment, k: int, values: Floats, voters: Voters | None = None) -> Explanation:
+    """`values` is one row, (1, features). Pass its `voters` if they are already known."""
+    point, voting = experiment.encoder.transform(values), experiment.classifier.voting_
+    voters = voters or experiment.voters(point)
+    distances, tally = voters.distances[0], voting.tally(voters, k)[:, 0]
+    count = int(np.searchsorted(distances, distances[k - 1], "right")) if voting.ballots.shared else k
+    listed_votes, _ = voting.ballots.cast(voters.distances, voters.overflow.sum(axis=0), k)
+    votes = listed_votes[0] * voting.class_weights[voters.labels[0]]
+    rows = experiment.train[voters.rows[0, :count]]
+    winner = int(experiment.class_numbers(voting.winners(voters, k))[0])
     scale = k / tally.sum()
     tally = experiment.for_all_classes(tally[None] * scale)[0]
-    ties = (*_distance_tie(found, k, voting.ties), *_vote_tie(experiment, tally, winner, found))
+    ties = (*_distance_tie(voters, k, voting.ballots.ties), *_vote_tie(experiment, tally, winner, voters))
     shares = _feature_shares(experiment, point, rows)
     return Explanation(rows, distances[:count], votes[:count] * scale, tally, winner, ties, shares)
 
 
-def _distance_tie(found: Neighbours, k: int, rule: str) -> list[str]:
-    distances = found.distances[0]
+def _distance_tie(voters: Voters, k: int, rule: str) -> list[str]:
+    distances = voters.distances[0]
     edge = distances == distances[k - 1]
-    unlisted = int(found.overflow.sum()) if edge[-1] else 0
-    tied, places = int(edge.sum()) + unlisted, int(edge[:k].sum())
-    if tied == places:
+    unlisted = int(voters.overflow.sum()) if edge[-1] else 0
+    tied, seats = int(edge.sum()) + unlisted, int(edge[:k].sum())
+    if tied == seats:
         return []
-    opening = f"{tied:,} rows are equally near and compete for {counted(places, 'place')}"
+    opening = f"{tied:,} rows are equally near and compete for {counted(seats, 'place')}"
     if rule != "shared":
         return [f"{opening}; the earliest in the training data got in."]
     hidden = f" ({unlisted:,} are not listed)" if unlisted else ""
-    return [f"{opening}, so they share {'it' if places == 1 else 'them'} equally{hidden}."]
+    return [f"{opening}, so they share {'it' if seats == 1 else 'them'} equally{hidden}."]
 
 
-def _vote_tie(experiment: Experiment, tally: Floats, winner: int, found: Neighbours) -> list[str]:
+def _vote_tie(experiment: Experiment, tally: Floats, winner: int, voters: Voters) -> list[str]:
     names, rule = experiment.dataset.classes, experiment.settings.ties
     leaders = np.flatnonzero(tally == tally.max())
     if len(leaders) == 1:
         return []
     reason = _TIE_BREAKS[rule]
-    precedence = experiment.classifier.voting.precedence(found)[
-        0, np.searchsorted(experiment.classifier.classes_, leaders)
+    precedence = experiment.classifier.voting_.precedence(voters)[
+        np.searchsorted(experiment.classifier.classes_, leaders), 0
     ]
     if rule == "shared" and np.count_nonzero(precedence == precedence.min()) > 1:
         reason = f"their nearest rows are equally near, and {_TIE_BREAKS['smallest']}"
@@ -83,9 +84,9 @@ def _vote_tie(experiment: Experiment, tally: Floats, winner: int, found: Neighbo
 
 def _feature_shares(experiment: Experiment, point: Floats, rows: Ints) -> Floats:
     """A p-norm sums |gap|^p over the columns, so each column has a share of it. Chebyshev has only the largest."""
-    metric, owners = experiment.classifier.index.metric, experiment.encoder.owners
+    metric, feature_of_column = experiment.model.index_.metric, experiment.encoder.feature_of_column
     gaps = np.abs(metric.embed(experiment.points(rows), queries=False) - metric.embed(point, queries=True))
-    gaps = gaps[gaps[:, : len(owners)].any(axis=1), : len(owners)]
+    gaps = gaps[gaps[:, : len(feature_of_column)].any(axis=1), : len(feature_of_column)]
     gaps /= gaps.max(axis=1, keepdims=True)
     parts = 1.0 * (gaps >= 1 - TIE) if metric.p == math.inf else gaps**metric.p
-    return np.bincount(owners, (parts / parts.sum(axis=1, keepdims=True)).sum(axis=0)) / max(len(gaps), 1)
+    return np.bincount(feature_of_column, (parts / parts.sum(axis=1, keepdims=True)).sum(axis=0)) / max(len(gaps), 1)

@@ -12,11 +12,11 @@ from dataclasses import replace
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress, part_of, run_blocks, slices
-from knn_core.search.ranking import Members, rank
+from knn_core.search.ranking import rank
 from knn_core.settings import Settings
-from knn_core.tables.dataset import Dataset
 
 _CELLS = 1 << 21
 
@@ -32,17 +32,16 @@ def left_out_predictions(
     easy = np.flatnonzero(~np.isnan(stretch).any(axis=1))
 
     def from_shortlist(part: slice) -> None:
-        rows, metric = easy[part], whole.classifier.index.metric
-        found = whole.classifier.neighbours(points[rows])
-        owners, places = np.nonzero(found.rows != rows[:, None])
-        others = found.rows[owners, places]
-        lengths = metric.norm(((points[others] - points[rows[owners]]) * stretch[rows[owners]]).T)
-        labels = np.searchsorted(whole.classifier.classes_, data.labels[train]).astype(found.labels.dtype)
-        members = Members(np.arange(len(train)), labels, np.ones(len(train), int), found.overflow.shape[1])
-        nearest = rank(owners, others, lengths, members, settings.k)
-        sure = nearest.distances[:, -1] * (1 + 1e-9) < found.distances[:, -1] * stretch[rows].min(axis=1)
-        sure |= whole.settings.k == len(train)
-        predicted[:, :, rows[sure]] = whole.vote_each(nearest, weightings)[:, :, sure]
+        rows, metric = easy[part], whole.model.index_.metric
+        distances, shortlist = whole.model.kneighbors(points[rows])
+        query_ids, ranks = np.nonzero(shortlist != rows[:, None])
+        left_out, others = rows[query_ids], shortlist[query_ids, ranks]
+        gaps = (points[others] - points[left_out]) * stretch[left_out]
+        neighbours = rank(query_ids, others, metric.norm(gaps.T), settings.k)
+        nearest_outsider = distances[:, -1] * stretch[rows].min(axis=1)
+        sure = (neighbours.distances[:, -1] * (1 + 1e-9) < nearest_outsider) | (whole.settings.k == len(train))
+        voters = whole.classifier.roll_.look_up(neighbours)
+        predicted[:, :, rows[sure]] = whole.vote_each(voters, weightings)[:, :, sure]
 
     def refitted(row: int) -> None:
         fold = Experiment(data, settings, (np.delete(train, row), train[row : row + 1]))
@@ -86,5 +85,5 @@ def _stretch(whole: Experiment, points: Floats) -> Floats:
         for extreme in (numbers == numbers.min(axis=0), numbers == numbers.max(axis=0)):
             stretch[(extreme & (extreme.sum(axis=0) == 1)).any(axis=1)] = np.nan
     stretch[(flags * (flags.sum(axis=0) == 1)).any(axis=1)] = np.nan  # the only row of its category
-    stretch[whole.classifier.voting.first_rows] = np.nan  # the first of its class, which a tie rule may use
+    stretch[whole.classifier.voting_.first_rows] = np.nan  # the first of its class, which a tie rule may use
     return stretch

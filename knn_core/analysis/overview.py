@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
 from knn_core.experiment import Experiment
-from knn_core.search.duplicates import first_copies
+from knn_core.search.speed.copies import first_copies
 from knn_core.splits import thinned
-from knn_core.tables.dataset import Dataset
 
 _DOMINANT = 0.8
 
@@ -16,7 +16,7 @@ def class_sizes(dataset: Dataset) -> dict[str, int]:
 
 
 def duplicates_note(dataset: Dataset) -> str | None:
-    firsts = first_copies(np.where(np.isnan(dataset.values), np.pi, dataset.values), more_than=1)
+    firsts = first_copies(np.where(np.isnan(dataset.values), np.pi, dataset.values))
     repeats = 0 if firsts is None else int(np.count_nonzero(firsts != np.arange(len(dataset))))
     if firsts is None or not repeats:
         return None
@@ -33,7 +33,9 @@ def dominance_note(experiment: Experiment) -> str | None:
     features = experiment.dataset.features
     if experiment.settings.scale != "none" or len(features) < 2:
         return None
-    spread = np.bincount(experiment.encoder.owners, experiment.points(thinned(experiment.train, 1000)).var(axis=0))
+    spread = np.bincount(
+        experiment.encoder.feature_of_column, experiment.points(thinned(experiment.train, 1000)).var(axis=0)
+    )
     if spread.max() <= _DOMINANT * spread.sum():
         return None
     name, share = quoted(features[spread.argmax()].name), spread.max() / spread.sum()

@@ -1,20 +1,22 @@
 """Labels for new rows, from a model trained on every labelled row."""
 
 import copy
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from knn_core.arrays import Bools, Floats, Ints
-from knn_core.classifier import KNNClassifier
+from knn_core.dataset import Dataset
+from knn_core.errors import counted, quoted
+from knn_core.estimator import Estimator
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
-from knn_core.search.duplicates import first_copies
+from knn_core.search.speed.copies import first_copies
 from knn_core.settings import Settings
 from knn_core.splits import thinned
-from knn_core.tables.dataset import Dataset
 from knn_core.tables.grid import Cells
-from knn_core.tables.load import Source, load_new_rows
+from knn_core.tables.load import Data, Source, as_dataset, load_new_rows
 from knn_core.tables.matching import NewRows
 from knn_core.tables.names import distinct_names
 from knn_core.tables.writing import csv_bytes, text_cells
@@ -22,7 +24,7 @@ from knn_core.tables.writing import csv_bytes, text_cells
 _FAR = 2  # times the gap that 99% of training rows stay within
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Predictions:
     data: Dataset
     winners: Ints  # (rows,) class numbers
@@ -30,6 +32,12 @@ class Predictions:
     far: Bools  # (rows,) unlike anything in the training data
     gaps: Ints  # (rows,) how many features had to be filled in
     rows: NewRows | None = None
+
+    def __repr__(self) -> str:
+        counts = Counter(self.labels).most_common()
+        shown = ", ".join(f"{count:,} {quoted(name)}" for name, count in counts[:8]) + (", …" if counts[8:] else "")
+        far = f"{int(self.far.sum()):,} far from the training data"
+        return "\n".join([f"{counted(len(self.winners), 'row')} predicted: {shown}; {far}.", *self.notes])
 
     @property
     def labels(self) -> list[str]:
@@ -70,10 +78,10 @@ class Predictor:
 
     def predict(self, values: Floats, rows: NewRows | None = None, progress: Progress = None) -> Predictions:
         experiment = self.experiment
-        voting, k = experiment.classifier.voting, experiment.settings.k
-        parts = experiment.classifier.search(
+        voting, k = experiment.classifier.voting_, experiment.settings.k
+        parts = experiment.poll(
             experiment.encoder.transform(values),
-            lambda found: (voting.winners(found, k), voting.shares(found, k), found.distances[:, 0].copy()),
+            lambda voters: (voting.winners(voters, k), voting.shares(voters, k), voters.distances[:, 0].copy()),
             progress,
         )
         winners, shares, nearest = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
@@ -83,8 +91,9 @@ class Predictor:
         )
 
 
-def predict(data: Dataset, new: Source, settings: Settings | None = None, progress: Progress = None) -> Predictions:
-    """Classify the rows of the file `new`, a path or bytes."""
+def predict(data: Data, new: Source, settings: Settings | None = None, progress: Progress = None) -> Predictions:
+    """Classify the rows of `new`: a path, a file's bytes or a DataFrame."""
+    data = as_dataset(data)
     rows = load_new_rows(new, data)
     return Predictor(data, settings or Settings()).predict(rows.values, rows, progress)
 
@@ -92,10 +101,10 @@ def predict(data: Dataset, new: Source, settings: Settings | None = None, progre
 def _usual_gap(experiment: Experiment) -> float:
     """The 99th percentile of the distance from a training row to the nearest different one."""
     points = experiment.points(experiment.train)
-    if (firsts := first_copies(points, more_than=1)) is not None:
+    if (firsts := first_copies(points)) is not None:
         points = points[np.unique(firsts)]
     if len(points) < 2:
         return 0.0
-    model = KNNClassifier(2, experiment.settings.metric, experiment.settings.p).fit(points, np.zeros(len(points)))
+    model = Estimator(2, experiment.settings.metric, experiment.settings.p).fit(points)
     distances, _ = model.kneighbors(points[thinned(np.arange(len(points)), 1000)])
     return float(np.quantile(distances[:, 1], 0.99))

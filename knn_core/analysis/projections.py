@@ -7,10 +7,10 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
+from knn_core.dataset import Dataset, Feature
 from knn_core.experiment import Experiment
 from knn_core.features import Encoder
 from knn_core.splits import thinned
-from knn_core.tables.dataset import Dataset, Feature
 
 _SHORTLIST = 5
 _ROWS_TRIED = 600

@@ -25,7 +25,7 @@ class View:
 
     experiment: Experiment  # the model that is pictured
     axes: tuple[int, ...]  # its features along x and y; with one feature, y only spreads the points out
-    places: Floats  # (dataset rows, 2) in original units
+    spots: Floats  # (dataset rows, 2) in original units
     box: Box
     train: Ints  # the rows drawn, as places among the training rows
     test: Ints  # and among the test rows
@@ -36,14 +36,14 @@ class View:
         x, y = [*(self.experiment.dataset.features[place].name for place in self.axes), ""][:2]
         return x, y
 
-    def values_at(self, places: Floats) -> Floats:
-        """(n, 2) places -> (n, features) values. Features off the plane are left as gaps, to be filled as usual."""
-        values = np.full((len(places), len(self.experiment.dataset.features)), np.nan)
-        values[:, list(self.axes)] = places[:, : len(self.axes)]
+    def values_at(self, spots: Floats) -> Floats:
+        """(n, 2) spots -> (n, features) values. Features off the plane are left as gaps, to be filled as usual."""
+        values = np.full((len(spots), len(self.experiment.dataset.features)), np.nan)
+        values[:, list(self.axes)] = spots[:, : len(self.axes)]
         return values
 
-    def points_at(self, places: Floats) -> Floats:
-        return self.experiment.encoder.transform(self.values_at(places))
+    def points_at(self, spots: Floats) -> Floats:
+        return self.experiment.encoder.transform(self.values_at(spots))
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,12 @@ def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box
     elif kind == PAIR and len(dataset.features) > len(axes):
         experiment = Experiment(only_features(dataset, axes), experiment.settings, experiment.split)
         dataset, axes = experiment.dataset, tuple(range(len(axes)))
-    places = np.random.RandomState(0).rand(len(dataset), 2)
+    spots = np.random.RandomState(0).rand(len(dataset), 2)
     for side, place in enumerate(axes):
-        places[:, side] = np.nan_to_num(dataset.values[:, place], nan=experiment.encoder.fills[place])
+        spots[:, side] = np.nan_to_num(dataset.values[:, place], nan=experiment.encoder.fills[place])
     share = min(MAX_POINTS / len(dataset), 1)
     train, test = (thinned(np.arange(len(rows)), max(round(len(rows) * share), 1)) for rows in experiment.split)
-    return View(experiment, axes, places, box or _box_around(places), train, test, kept)
+    return View(experiment, axes, spots, box or _box_around(spots), train, test, kept)
 
 
 def regions(view: View, k: int, shade: bool = False, size: int = SIZE, progress: Progress = None) -> Regions:
@@ -81,13 +81,13 @@ def regions(view: View, k: int, shade: bool = False, size: int = SIZE, progress:
         size = max(size, 96)
     across, up = (far_right - corner) / size, (far_up - corner) / size
     winners, shares = paint(
-        experiment.classifier.with_smaller_k(k), Plane(corner + (across + up) / 2, across, up, size), shade, progress
+        experiment.classifier.with_k(k), Plane(corner + (across + up) / 2, across, up, size), shade, progress
     )
     return Regions(experiment.class_numbers(winners), shares)
 
 
-def _box_around(places: Floats) -> Box:
-    low, high = places.min(axis=0), places.max(axis=0)
+def _box_around(spots: Floats) -> Box:
+    low, high = spots.min(axis=0), spots.max(axis=0)
     margin = np.where(high > low, 0.05 * (high - low), np.maximum(np.abs(low) * 0.05, 0.5))
     (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
     return left, right, bottom, top

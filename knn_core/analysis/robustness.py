@@ -6,10 +6,10 @@ import numpy as np
 
 from knn_core.analysis.scores import evaluate
 from knn_core.arrays import Floats
+from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress, part_of
 from knn_core.settings import MAX_SEED, Settings
-from knn_core.tables.dataset import Dataset
 
 RESHUFFLES = 30
 

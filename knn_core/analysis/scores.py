@@ -7,22 +7,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
+from knn_core.errors import quoted
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
-from knn_core.search.ranking import Neighbours
 from knn_core.settings import Settings
-from knn_core.tables.dataset import Dataset
+from knn_core.tables.load import Data, as_dataset
+from knn_core.voters import Voters
 
 _Z95 = 1.959963984540054
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Scores:
     """Everything that follows from a confusion table. A ratio with nothing to count is NaN."""
 
     classes: tuple[str, ...]
     confusion: Ints  # (classes, classes): lines are the truth, columns the prediction
     majority: int  # the commonest class among the training rows
+
+    def __repr__(self) -> str:
+        found = zip(self.classes[:10], self.confusion.diagonal(), self.support, strict=False)
+        lines = [f"  {quoted(name)}: {right:,} of {rows:,} found" for name, right, rows in found]
+        more = [f"  and {len(self.classes) - 10} more classes"] if self.classes[10:] else []
+        return "\n".join([self.verdict, *lines, *more])
 
     @property
     def correct(self) -> int:
@@ -103,7 +110,7 @@ class Sweep:
     experiment: Experiment
     predicted: Ints  # (k, test rows) class numbers
     correct: Ints  # (k,)
-    found: Neighbours | None  # kept when vote shares will be wanted
+    voters: Voters | None  # kept when vote shares will be wanted
 
     @property
     def truth(self) -> Ints:
@@ -122,8 +129,8 @@ class Sweep:
 
     def shares(self, k: int) -> Floats:
         """(test rows, classes) shares of the vote."""
-        assert self.found is not None
-        return self.experiment.for_all_classes(self.experiment.classifier.voting.shares(self.found, k))
+        assert self.voters is not None
+        return self.experiment.for_all_classes(self.experiment.classifier.voting_.shares(self.voters, k))
 
     def mistakes_first(self, k: int) -> tuple[Ints, int]:
         """Places among the test rows, and how many of them are mistakes."""
@@ -141,16 +148,16 @@ class Sweep:
 
 
 def sweep(experiment: Experiment, progress: Progress = None, keep_neighbours: bool = False) -> Sweep:
-    voting = experiment.classifier.voting
-    parts = experiment.classifier.search(
+    voting = experiment.classifier.voting_
+    parts = experiment.poll(
         experiment.points(experiment.test),
-        lambda found: (voting.winners_each_k(found), found if keep_neighbours else None),
+        lambda voters: (voting.winners_each_k(voters), voters if keep_neighbours else None),
         progress,
     )
     predicted = experiment.class_numbers(np.concatenate([winners for winners, _ in parts], axis=1))
     correct = (predicted == experiment.dataset.labels[experiment.test]).sum(axis=1)
-    found = Neighbours.join([found for _, found in parts if found is not None]) if keep_neighbours else None
-    return Sweep(experiment, predicted, correct, found)
+    voters = Voters.join([voters for _, voters in parts if voters is not None]) if keep_neighbours else None
+    return Sweep(experiment, predicted, correct, voters)
 
 
 def training_accuracy(experiment: Experiment, progress: Progress = None) -> Floats:
@@ -160,9 +167,9 @@ def training_accuracy(experiment: Experiment, progress: Progress = None) -> Floa
     return sweep(on_itself, progress).accuracy
 
 
-def evaluate(data: Dataset, settings: Settings | None = None, progress: Progress = None) -> Scores:
+def evaluate(data: Data, settings: Settings | None = None, progress: Progress = None) -> Scores:
     """Split, fit and score, as the dashboard does."""
-    experiment = Experiment(data, settings or Settings())
+    experiment = Experiment(as_dataset(data), settings or Settings())
     return sweep(experiment, progress).scores(experiment.settings.k)
 
 

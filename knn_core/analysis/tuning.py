@@ -7,14 +7,15 @@ import numpy as np
 
 from knn_core.analysis.leave_one_out import is_quick, left_out_predictions
 from knn_core.arrays import Bools, Floats, Ints
+from knn_core.ballots import WEIGHTS
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, require_choice
 from knn_core.experiment import Experiment, split_rows
 from knn_core.features import SCALES
 from knn_core.parallel import Progress, part_of, run_blocks
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import folds as make_folds
-from knn_core.tables.dataset import Dataset
-from knn_core.voting import WEIGHTS
+from knn_core.tables.load import Data, as_dataset
 
 LEAVE_ONE_OUT = "loo"
 SCORES = ("accuracy", "balanced")
@@ -23,11 +24,18 @@ COMPARED_METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
 _SAME_SCORE = 1e-12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class CrossValidation:
     settings: Settings  # with the best K
     scores: Floats  # (k,) entry i is for K = i + 1
     errors: Floats  # (k,) standard errors
+
+    def __repr__(self) -> str:
+        return (
+            f"Of K = 1 to {len(self.scores)}, K = {self.best_k} does best on held-out training rows: "
+            f"{self.best_score:.1%} ± {self.errors[self.best_k - 1]:.1%}. "
+            f"The simplest within that is K = {self.simplest_k}."
+        )
 
     @property
     def best_k(self) -> int:
@@ -44,7 +52,7 @@ class CrossValidation:
 
 
 def choose_k(
-    data: Dataset,
+    data: Data,
     settings: Settings | None = None,
     folds: int | str = 5,
     score: str = "accuracy",
@@ -53,7 +61,7 @@ def choose_k(
 ) -> CrossValidation:
     """Cross-validate every K up to `max_k`. `folds` is a number or "loo"; `score` is accuracy or balanced."""
     settings = replace(settings or Settings(), k=max_k)
-    return _validate(data, settings, [settings.weights], folds, score, progress)[0]
+    return _validate(as_dataset(data), settings, [settings.weights], folds, score, progress)[0]
 
 
 def compare_settings(
@@ -99,7 +107,7 @@ def _validate(
                 Experiment(data, settings, (train[fitting], train[held])).predict_each(weightings, report)
                 == truth[held]
             )
-            return np.einsum("wkn,n->wk", right, _worth(truth[held], score))
+            return right @ _worth(truth[held], score)
 
         steps = range(len(splits))
         if data.values.size < 50_000:  # one small search cannot keep every core busy
@@ -123,6 +131,8 @@ def _worth(truth: Ints, score: str) -> Floats:
 
 def _pooled(right: Bools, worth: Floats) -> tuple[Floats, Floats]:
     """Score and standard error from (k, rows) outcomes, when each fold is a single row."""
-    scores = np.einsum("kn,n->k", right, worth)
-    squares = np.einsum("kn,n->k", right, worth**2) * (1 - 2 * scores) + scores**2 * (worth @ worth)
-    return scores, np.sqrt(np.maximum(squares, 0) * len(worth) / (len(worth) - 1))
+    scores = np.array([outcomes @ worth for outcomes in right])
+    squares = np.array(
+        [(((outcomes - score) * worth) ** 2).sum() for outcomes, score in zip(right, scores, strict=True)]
+    )
+    return scores, np.sqrt(squares * len(worth) / (len(worth) - 1))

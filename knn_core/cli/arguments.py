@@ -8,13 +8,10 @@ from typing import NoReturn
 
 from knn_core.analysis.tuning import LEAVE_ONE_OUT, SCORES
 from knn_core.errors import KNNLabError, quoted
-from knn_core.features import SCALES
-from knn_core.search.metrics import METRICS
-from knn_core.settings import Settings
+from knn_core.settings import DECLARED, Settings
 from knn_core.tables.options import SEPARATORS
 from knn_core.tables.samples import SAMPLES
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE
-from knn_core.voting import TIES, WEIGHTS
 
 _DEFAULT = Settings()
 
@@ -71,13 +68,16 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
 
 def _add_model(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("model")
-    shown = "default: %(default)s"
-    group.add_argument("--train-share", type=float, default=_DEFAULT.train_share, metavar="SHARE", help=shown)
-    group.add_argument("--seed", type=int, default=_DEFAULT.seed, help=shown)
-    for name, choices in (("scale", SCALES), ("metric", METRICS), ("weights", WEIGHTS), ("ties", TIES)):
-        group.add_argument(f"--{name}", type=str.lower, choices=choices, default=getattr(_DEFAULT, name), help=shown)
-    group.add_argument("--p", type=float, default=_DEFAULT.p, help="Minkowski's power (default: %(default)s)")
-    group.add_argument("--balance", action="store_true", help="weigh votes against class size")
+    for name, declared in DECLARED.items():
+        option = f"--{name.replace('_', '-')}"
+        if name == "k":  # each command has its own, since `evaluate` takes a range
+            continue
+        if declared.default is False:
+            group.add_argument(option, action="store_true", help=declared.help)
+            continue
+        kind = str.lower if declared.choices else type(declared.span[0]) if declared.span else str
+        shown = f"{declared.help} Default: %(default)s"
+        group.add_argument(option, type=kind, choices=declared.choices, default=declared.default, help=shown)
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -13,11 +13,11 @@ from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
 from knn_core.analysis.scores import sweep
 from knn_core.analysis.tuning import choose_k
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
-from knn_core.settings import MAX_K, Settings
-from knn_core.tables.dataset import Dataset
+from knn_core.settings import DECLARED, MAX_K, Settings
 from knn_core.tables.load import load_table
 from knn_core.tables.options import ReadOptions
 from knn_core.tables.writing import write_whole
@@ -118,7 +118,7 @@ def _load(arguments: Namespace) -> Dataset:
 
 
 def _settings(arguments: Namespace, k: int) -> Settings:
-    return Settings(k, **{field.name: getattr(arguments, field.name) for field in fields(Settings)[1:]})
+    return Settings(k, **{name: getattr(arguments, name) for name in DECLARED if name != "k"})
 
 
 def _tell(notes: Iterable[str]) -> None:

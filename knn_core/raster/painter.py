@@ -6,6 +6,7 @@ A tile whose winner cannot change is filled. Any other is quartered, and the qua
 of rows. A single pixel still in doubt goes through the same ranking and vote as `predict`.
 """
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -16,8 +17,8 @@ from knn_core.parallel import Progress, run_blocks, slices
 from knn_core.raster.plane import Plane, Sketch
 from knn_core.raster.tiles import Tiles, first_tiles
 from knn_core.raster.verdict import Contenders, Judge
-from knn_core.search.ragged import kth_in_lines, rectangles
 from knn_core.search.ranking import Candidates
+from knn_core.search.speed.ragged import kth_in_lines, rectangles
 
 _CELLS = 1 << 18
 _DOWN, _RIGHT = np.array([[0], [0], [1], [1]]), np.array([[0], [1], [0], [1]])
@@ -33,17 +34,18 @@ def paint(
         for tiles in job():
             painter.finish(tiles)
 
-    run_blocks(work, first_tiles(model.index, painter.sketch, len(painter.winners)), progress)
+    run_blocks(work, first_tiles(model.index_, painter.sketch, len(painter.winners)), progress)
     crop = slice(plane.size)
     return painter.winners[crop, crop], painter.shares[crop, crop] if shade else None
 
 
 class _Painter:
     def __init__(self, model: KNNClassifier, plane: Plane, shade: bool) -> None:
-        self._index, self._voting, self._plane, self._shade = model.index, model.voting, plane, shade
-        self.sketch, self._judge = Sketch(model.index, plane), Judge(model.index, model.voting, shade)
-        side = max(1 << (plane.size - 1).bit_length(), 2)
-        self.winners = np.zeros((side, side), model.index.members.labels.dtype)
+        self._index, self._roll, self._voting = model.index_, model.roll_, model.voting_
+        self._plane, self._shade = plane, shade
+        self.sketch, self._judge = Sketch(model.index_, plane), Judge(model, shade)
+        side = 2 ** max(math.ceil(math.log2(plane.size)), 1)
+        self.winners = np.zeros((side, side), model.roll_.labels.dtype)
         self.shares = np.zeros((side, side), np.float32)
 
     def finish(self, tiles: Tiles) -> None:
@@ -62,7 +64,7 @@ class _Painter:
     def batches(self, tiles: Tiles) -> list[Tiles]:
         """Groups of tiles whose lists are padded to one length: `points` becomes (tiles, length)."""
         points = np.append(tiles.points, -1)
-        cells = _CELLS // max(4, len(self.sketch.columns), 2 * self._index.members.class_count // self._index.k)
+        cells = _CELLS // max(4, len(self.sketch.columns), 2 * self._roll.class_count // self._index.k)
         return [
             Tiles(tiles.side, tiles.lines[some], tiles.columns[some], tiles.counts[some], points.take(positions))
             for some, positions in rectangles(tiles.counts, cells)
@@ -77,8 +79,8 @@ class _Painter:
         lengths = self._index.metric.norm(gaps).reshape(-1, width)
         kth = kth_in_lines(lengths, self._index.k)
         kept = np.flatnonzero(lengths <= (kth + 2 * drift)[:, None])
-        owners, points = kept // width, batch.points.take(kept, mode="wrap")
-        decided, winners, shares = self._judge.decide(Contenders(owners, points, lengths.take(kept), kth, drift))
+        tiles, points = kept // width, batch.points.take(kept, mode="wrap")
+        decided, winners, shares = self._judge.decide(Contenders(tiles, points, lengths.take(kept), kth, drift))
         done = np.flatnonzero(decided)
         self._fill(side, lines.take(done), columns.take(done), winners.take(done), shares.take(done))
         counts = np.diff(np.searchsorted(kept, np.arange(len(lines) + 1) * width))
@@ -86,14 +88,15 @@ class _Painter:
 
     def _vote(self, pixels: Tiles) -> None:
         index, ends = self._index, np.cumsum(pixels.counts)
-        for part in slices(len(ends), _CELLS // max(index.points.shape[1], index.members.class_count, 2 * index.k)):
+        for part in slices(len(ends), _CELLS // max(index.points.shape[1], self._roll.class_count, 2 * index.k)):
             lines, columns, counts = pixels.lines[part], pixels.columns[part], pixels.counts[part]
-            owners = np.arange(len(counts)).repeat(counts)
-            points = pixels.points[ends[part.stop - 1] - len(owners) : ends[part.stop - 1]]
+            query_ids = np.arange(len(counts)).repeat(counts)
+            points = pixels.points[ends[part.stop - 1] - len(query_ids) : ends[part.stop - 1]]
             queries = index.embed(np.ascontiguousarray(self._plane.at(lines, columns)))
-            found = index.rank(Candidates(owners, points, index.metric.between(queries, owners, index.points, points)))
-            shares = self._voting.shares(found, index.k).max(axis=1) if self._shade else np.empty(0)
-            self._fill(1, lines, columns, self._voting.winners(found, index.k), shares)
+            lengths = index.metric.between(queries, query_ids, index.points, points)
+            voters = self._roll.look_up(index.rank(Candidates(query_ids, points, lengths)))
+            shares = self._voting.shares(voters, index.k).max(axis=1) if self._shade else np.empty(0)
+            self._fill(1, lines, columns, self._voting.winners(voters, index.k), shares)
 
     def _fill(self, side: int, lines: Ints, columns: Ints, winners: Ints, shares: Floats) -> None:
         across = len(self.winners) // side

@@ -1,5 +1,6 @@
 """Square tiles of pixels, each with the list of points that can vote in it, and the first ones to start from."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -7,17 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.arrays import Bools, Ints
-from knn_core.parallel import CORES, in_halves, slices
+from knn_core.host import CORES
+from knn_core.parallel import in_halves, pieces, slices
 from knn_core.raster.plane import Sketch
 from knn_core.search.bounds import Boxes
 from knn_core.search.index import Index
 from knn_core.search.metrics import Metric
-from knn_core.search.ragged import kth_smallest
-from knn_core.search.ranking import Candidates
+from knn_core.search.speed.ragged import kth_smallest
 from knn_core.search.tree import Tree
 
 _TREE_PAYS_FROM = 6000  # points
 _POINTS_A_TILE = 12
+_CELLS = 1 << 20
 
 
 class Tiles(NamedTuple):
@@ -46,7 +48,8 @@ def first_tiles(index: Index, sketch: Sketch, pixels: int) -> list[Callable[[], 
     tree, across = None, min(4, pixels // 2)
     if count >= _TREE_PAYS_FROM and len(sketch.columns) <= 4:
         tree = Tree(sketch.columns[:, :-1].T, Metric(index.metric.p), index.k, Boxes)
-        across = min(1 << (count // _POINTS_A_TILE).bit_length() // 2, pixels // 2)
+        doublings = (count // _POINTS_A_TILE).bit_length() // 2  # each gives four times the tiles
+        across = min(2**doublings, pixels // 2)
     side = pixels // across
     # Dealing the tiles out along diagonals gives each job a like share of the hard parts.
     lines, columns = np.indices((across, across)).reshape(2, -1)
@@ -57,16 +60,18 @@ def first_tiles(index: Index, sketch: Sketch, pixels: int) -> list[Callable[[], 
         yield Tiles(side, lines[some], columns[some], np.full(len(some), count), np.tile(np.arange(count), len(some)))
 
     def searched(tree: Tree, part: slice) -> Iterator[Tiles]:
-        def near(piece: slice) -> Candidates | None:
-            centres, drift = sketch.tiles(lines[order[piece]], columns[order[piece]], side)
+        def near(piece: slice) -> Tiles:
+            some = order[piece]
+            centres, drift = sketch.tiles(lines[some], columns[some], side)
             centres = np.ascontiguousarray(centres.T, float)
-            if (found := tree.candidates(centres)) is None:
-                return None
-            return tree.within(centres, kth_smallest(found.lengths, np.bincount(found.owners), index.k) + 2 * drift)
+            found = tree.candidates(centres)
+            kth = kth_smallest(found.lengths, np.bincount(found.query_ids), index.k)
+            found = tree.within(centres, kth + 2 * drift)
+            return Tiles(side, lines[some], columns[some], np.bincount(found.query_ids), found.point_ids)
 
-        for piece, found in in_halves(near, part):
-            yield Tiles(side, lines[order[piece]], columns[order[piece]], np.bincount(found.owners), found.points)
+        return in_halves(near, part)
 
     if tree:
-        return [partial(searched, tree, part) for part in slices(len(order), -(-len(order) // (2 * CORES)))]
-    return [partial(listed, part) for part in slices(len(order), min(-(-len(order) // CORES), (1 << 20) // count))]
+        return [partial(searched, tree, part) for part in pieces(len(order), 2 * CORES)]
+    tiles_a_job = min(math.ceil(len(order) / CORES), _CELLS // count)
+    return [partial(listed, part) for part in slices(len(order), tiles_a_job)]

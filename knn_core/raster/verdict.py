@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_core.arrays import Array, Bools, Floats, Ints
-from knn_core.search.duplicates import first_copies
-from knn_core.search.index import Index
-from knn_core.voting import Voting
+from knn_core.arrays import Bools, Floats, Ints
+from knn_core.classifier import KNNClassifier
+from knn_core.search.speed.copies import first_copies
+from knn_core.voters import cross_count
 
 _MARGIN = 1 + 1e-6  # far above rounding and the tie tolerance
 
@@ -25,44 +25,43 @@ class Contenders(NamedTuple):
 class Judge:
     """Bounds each class's tally over a tile.
 
-    A point nearer to the centre than kth - 2 drift votes at every pixel. The places left go to the other
+    A point nearer to the centre than kth - 2 drift votes at every pixel. The seats left go to the other
     contenders, "the band". A class gets at most as many as it has rows in the band, and at least those that
     the other classes cannot fill. If its worst case beats every other's best case, it wins the whole tile.
     """
 
-    def __init__(self, index: Index, voting: Voting, exact_shares: bool) -> None:
-        self._k, self._voting, self._exact_shares = index.k, voting, exact_shares
-        self._classes, self._labels = index.members.class_count, index.members.labels.astype(np.intp)
-        self._copies = index.members.copies.astype(float) if index.members.copies.max() > 1 else None
-        self._power = voting.power * (2 if index.metric.angular else 1)
-        self._sites = first_copies(index.points, more_than=1, share=0.05) if voting.ties == "shared" else None
+    def __init__(self, model: KNNClassifier, exact_shares: bool) -> None:
+        index, ballots = model.index_, model.voting_.ballots
+        self._k, self._rows, self._roll, self._exact_shares = index.k, index.rows, model.roll_, exact_shares
+        self._class_weights = model.voting_.class_weights[:, None]
+        self._power = ballots.power * (2 if index.metric.angular else 1)
+        self._sites = first_copies(index.points, share=0.05) if ballots.shared else None
 
     def decide(self, near: Contenders) -> tuple[Bools, Ints, Floats]:
         """For each tile: whether it is decided, the winner, and the winner's share of the vote."""
-        count = len(near.kth)
+        count, rows = len(near.kth), self._rows.take(near.points)
         in_band = near.lengths >= (near.kth - 2 * near.drift).take(near.tiles)
-        cells = (self._labels * count).take(near.points) + near.tiles + in_band * (self._classes * count)
+        bins = near.tiles + in_band * count  # first each tile's certain voters, then each tile's band
+        members = self._roll.count(rows, bins, 2 * count)
+        certain, band = members[:, :count], members[:, count:]
 
-        def totals(weights: Floats | None) -> Array:
-            """(2, classes, tiles): sums over the certain voters and over the band."""
-            return np.bincount(cells, weights, 2 * self._classes * count).reshape(2, self._classes, count)
+        def certain_votes(lengths: Floats) -> Floats:
+            labels = self._roll.labels.take(rows)
+            return cross_count(labels, self._roll.class_count, bins, 2 * count, self._weight(lengths))[:, :count]
 
-        certain, band = totals(None if self._copies is None else self._copies.take(near.points))
-        places, rivals = self._k - certain.sum(axis=0), band.sum(axis=0)
-        fewest, most = np.maximum(places - rivals + band, 0), np.minimum(places, band)
+        seats, rivals = self._k - certain.sum(axis=0), band.sum(axis=0)
+        fewest, most = np.maximum(seats - rivals + band, 0), np.minimum(seats, band)
         one_site = np.zeros(count, bool)
         if self._sites is not None:  # copies of one row are tied at every pixel, so their shares are known
             one_site = self._single(self._sites.take(near.points[in_band]), near.tiles[in_band], count)
-            fewest, most = (np.where(one_site, band * (places / rivals), bound) for bound in (fewest, most))
+            fewest, most = (np.where(one_site, band * (seats / rivals), bound) for bound in (fewest, most))
         low, high = certain + fewest, certain + most
         if self._power:
-            drift, lone = near.drift.take(near.tiles), one_site & (places == self._k)
-            nearest = self._weight(near.kth - 3 * near.drift)
-            low = np.where(
-                lone, low, totals(self._weight(near.lengths + drift))[0] + fewest * self._weight(near.kth + near.drift)
-            )
-            high = np.where(lone, high, totals(self._weight(near.lengths - drift))[0] + most * nearest)
-        low, high = (bound * self._voting.class_weights[:, None] for bound in (low, high))
+            drift, lone = near.drift.take(near.tiles), one_site & (seats == self._k)
+            weakest, strongest = self._weight(near.kth + near.drift), self._weight(near.kth - 3 * near.drift)
+            low = np.where(lone, low, certain_votes(near.lengths + drift) + fewest * weakest)
+            high = np.where(lone, high, certain_votes(near.lengths - drift) + most * strongest)
+        low, high = low * self._class_weights, high * self._class_weights
 
         best = low.max(axis=0)
         alive = high * _MARGIN >= best
@@ -71,7 +70,7 @@ class Judge:
         if self._exact_shares:
             decided &= fixed | (np.count_nonzero(high, axis=0) == 1)
         # With all voters at one site, none is nearer than another: a tied vote goes to the smallest label.
-        decided |= one_site & (places == self._k) & (alive == (low == best)).all(axis=0)
+        decided |= one_site & (seats == self._k) & (alive == (low == best)).all(axis=0)
         return decided, low.argmax(axis=0), best / np.maximum(low.sum(axis=0), 1e-300)
 
     def _weight(self, lengths: Floats) -> Floats:

@@ -1,1 +1,1 @@
-"""Exact nearest-neighbour search. Start reading at `index.py`."""
+"""Exact nearest-neighbour search, on points alone. Start reading at `index.py`."""

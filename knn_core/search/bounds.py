@@ -8,26 +8,30 @@ from knn_core.search.partition import Partition
 
 
 class Boxes:
-    """KD-tree. No row of a node is nearer to a query than the node's box, or than the cut that bounds it."""
+    """KD-tree. No row of a node is nearer to a query than the node's box, or than the cut that bounds it.
+
+    Here and in `Balls`, queries are (d, n), and the other arrays have an entry for each (query, node) pair.
+    """
 
     def __init__(self, tree: Partition, metric: Metric) -> None:
         self._tree, self._metric = tree, metric
         starts = np.arange(0, tree.count, tree.node_size(tree.depth))
         # Only leaves get a box, (d, leaves). Above them one comparison with the cut prunes nearly as well.
-        self.low, self.high = np.full((2, len(tree.columns), 1 << tree.depth), np.inf)
+        self.low, self.high = np.full((2, len(tree.columns), 2**tree.depth), np.inf)
         self.low[:, : len(starts)] = np.minimum.reduceat(tree.columns[:, : tree.count], starts, axis=1)
         self.high[:, : len(starts)] = np.maximum.reduceat(tree.columns[:, : tree.count], starts, axis=1)
 
-    def children_in_reach(self, nodes: Ints, queries: Floats, owners: Ints, radii: Floats) -> Bools:
+    def children_in_reach(self, nodes: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
         """(pairs, 2): whether each node's left and right child may hold a row within the radius."""
-        beyond = queries.take(self._tree.axes.take(nodes) * queries.shape[1] + owners) - self._tree.cuts.take(nodes)
+        cells = self._tree.axes.take(nodes) * queries.shape[1] + query_ids  # queries[axis, query], read flat
+        beyond = queries.take(cells) - self._tree.cuts.take(nodes)
         reach = np.empty((len(nodes), 2), bool)
         reach[:, 0], reach[:, 1] = beyond <= radii, beyond >= -radii
         return reach
 
-    def leaves_in_reach(self, leaves: Ints, queries: Floats, owners: Ints, radii: Floats) -> Bools:
-        places = queries.take(owners, axis=1)
-        gaps = np.maximum(self.low.take(leaves, axis=1) - places, places - self.high.take(leaves, axis=1))
+    def leaves_in_reach(self, leaves: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
+        coordinates = queries.take(query_ids, axis=1)
+        gaps = np.maximum(self.low.take(leaves, axis=1) - coordinates, coordinates - self.high.take(leaves, axis=1))
         return self._metric.norm(np.maximum(gaps, 0, out=gaps)) <= radii
 
 
@@ -36,24 +40,24 @@ class Balls:
 
     def __init__(self, tree: Partition, metric: Metric) -> None:
         self._metric = metric
-        self.centres = np.full((len(tree.columns), 2 << tree.depth), np.inf)
-        self.radii = np.zeros(2 << tree.depth)
+        self.centres = np.full((len(tree.columns), 2 ** (tree.depth + 1)), np.inf)
+        self.radii = np.zeros(2 ** (tree.depth + 1))
         columns = tree.columns[:, : tree.count]
         for level in range(tree.depth + 1):
             starts = np.arange(0, tree.count, tree.node_size(level))
             sizes = np.diff(starts, append=tree.count)
-            nodes = slice(1 << level, (1 << level) + len(starts))
+            nodes = slice(2**level, 2**level + len(starts))
             self.centres[:, nodes] = np.add.reduceat(columns, starts, axis=1) / sizes
             gaps = self.centres[:, nodes].repeat(sizes, axis=1)
             gaps -= columns
             self.radii[nodes] = np.maximum.reduceat(metric.norm(gaps), starts) * (1 + TIE)
 
-    def children_in_reach(self, nodes: Ints, queries: Floats, owners: Ints, radii: Floats) -> Bools:
+    def children_in_reach(self, nodes: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
         children = 2 * nodes + np.array([[0], [1]])
         gaps = self.centres.take(children, axis=1)
-        gaps -= queries.take(owners, axis=1)[:, None]
+        gaps -= queries.take(query_ids, axis=1)[:, None]
         return (self._metric.norm(gaps) <= radii + self.radii.take(children)).T
 
-    def leaves_in_reach(self, leaves: Ints, queries: Floats, owners: Ints, radii: Floats) -> Bools:
+    def leaves_in_reach(self, leaves: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
         """A leaf's ball was already tested on the way down."""
         return np.ones(len(leaves), bool)

@@ -4,83 +4,114 @@ A search has two steps. Brute force or a tree gathers candidates, a few rows sur
 `ranking.rank` then orders them and settles ties.
 """
 
-import copy
 import math
 from collections.abc import Callable
-from functools import cached_property
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from knn_core.arrays import Floats, Ints
+from knn_core.arrays import Floats
 from knn_core.errors import KNNLabError
-from knn_core.parallel import CORES, Progress, in_halves, run_blocks, slices
+from knn_core.parallel import Progress, even_slices, in_halves, run_blocks, slices
 from knn_core.search.bounds import Balls, Boxes
 from knn_core.search.brute import BruteForce
-from knn_core.search.cost import fastest_algorithm
-from knn_core.search.duplicates import trim_copies
 from knn_core.search.metrics import Metric
-from knn_core.search.ranking import Candidates, Members, Neighbours, rank
+from knn_core.search.ranking import Candidates, Neighbours, rank
+from knn_core.search.speed.copies import surplus_copies
+from knn_core.search.speed.cost import fastest_algorithm, screening_pays
+from knn_core.search.speed.screened import ScreenedBruteForce
 from knn_core.search.tree import Tree
 
 ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
 
+Method = BruteForce | ScreenedBruteForce | Tree
 Result = TypeVar("Result")
+
+_CELLS = 1 << 20
+_CACHED_CELLS = 1 << 15
+_TINY = 1e-130  # the gap between two numbers this small may vanish when it is squared
 
 
 class Index:
-    """Finds the k nearest of (n, d) finite `points`, whose `labels` are class numbers."""
+    """Finds the k nearest of (n, d) finite training points."""
 
-    def __init__(self, points: Floats, labels: Ints, metric: Metric, k: int, algorithm: str) -> None:
-        self.metric, self.k = metric, k
-        if algorithm == "auto":
-            algorithm = fastest_algorithm(len(points), points.shape[1], metric, k)
-        self.algorithm = algorithm
-        # Squares of extreme values overflow or vanish. Dividing by a power of two avoids that and is exact.
-        peak = _peak(points)
-        self._unit = 1.0 if metric.angular or 1e-60 < peak < 1e60 else math.ldexp(0.5, math.frexp(peak)[1])
-        points = metric.embed(points if self._unit == 1 else points / self._unit, queries=False)
-        rows = np.arange(len(points), dtype=np.int32)
-        self.points, self.members = trim_copies(
-            points, Members(rows, labels, np.ones_like(rows), int(labels.max()) + 1), k
+    def __init__(self, points: Floats, metric: Metric, k: int, algorithm: str = "auto") -> None:
+        self.k, self.metric = k, metric
+        self.algorithm = (
+            fastest_algorithm(len(points), points.shape[1], metric, k) if algorithm == "auto" else algorithm
         )
+        self._unit = 1.0 if metric.angular else _unit_for(points)
+        points = metric.embed(self._in_units(points), queries=False)
+        if metric.p == 2 and not metric.angular and _has_tiny_values(points):
+            self.metric = replace(metric, careful=True)
+        self.copies = surplus_copies(points, k)
+        self.points, self.rows = points, np.arange(len(points), dtype=np.int32)  # and the training row of each
+        if len(self.copies.hidden):
+            self.rows = np.delete(self.rows, self.copies.hidden)
+            self.points = points[self.rows]
+        self._method: Method | None = None
 
-    def for_smaller_k(self, k: int) -> "Index":
-        """An index of the same rows that does no more work than k needs."""
-        index = copy.copy(self)
-        vars(index).pop("_method", None)
-        index.k, (index.points, index.members) = k, trim_copies(self.points, self.members, k)
-        return index
-
-    @cached_property
-    def _method(self) -> BruteForce | Tree:
-        if self.algorithm == "brute":
-            return BruteForce(self.points, self.metric, self.k)
-        return Tree(self.points, self.metric, self.k, Boxes if self.algorithm == "kd_tree" else Balls)
-
-    def embed(self, queries: Floats) -> Floats:
-        """Queries in the same space as `self.points`."""
-        if not self.metric.angular and _peak(queries) > 1e140 * self._unit:
-            raise KNNLabError("A row is so far from the training data that its distances cannot be computed.")
-        return self.metric.embed(queries if self._unit == 1 else queries / self._unit, queries=True)
-
-    def search(self, queries: Floats, use: Callable[[Neighbours], Result], progress: Progress = None) -> list[Result]:
-        """Pass the neighbours of each block of queries to `use`, and return its results in order."""
-        method = self._method
-
-        def search_block(block: slice) -> list[Result]:
-            pieces = in_halves(lambda piece: method.candidates(self.embed(queries[piece])), block)
-            return [use(self.rank(candidates)) for _, candidates in pieces]
-
-        size = min(method.block_size, (1 << 20) // self.members.class_count)
-        if len(queries) > size:  # an equal number of blocks for each core
-            size = -(-len(queries) // (CORES * -(-len(queries) // (CORES * size))))
-        return [result for part in run_blocks(search_block, slices(len(queries), size), progress) for result in part]
+    def nearest(self, queries: Floats) -> Neighbours:
+        """The neighbours of one block of queries. Raises BlockTooLargeError if their ties would not fit in memory."""
+        if not len(queries):
+            return self.rank(Candidates(np.empty(0, int), np.empty(0, int), np.empty(0)))
+        candidates = self.method().candidates(self.embed(queries))
+        return self.rank(candidates)
 
     def rank(self, candidates: Candidates) -> Neighbours:
         distances = self.metric.distance(candidates.lengths) * self._unit
-        return rank(candidates.owners, candidates.points, distances, self.members, self.k)
+        return rank(candidates.query_ids, self.rows.take(candidates.point_ids), distances, self.k)
+
+    def in_blocks(
+        self, work: Callable[[Floats], Result], queries: Floats, cells_a_query: int = 1, progress: Progress = None
+    ) -> list[Result]:
+        """`work` applied to blocks of queries that are small enough for `nearest`, on all cores and in order."""
+        if not len(queries):
+            return [work(queries)]
+        block_size = min(self.method().block_size, _CELLS // cells_a_query)
+
+        def work_through(block: slice) -> list[Result]:
+            return list(in_halves(lambda piece: work(queries[piece]), block))
+
+        by_block = run_blocks(work_through, even_slices(len(queries), block_size), progress)
+        return [result for results in by_block for result in results]
+
+    def method(self) -> Method:
+        """Built at the first search, because drawing the regions needs none."""
+        if self._method is None:
+            if self.algorithm == "brute":
+                method = ScreenedBruteForce if screening_pays(self.points.size) else BruteForce
+                self._method = method(self.points, self.metric, self.k)
+            else:
+                self._method = Tree(self.points, self.metric, self.k, Boxes if self.algorithm == "kd_tree" else Balls)
+        return self._method
+
+    def embed(self, queries: Floats) -> Floats:
+        """Queries in the same space as `self.points`."""
+        if not self.metric.angular and (peak := _peak(queries)) > 1e140 * self._unit:
+            raise KNNLabError(f"The value {peak:g} is too far from the training data to compute its distances.")
+        return self.metric.embed(self._in_units(queries), queries=True)
+
+    def _in_units(self, points: Floats) -> Floats:
+        return points if self._unit == 1 else points / self._unit
+
+
+def _unit_for(points: Floats) -> float:
+    """Squares of extreme values overflow or vanish. Dividing by a power of two avoids that, and is exact."""
+    peak = _peak(points)
+    if peak == 0 or 1e-60 < peak < 1e60:
+        return 1.0
+    return 2.0 ** math.floor(math.log2(peak) - 1e-9)
 
 
 def _peak(values: Floats) -> float:
     return float(max(values.max(), -values.min()))
+
+
+def _has_tiny_values(points: Floats) -> bool:
+    for part in slices(len(points), _CACHED_CELLS // points.shape[1]):
+        sizes = np.abs(points[part])
+        if ((sizes > 0) & (sizes < _TINY)).any():
+            return True
+    return False

@@ -25,6 +25,7 @@ class Metric:
 
     p: float
     angular: bool = False
+    careful: bool = False  # some gaps are too small to square
 
     @classmethod
     def named(cls, name: str, p: float = 2) -> "Metric":
@@ -52,28 +53,27 @@ class Metric:
 
     def norm(self, gaps: Floats) -> Floats:
         """Lengths of the vectors along the first axis: (d, ...) -> (...). Overwrites `gaps`."""
-        lengths: Floats
-        if self.p == 2:
-            lengths = np.einsum("i...,i...->...", gaps, gaps)
-            return np.sqrt(lengths, out=lengths)
+        if self.p == 2 and not self.careful:
+            squares = sum_of_squares(gaps)
+            return np.sqrt(squares, out=squares)
         np.abs(gaps, out=gaps)
         if self.p == 1:
-            lengths = np.einsum("i...->...", gaps)
-            return lengths
-        lengths = gaps.max(axis=0)
-        if self.p < math.inf:
-            # Dividing by the largest gap first keeps a high power from overflowing.
-            gaps /= np.where((lengths > 0) & (lengths < np.inf), lengths, 1)
-            with np.errstate(over="ignore"):
-                lengths *= np.einsum("i...->...", np.power(gaps, self.p, out=gaps)) ** (1 / self.p)
-        return lengths
+            return gaps.sum(axis=0)
+        largest = gaps.max(axis=0)
+        if self.p == math.inf:
+            return largest
+        # Dividing by the largest gap first keeps the powers from overflowing or vanishing.
+        gaps /= np.where((largest > 0) & (largest < np.inf), largest, 1)
+        with np.errstate(over="ignore"):
+            gaps **= self.p
+            return largest * gaps.sum(axis=0) ** (1 / self.p)
 
-    def between(self, queries: Floats, owners: Ints, points: Floats, rows: Ints) -> Floats:
-        """The norm of points[rows[i]] - queries[owners[i]] for every i, from float64 differences."""
-        lengths = np.empty(len(rows))
-        for part in slices(len(rows), _CELLS // points.shape[1]):
-            gaps = points.take(rows[part], axis=0)
-            gaps -= queries.take(owners[part], axis=0)
+    def between(self, queries: Floats, query_ids: Ints, points: Floats, point_ids: Ints) -> Floats:
+        """The norm of points[point_ids[i]] - queries[query_ids[i]] for every i, from float64 differences."""
+        lengths = np.empty(len(point_ids))
+        for part in slices(len(point_ids), _CELLS // points.shape[1]):
+            gaps = points.take(point_ids[part], axis=0)
+            gaps -= queries.take(query_ids[part], axis=0)
             lengths[part] = self.norm(gaps.T)
         return lengths
 
@@ -84,3 +84,8 @@ class Metric:
     def widen(self, radius: Floats) -> Floats:
         """A radius that also takes in every row tied with one at `radius`."""
         return radius * (1 + 4 * TIE) + (2 * _PARALLEL if self.angular else 0)
+
+
+def sum_of_squares(vectors: Floats) -> Floats:
+    """`(vectors ** 2).sum(axis=0)`, faster because the squares are never stored."""
+    return np.einsum("i...,i...->...", vectors, vectors)

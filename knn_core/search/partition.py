@@ -1,11 +1,13 @@
 """Halve the training rows again and again at the median. Both trees are built on this."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.parallel import CORES, run_blocks
+from knn_core.host import CORES
+from knn_core.parallel import run_blocks
 
 _IN_CACHE = 1 << 16  # a subtree of this many rows is finished before the next is begun
 
@@ -26,51 +28,64 @@ class Partition:
     cuts: Floats  # (2**depth,) left child <= cut <= right child
 
     def node_size(self, level: int) -> int:
-        return len(self.order) >> level
+        return len(self.order) // 2**level
 
     def descend(self, queries: Floats, level: int) -> Ints:
         """The node of `level`, counted from its left end, that each of the (n, d) queries falls in."""
         nodes = np.ones(len(queries), np.intp)
-        lines = np.arange(0, queries.size, queries.shape[1])
+        line_starts = np.arange(0, queries.size, queries.shape[1])
         for _ in range(level):
-            nodes = 2 * nodes + (queries.take(lines + self.axes.take(nodes)) >= self.cuts.take(nodes))
-        return nodes - (1 << level)
+            goes_right = queries.take(line_starts + self.axes.take(nodes)) >= self.cuts.take(nodes)
+            nodes = 2 * nodes + goes_right
+        return nodes - 2**level
 
 
 def partition(points: Floats, leaf_size: int) -> Partition:
     count, width = points.shape
-    depth = (-(-count // leaf_size) - 1).bit_length()
-    padded = -(-count >> depth) << depth
+    depth = max(math.ceil(math.log2(count / leaf_size)), 0)
+    leaves = 2**depth
+    padded = math.ceil(count / leaves) * leaves
     columns = np.full((width, padded), np.inf)
     columns[:, :count] = points.T
-    tree = Partition(count, depth, np.arange(padded), columns, np.zeros(1 << depth, np.intp), np.zeros(1 << depth))
+    tree = Partition(count, depth, np.arange(padded), columns, np.zeros(leaves, np.intp), np.zeros(leaves))
 
+    # The top is split a level at a time, until each core has a subtree that fits its cache.
+    subtree_size = np.clip(padded // CORES, _IN_CACHE // 8, _IN_CACHE)
     level = 0
-    while level < depth and tree.node_size(level) > max(min(_IN_CACHE, padded // CORES), _IN_CACHE // 8):
-        run_blocks(lambda node: _split(tree, node, 1), range(1 << level, 2 << level))
+    while level < depth and tree.node_size(level) > subtree_size:
+        run_blocks(lambda node: _split(tree, node, 1), _nodes_of(level))
         level += 1
-    run_blocks(lambda node: _split(tree, node, depth - level), range(1 << level, 2 << level))
+    run_blocks(lambda node: _split(tree, node, depth - level), _nodes_of(level))
     return tree
+
+
+def _nodes_of(level: int) -> range:
+    return range(2**level, 2 ** (level + 1))
 
 
 def _split(tree: Partition, root: int, levels: int) -> None:
     """Split `levels` levels below `root`, all the nodes of one level at once, each along its widest feature."""
-    top = root.bit_length() - 1
-    span = tree.node_size(top)
-    start = (root - (1 << top)) * span
-    columns = tree.columns[:, start : start + span]
-    flat, order = np.ascontiguousarray(columns), np.arange(span)
+    root_level = int(math.log2(root))
+    span = tree.node_size(root_level)
+    start = (root - 2**root_level) * span
+    under_root = slice(start, start + span)
+    columns, order = np.ascontiguousarray(tree.columns[:, under_root]), np.arange(span)
     for level in range(levels):
-        nodes, size = slice(root << level, root + 1 << level), span >> level
-        members = order.reshape(-1, size)
-        sample = flat.take(members[:, :: max(size // 12, 1)].T, axis=1)
-        with np.errstate(invalid="ignore"):  # padding gives inf - inf
-            axes = np.where(sample < np.inf, sample, -np.inf).max(axis=1) - sample.min(axis=1)
-        tree.axes[nodes] = axes = axes.argmax(axis=0)
-        values = flat.take(members + (axes * span)[:, None])
-        halves = values.argpartition(size // 2, axis=1)
-        halves += np.arange(0, span, size)[:, None]
-        tree.cuts[nodes] = values.take(halves[:, size // 2])
-        order = order.take(halves.ravel())
-    columns[:] = flat.take(order, axis=1)
-    tree.order[start : start + span] = tree.order[start : start + span].take(order)
+        nodes = slice(root * 2**level, (root + 1) * 2**level)
+        members = order.reshape(2**level, -1)  # a line for each node
+        middle = members.shape[1] // 2
+        tree.axes[nodes] = axes = _widest_features(columns, members)
+        values = columns.take(members + (axes * span)[:, None])  # columns[axis, member], read flat
+        halves = values.argpartition(middle, axis=1)
+        tree.cuts[nodes] = values[np.arange(len(values)), halves[:, middle]]
+        order = np.take_along_axis(members, halves, axis=1).ravel()
+    tree.columns[:, under_root] = columns.take(order, axis=1)
+    tree.order[under_root] = tree.order[under_root].take(order)
+
+
+def _widest_features(columns: Floats, members: Ints) -> Ints:
+    """For each node, the feature along which about a dozen of its members are most spread out."""
+    step = max(members.shape[1] // 12, 1)
+    sample = columns.take(members[:, ::step].T, axis=1)
+    highest = np.where(sample < np.inf, sample, -np.inf).max(axis=1)  # not the padding
+    return (highest - sample.min(axis=1)).argmax(axis=0)

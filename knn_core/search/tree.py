@@ -3,12 +3,12 @@
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.parallel import slices
+from knn_core.parallel import BlockTooLargeError, slices
 from knn_core.search.bounds import Balls, Boxes
 from knn_core.search.metrics import Metric
 from knn_core.search.partition import partition
-from knn_core.search.ragged import kth_in_lines
 from knn_core.search.ranking import MAX_CANDIDATES, Candidates
+from knn_core.search.speed.ragged import kth_in_lines
 
 _LEAF_SIZE = 32
 _CELLS = 1 << 17
@@ -33,26 +33,25 @@ class Tree:
         self.home_size = tree.node_size(self._home_level)
         self.block_size = int(np.clip(MAX_CANDIDATES // (8 * k), 1, _BLOCK))
 
-    def candidates(self, queries: Floats) -> Candidates | None:
-        return self.within(queries, self.home_radii(queries))
+    def candidates(self, queries: Floats) -> Candidates:
+        radii = self.home_radii(queries)
+        return self.within(queries, radii)
 
-    def within(self, queries: Floats, radii: Floats) -> Candidates | None:
-        """All the points within each query's radius, or None if they are too many to hold at once."""
-        reached = self.leaves_within(queries, radii)
-        if reached is None:
-            return None
-        owners, leaves = reached
+    def within(self, queries: Floats, radii: Floats) -> Candidates:
+        """All the points within each query's radius."""
+        query_ids, leaves = self.leaves_within(queries, radii)
         tree, size = self.partition, self.partition.node_size(self.partition.depth)
         found, total = [], 0
         for part in slices(len(leaves), _CELLS // (size * queries.shape[1])):
-            lengths = self._measure(queries.take(owners[part], axis=0), leaves[part], size)
-            near = np.flatnonzero(lengths <= radii.take(owners[part])[:, None])
+            lengths = self._measure(queries.take(query_ids[part], axis=0), leaves[part], size)
+            near = np.flatnonzero(lengths <= radii.take(query_ids[part])[:, None])
             total += len(near)
             if total > MAX_CANDIDATES and len(queries) > 1:
-                return None
-            pair = near // size
-            positions = (leaves[part].take(pair) - pair) * size + near
-            found.append((owners[part].take(pair), tree.order.take(positions), lengths.take(near)))
+                raise BlockTooLargeError
+            pairs = near // size
+            offsets = near - pairs * size
+            positions = leaves[part].take(pairs) * size + offsets
+            found.append((query_ids[part].take(pairs), tree.order.take(positions), lengths.take(near)))
         return Candidates(*(np.concatenate(parts) for parts in zip(*found, strict=True)))
 
     def homes(self, queries: Floats) -> Ints:
@@ -67,19 +66,19 @@ class Tree:
             radii[part] = kth_in_lines(self._measure(queries[part], homes[part], size), self._k)
         return self._metric.widen(radii)
 
-    def leaves_within(self, queries: Floats, radii: Floats) -> tuple[Ints, Ints] | None:
-        """The (query, leaf) pairs that cannot be ruled out, or None if they are too many to hold at once."""
+    def leaves_within(self, queries: Floats, radii: Floats) -> tuple[Ints, Ints]:
+        """The (query, leaf) pairs that cannot be ruled out."""
         columns = np.ascontiguousarray(queries.T)
-        owners, nodes = np.arange(len(queries)), np.ones(len(queries), np.intp)
+        query_ids, nodes = np.arange(len(queries)), np.ones(len(queries), np.intp)
         for _ in range(self.partition.depth):
-            entered = np.flatnonzero(self.bounds.children_in_reach(nodes, columns, owners, radii.take(owners)))
-            pairs = entered >> 1
-            owners, nodes = owners.take(pairs), 2 * nodes.take(pairs) + (entered & 1)
+            entered = np.flatnonzero(self.bounds.children_in_reach(nodes, columns, query_ids, radii.take(query_ids)))
+            pairs, goes_right = entered // 2, entered & 1
+            query_ids, nodes = query_ids.take(pairs), 2 * nodes.take(pairs) + goes_right
             if len(nodes) * len(columns) > 2 * MAX_CANDIDATES and len(queries) > 1:
-                return None
-        leaves = nodes - (1 << self.partition.depth)
-        entered = np.flatnonzero(self.bounds.leaves_in_reach(leaves, columns, owners, radii.take(owners)))
-        return owners.take(entered), leaves.take(entered)
+                raise BlockTooLargeError
+        leaves = nodes - 2**self.partition.depth
+        entered = np.flatnonzero(self.bounds.leaves_in_reach(leaves, columns, query_ids, radii.take(query_ids)))
+        return query_ids.take(entered), leaves.take(entered)
 
     def _measure(self, queries: Floats, nodes: Ints, size: int) -> Floats:
         """(n, size) norms from each query to the rows of its node."""

@@ -1,4 +1,4 @@
-"""A file's cells as text, before anything is known about headers or types."""
+"""Cells as text: a file's whole grid, and the table found in it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,6 +22,8 @@ class Grid:
     separator: str | None = None
     names: tuple[str, ...] | None = None  # when the format declares them
     categorical: frozenset[str] = frozenset()
+    row_names: int = 0  # how many of the first columns the format declares to be names of rows
+    bare: bool = False  # the format has no room for titles or totals, so every row is data
     sheets: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
 
@@ -29,6 +31,24 @@ class Grid:
         """These rows' cells, without the spaces around them."""
         cells = (pick(column, positions).to_pylist() for column in self.columns)
         return [[cell.strip() for cell in row] for row in zip(*cells, strict=True)]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named columns of text, exactly as the file has them."""
+
+    names: tuple[str, ...]
+    cells: list[Cells]
+    row_numbers: Ints  # as a spreadsheet would show them
+    has_header: bool
+    row_names: int  # how many of the first columns only name the rows
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def subset(self, positions: Ints) -> "Table":
+        cells = [pick(column, positions) for column in self.cells]
+        return Table(self.names, cells, self.row_numbers[positions], self.has_header, self.row_names)
 
 
 def pick(cells: Cells, positions: Sequence[int] | Ints) -> Cells:

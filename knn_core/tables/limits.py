@@ -34,8 +34,8 @@ class Limits:
 
 _ROWS_AROUND_THE_TABLE = 10  # a header and a title should not tip a table over the limit
 
-HOSTED = Limits(25, 60, 200_000, 2_000, 2_500_000, 100, 100, 100, "; KNN Lab on your own computer takes more")
-LOCAL = Limits(500, 1_000, 5_000_000, 20_000, 160_000_000, 200, 100, 4_000)
+HOSTED = Limits(25, 60, 200_000, 2_000, 2_500_000, 100, 100, 200, "; KNN Lab on your own computer takes more")
+LOCAL = Limits(500, 1_000, 5_000_000, 20_000, 160_000_000, 200, 100, 8_000)
 
 LIMITS_VARIABLE = "KNN_LAB_LIMITS"
 

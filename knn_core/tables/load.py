@@ -7,20 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, quoted
-from knn_core.tables.dataset import Dataset
-from knn_core.tables.layout import find_table
+from knn_core.tables.formats.detect import Content, read_grid
+from knn_core.tables.formats.frame import Frame
+from knn_core.tables.formats.workbook import is_workbook
+from knn_core.tables.guess.layout import find_table
+from knn_core.tables.guess.roles import build_dataset
 from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
 from knn_core.tables.matching import NewRows, read_new_rows, with_test_file
 from knn_core.tables.names import loose
 from knn_core.tables.options import ReadOptions
-from knn_core.tables.roles import build_dataset
 from knn_core.tables.samples import BUNDLED, SAMPLES, bundled_file
-from knn_core.tables.source import read_grid
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv
-from knn_core.tables.workbook import is_workbook
 
-Source = str | os.PathLike[str] | bytes
+Source = str | os.PathLike[str] | Content
+Data = Dataset | Source
 
 
 def load_table(
@@ -32,7 +34,7 @@ def load_table(
     limits: Limits = LOCAL,
     **options: Any,
 ) -> Dataset:
-    """Read a labelled table from a path, a sample's name or a file's bytes.
+    """Read a labelled table from a path, a sample's name, a file's bytes or a DataFrame.
 
     Args:
         test: a separate test file, which replaces the split.
@@ -41,13 +43,17 @@ def load_table(
     """
     choices = ReadOptions(**options)
     known = replace(choices, encoding="utf-8", separator=",") if _sample_named(source) else choices
-    grid = read_grid(_bytes_of(source, limits, size, noise), known, limits)
+    grid = read_grid(_content_of(source, limits, size, noise), known, limits)
     notes = list(grid.notes)
     dataset = build_dataset(grid, find_table(grid, choices.header, notes), choices, limits, notes)
     if test is None:
         return dataset
     with _blamed_on("Test file"):
-        return with_test_file(dataset, _bytes_of(test, limits), limits)
+        return with_test_file(dataset, _content_of(test, limits), limits)
+
+
+def as_dataset(data: Data) -> Dataset:
+    return data if isinstance(data, Dataset) else load_table(data)
 
 
 class Outline(NamedTuple):
@@ -60,16 +66,16 @@ def outline_of(source: Source, limits: Limits, options: Mapping[str, Any]) -> Ou
     names: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     with suppress(KNNLabError):
-        raw = _bytes_of(source, limits)
+        raw = _content_of(source, limits)
         choices = ReadOptions(**{name: value for name, value in options.items() if name not in ("size", "noise")})
-        sheets = read_grid(raw, ReadOptions(), limits).sheets if is_workbook(raw) else ()
+        sheets = read_grid(raw, ReadOptions(), limits).sheets if isinstance(raw, bytes) and is_workbook(raw) else ()
         names = find_table(read_grid(raw, choices, limits), choices.header, []).names
     return Outline(names, sheets)
 
 
 def load_new_rows(source: Source, dataset: Dataset, limits: Limits = LOCAL) -> NewRows:
     with _blamed_on("New file"):
-        return read_new_rows(_bytes_of(source, limits), dataset, limits)
+        return read_new_rows(_content_of(source, limits), dataset, limits)
 
 
 @contextmanager
@@ -87,11 +93,11 @@ def _sample_named(source: Source) -> str | None:
     return next((name for name in SAMPLES if loose(name) == loose(source)), None)
 
 
-def _bytes_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE) -> bytes:
-    if isinstance(source, bytes):
-        return source
+def _content_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE) -> Content:
     if not isinstance(source, str | os.PathLike):
-        raise KNNLabError("Give a path, a sample's name or a file's bytes; for a DataFrame, df.to_csv().encode().")
+        if isinstance(source, bytes | Frame):
+            return source
+        raise KNNLabError(f"Give a path, a sample's name, a file's bytes or a DataFrame, not {type(source).__name__}.")
     path = Path(source)
     try:
         if sample := _sample_named(source):

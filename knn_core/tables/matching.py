@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
+from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
-from knn_core.tables.categories import MISSING, in_order, match_categories
-from knn_core.tables.columns import Column, Notation, doubt_about, notation_of, read_columns
-from knn_core.tables.dataset import UNSEEN, Dataset, Feature, encoded_width
-from knn_core.tables.grid import Grid, columns_of
-from knn_core.tables.header import Training
-from knn_core.tables.label import classes_of
-from knn_core.tables.layout import Table, find_table
+from knn_core.tables.cells.categories import MISSING, in_order, match_categories
+from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
+from knn_core.tables.formats.detect import Content, read_grid
+from knn_core.tables.grid import Grid, Table, columns_of
+from knn_core.tables.guess.header import Training
+from knn_core.tables.guess.label import classes_of
+from knn_core.tables.guess.layout import find_table
+from knn_core.tables.guess.roles import feature_notes, rows_with_labels, stack
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import folded, loose, match_names
 from knn_core.tables.options import ReadOptions
-from knn_core.tables.roles import feature_notes, rows_with_labels, stack
-from knn_core.tables.source import read_grid
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class NewRows:
     decimal: str = "."
 
 
-def read_new_rows(raw: bytes, dataset: Dataset, limits: Limits) -> NewRows:
+def read_new_rows(raw: Content, dataset: Dataset, limits: Limits) -> NewRows:
     """The second file may be saved differently, so its dialect is guessed afresh; the user's overrides still hold."""
     options, training = dataset.origin.options, dataset.origin.table
     grid = read_grid(raw, replace(options, sheet=None), limits)
@@ -66,7 +66,7 @@ def typed_row(typed: Mapping[str, str | float | None], dataset: Dataset) -> Floa
     return _match(table, Notation(None, ".", False, False), dataset, [], by_name=True).values
 
 
-def with_test_file(dataset: Dataset, raw: bytes, limits: Limits) -> Dataset:
+def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
     test = read_new_rows(raw, dataset, limits)
     if test.label is None:
         raise KNNLabError(f"It has no label column {quoted(dataset.label)}; use Predict for rows without labels.")
@@ -95,12 +95,12 @@ def with_test_file(dataset: Dataset, raw: bytes, limits: Limits) -> Dataset:
     def renumber(codes: Ints, old: list[str] | tuple[str, ...]) -> Ints:
         return np.array([classes.index(name) for name in old])[codes]
 
+    labels = np.r_[renumber(dataset.labels, dataset.classes), renumber(found.codes[labelled], names)]
     notes = (*dataset.origin.notes, *(f"Test file: {note}" for note in test.notes))
     return replace(
         dataset,
         values=np.concatenate([dataset.values.T, test.values[labelled].T], axis=1).T,
-        classes=classes,
-        labels=np.r_[renumber(dataset.labels, dataset.classes), renumber(found.codes[labelled], names)],
+        target=Classes(dataset.label, classes, labels),
         origin=replace(dataset.origin, notes=notes, warnings=warnings, test_table=test.table.subset(labelled)),
     )
 

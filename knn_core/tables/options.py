@@ -25,13 +25,13 @@ class ReadOptions:
     keep_case: bool = False
 
     def __post_init__(self) -> None:
+        # A DataFrame's columns may be named by numbers.
         for field in ("features", "numeric", "categorical"):
             if (names := getattr(self, field)) is not None:
-                object.__setattr__(self, field, (names,) if isinstance(names, str) else tuple(names))
-        texts = (self.label, self.separator, self.decimal, self.encoding, self.sheet, *self.numeric, *self.categorical)
-        for text in (*texts, *(self.features or ())):
-            if not isinstance(text, str | None):
-                raise KNNLabError(f"Columns and sheets are chosen by name, such as column_1, not by {quoted(text)}.")
+                object.__setattr__(self, field, tuple(map(str, [names] if isinstance(names, str | int) else names)))
+        for field in ("label", "separator", "decimal", "encoding", "sheet"):
+            if (text := getattr(self, field)) is not None:
+                object.__setattr__(self, field, str(text))
         if self.separator is not None:
             mark = {**SEPARATORS, "\\t": "\t"}.get(self.separator, self.separator)
             if len(mark) != 1 or not "\t" <= mark <= "~" or mark in '"\r\n':

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from knn_core.errors import KNNLabError
-from pages.ui.cached import Lab
+from pages.ui.server.cached import Lab
 from pages.ui.source import Source
 
 _COLUMN_LISTS = ("features", "categorical")

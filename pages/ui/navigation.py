@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 if TYPE_CHECKING:
-    from pages.ui.cached import Lab
+    from pages.ui.server.cached import Lab
 
 TITLES = {
     "playground": "Playground",

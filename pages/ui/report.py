@@ -6,7 +6,7 @@ from html import escape
 
 from knn_core.analysis.scores import Scores
 from knn_core.settings import Settings
-from pages.ui.assets import PLOTLY_SCRIPT
+from pages.ui.browser.assets import PLOTLY_SCRIPT
 from pages.ui.figures.base import Figure, to_json
 
 _STYLE = """

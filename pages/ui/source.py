@@ -6,8 +6,8 @@ from typing import Any
 
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
-from knn_core.tables.dataset import Dataset
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import load_table
 from knn_core.tables.samples import SAMPLES

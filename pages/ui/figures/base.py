@@ -166,13 +166,13 @@ def dots(x: Any, y: Any, style: Spec, name: str = "", **more: Any) -> Spec:
     }
 
 
-def path_through(places: Floats, **style: Any) -> Spec:
-    """A line through (n, 2) places, broken at each NaN."""
-    return line(places[:, 0], places[:, 1], hoverinfo="skip", **style)
+def path_through(spots: Floats, **style: Any) -> Spec:
+    """A line through (n, 2) spots, broken at each NaN."""
+    return line(spots[:, 0], spots[:, 1], hoverinfo="skip", **style)
 
 
-def dots_at(places: Floats, style: Spec, name: str = "", **more: Any) -> Spec:
-    return dots(places[:, 0], places[:, 1], style, name, **more)
+def dots_at(spots: Floats, style: Spec, name: str = "", **more: Any) -> Spec:
+    return dots(spots[:, 0], spots[:, 1], style, name, **more)
 
 
 def band(x: Any, low: Any, high: Any, name: str = "") -> Spec:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_core.analysis.lessons.judging import Classic, ErrorCurves, Optimism, bayes_boundary
-from knn_core.analysis.lessons.nearness import NOISE_FEATURES, Curse, OnePrediction
-from knn_core.analysis.lessons.panels import Panel
-from knn_core.analysis.lessons.searching import Search
 from knn_core.analysis.probe import Probe
 from knn_core.arrays import Floats
+from knn_core.lessons.judging import Classic, ErrorCurves, Optimism, bayes_boundary
+from knn_core.lessons.nearness import NOISE_FEATURES, Curse, OnePrediction
+from knn_core.lessons.panels import Panel
+from knn_core.lessons.searching import Search
 from knn_core.tables.synthetic import CLASSES
 from pages.ui.figures.base import (
     ACCENT,
@@ -87,9 +87,9 @@ def sweep_figure(panels: list[Panel]) -> Figure:
     spec["sliders"] = [
         {"steps": steps, "currentvalue": _BARE, "pad": {"t": 12, "l": 170}, "bgcolor": MUTED, "tickcolor": MUTED}
     ]
-    place = {"x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "pad": {"t": 12}}
+    corner = {"x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "pad": {"t": 12}}
     spec["updatemenus"] = [
-        {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": PAPER, **place}
+        {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": PAPER, **corner}
     ]
     return Figure(
         figure.traces,

@@ -49,7 +49,7 @@ def backdrop(regions: Regions, class_count: int) -> Backdrop:
         opacities = np.linspace(8, 1.7 * _OPACITY, levels).astype(int).tolist()
     image = Image.fromarray(pixels[::-1].astype(np.uint8))
     image.putpalette([part for number in range(class_count) for part in ImageColor.getrgb(colour(number)) * levels])
-    return Backdrop(png(image, transparency=bytes(opacities * class_count)), _name_places(regions.classes))
+    return Backdrop(png(image, transparency=bytes(opacities * class_count)), _name_spots(regions.classes))
 
 
 def regions_figure(
@@ -77,21 +77,21 @@ def regions_figure(
             dots([None], [None], {"color": MUTED, "line": {"color": _MISTAKE, "width": 5}, "size": 12}, "mistake")
         )
         wrong = view.test[sweep.predicted[k - 1, view.test] != sweep.truth[view.test]]
-        spec["shapes"] = [_halos(view.places[experiment.test[wrong]], size + (13 if len(wrong) < 60 else 8))]
+        spec["shapes"] = [_halos(view.spots[experiment.test[wrong]], size + (13 if len(wrong) < 60 else 8))]
     if probe:
-        traces += probe_traces(probe, view.places[probe.explanation.rows], dataset.labels[probe.explanation.rows], size)
+        traces += probe_traces(probe, view.spots[probe.explanation.rows], dataset.labels[probe.explanation.rows], size)
 
     spec["images"] = [picture_spec(picture, view.box)]
     left, right, bottom, top = view.box
-    places = {
+    spots = {
         number: (left + across * (right - left), bottom + up * (top - bottom)) for number, across, up in picture.names
     }
     style = {"showarrow": False, "font": {"size": font + 2, "weight": 700}, "opacity": 0.75}
     # One for every class, shown or not: a list that changes length makes Plotly redraw all the points.
     spec["annotations"] = [
         {
-            "text": plain(name, 16) if number in places else " ",
-            **dict(zip("xy", places.get(number, (left, top)), strict=True)),
+            "text": plain(name, 16) if number in spots else " ",
+            **dict(zip("xy", spots.get(number, (left, top)), strict=True)),
             **style,
         }
         for number, name in enumerate(dataset.classes)
@@ -99,9 +99,9 @@ def regions_figure(
     return Figure(traces, spec, alt)
 
 
-def _halos(places: Floats, size: float) -> Spec:
+def _halos(spots: Floats, size: float) -> Spec:
     """Strokes of no length with round ends. Unlike a trace, a shape can change without the points being redrawn."""
-    path = "".join(f"M{x!r},{y!r}L{x!r},{y!r}" for x, y in places.tolist())
+    path = "".join(f"M{x!r},{y!r}L{x!r},{y!r}" for x, y in spots.tolist())
     return {"type": "path", "path": path or "M0,0", "layer": "between", "line": {"color": _MISTAKE, "width": size}}
 
 
@@ -123,38 +123,38 @@ def picture_spec(picture: Backdrop, box: Box) -> Spec:
     return {"source": picture.source, **frame, "sizing": "stretch", "layer": "below"}
 
 
-def class_dots(places: Floats, labels: Ints, names: tuple[str, ...], size: float, named: bool = False) -> list[Spec]:
+def class_dots(spots: Floats, labels: Ints, names: tuple[str, ...], size: float, named: bool = False) -> list[Spec]:
     return [
-        dots_at(places[labels == number], marker(number, size), plain(name, 20), showlegend=named, hoverinfo="skip")
+        dots_at(spots[labels == number], marker(number, size), plain(name, 20), showlegend=named, hoverinfo="skip")
         for number, name in enumerate(names)
     ]
 
 
 def probe_traces(probe: Probe, neighbours: Floats, labels: Ints, size: float) -> list[Spec]:
-    traces = [path_through(probe.outline, dash="dot", width=2), spokes(probe.place, neighbours)]
+    traces = [path_through(probe.outline, dash="dot", width=2), spokes(probe.spot, neighbours)]
     for number in np.unique(labels).tolist():
         style = marker(number, size + 5, line={"color": INK, "width": 1.5})
         traces.append(dots_at(neighbours[labels == number], style, hoverinfo="skip"))
-    return [*traces, query_dot(probe.place)]
+    return [*traces, query_dot(probe.spot)]
 
 
-def spokes(place: tuple[float, float], ends: Floats, tint: str = INK, width: float = 1.2) -> Spec:
+def spokes(spot: tuple[float, float], ends: Floats, tint: str = INK, width: float = 1.2) -> Spec:
     path = np.full((len(ends), 3, 2), np.nan)
-    path[:, 0], path[:, 1] = place, ends
+    path[:, 0], path[:, 1] = spot, ends
     return path_through(path.reshape(-1, 2), tint=tint, width=width)
 
 
-def query_dot(place: tuple[float, float]) -> Spec:
+def query_dot(spot: tuple[float, float]) -> Spec:
     style = {"symbol": "x", "size": 15, "color": INK, "line": {"color": PAPER, "width": 1.5}}
-    return dots([place[0]], [place[1]], style, "query", showlegend=False, hovertemplate="%{x}, %{y}")
+    return dots([spot[0]], [spot[1]], style, "query", showlegend=False, hovertemplate="%{x}, %{y}")
 
 
 def _points(view: View, rows: Ints, size: float, named: bool, **style: object) -> list[Spec]:
     dataset = view.experiment.dataset
-    labels, numbers = dataset.labels[rows], dataset.row_numbers[rows]
+    labels, numbers = dataset.labels[rows], dataset.origin.row_numbers[rows]
     return [
         dots_at(
-            view.places[rows[labels == number]],
+            view.spots[rows[labels == number]],
             marker(number, size, **style),
             plain(name, 20),
             showlegend=named,
@@ -165,7 +165,7 @@ def _points(view: View, rows: Ints, size: float, named: bool, **style: object) -
     ]
 
 
-def _name_places(classes: Ints) -> tuple[tuple[int, float, float], ...]:
+def _name_spots(classes: Ints) -> tuple[tuple[int, float, float], ...]:
     """The point deepest inside each class's region, found by wearing the regions away from their edges."""
     step = max(len(classes) // 32, 1)
     coarse = classes[step // 2 :: step, step // 2 :: step]
@@ -175,11 +175,11 @@ def _name_places(classes: Ints) -> tuple[tuple[int, float, float], ...]:
         kept = (inner >= 0) & (around[:-2, 1:-1] == inner) & (around[2:, 1:-1] == inner)
         kept &= (around[1:-1, :-2] == inner) & (around[1:-1, 2:] == inner)
         inner, depth = np.where(kept, inner, -1), depth + kept
-    # Among places deep enough, the outermost is the least likely to be under points.
+    # Among spots deep enough, the outermost is the least likely to be under points.
     offsets = np.abs(np.arange(len(coarse)) - len(coarse) / 2)
     merit = np.minimum(depth, 3) * 100 + offsets[:, None] + offsets
-    places = []
+    spots = []
     for number in np.unique(coarse[depth > 0]).tolist():
         up, across = divmod(int(np.where(coarse == number, merit, -1).argmax()), len(coarse))
-        places.append((number, (across + 0.5) / len(coarse), (up + 0.5) / len(coarse)))
-    return tuple(places)
+        spots.append((number, (across + 0.5) / len(coarse), (up + 0.5) / len(coarse)))
+    return tuple(spots)

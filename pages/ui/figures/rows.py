@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from knn_core.arrays import Floats, Ints
-from knn_core.tables.dataset import Dataset
+from knn_core.dataset import Dataset
 from pages.ui.figures.base import Figure, Spec, axis, dots, layout, marker, plain, png
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from knn_core.analysis.lessons import judging
+from knn_core.lessons import judging
 from pages.ui.figures.base import Figure
 from pages.ui.figures.lessons import classic_figures, error_figure, optimism_figure, panel_figure, sweep_figure
 from pages.ui.lessons.parts import computed, controls, new_sample, side_by_side

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from knn_core.analysis.lessons import nearness, searching
 from knn_core.analysis.probe import probe
+from knn_core.lessons import nearness, searching
 from knn_core.tables.synthetic import CLASSES
 from pages.ui.figures.lessons import curse_figures, panel_figure, prediction_figures, search_figure
 from pages.ui.lessons.parts import computed, controls, query_point, side_by_side

@@ -6,10 +6,10 @@ from typing import TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.ui.cached import remember
-from pages.ui.chart import chart
+from pages.ui.browser.chart import chart
 from pages.ui.figures.base import Figure
 from pages.ui.link import read_point
+from pages.ui.server.cached import remember
 
 Value = TypeVar("Value")
 

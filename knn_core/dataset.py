@@ -1,0 +1,122 @@
+"""Rows of features and, if there is one, the target to predict from them."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.errors import KNNLabError, counted, listed, quoted
+
+if TYPE_CHECKING:  # the reader loads Arrow
+    from knn_core.tables.origin import Origin
+
+UNSEEN = -1.0
+"""The value of a category that the training file does not have."""
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    categories: tuple[str, ...] | None = None  # None for a number
+    decimal: str = "."
+    unit: str = ""  # as written after its numbers
+
+
+def encoded_width(features: tuple[Feature, ...]) -> int:
+    """Columns once every category has its own."""
+    return sum(len(feature.categories) if feature.categories else 1 for feature in features)
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A target that sorts the rows into classes."""
+
+    name: str
+    names: tuple[str, ...]
+    values: Ints  # (rows,) places in `names`
+
+    def __str__(self) -> str:
+        return f"the label is {quoted(self.name)} with {len(self.names)} classes"
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """A target that is a number."""
+
+    name: str
+    values: Floats  # (rows,)
+
+    def __str__(self) -> str:
+        return f"the number to predict is {quoted(self.name)}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Rows of a separate test file, if there is one, follow those of the training file."""
+
+    features: tuple[Feature, ...]
+    values: Floats  # (rows, features): numbers, or places in `categories`; NaN where missing
+    target: Classes | Quantity | None
+    origin: "Origin"
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [self.summary, f"Features: {listed([f.name for f in self.features], 8)}.", *self.origin.remarks]
+        )
+
+    @property
+    def summary(self) -> str:
+        numeric = len(self.numeric)
+        return (
+            f"{counted(len(self), 'row')}; {self.target or 'there is nothing to predict'}; "
+            f"{numeric:,} numeric and {len(self.features) - numeric:,} categorical features."
+        )
+
+    @property
+    def label(self) -> str:
+        return self.require_classes().name
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.require_classes().names
+
+    @property
+    def labels(self) -> Ints:
+        return self.require_classes().values
+
+    def require_classes(self) -> Classes:
+        if not isinstance(self.target, Classes):
+            raise KNNLabError(f"This needs classes, but {self.target or 'the table has no label'}.")
+        return self.target
+
+    @property
+    def strata(self) -> Ints:
+        """What a split keeps in proportion: the classes, if there are any."""
+        return self.target.values if isinstance(self.target, Classes) else np.zeros(len(self), int)
+
+    @property
+    def test_start(self) -> int | None:
+        return None if self.origin.test_table is None else len(self.origin.table)
+
+    @property
+    def numeric(self) -> list[int]:
+        return [place for place, feature in enumerate(self.features) if feature.categories is None]
+
+    @property
+    def image_side(self) -> int | None:
+        """The side of the square picture that each row forms, if the features look like pixels."""
+        side = math.isqrt(len(self.features))
+        if side < 5 or side * side != len(self.features) or len(self.numeric) != len(self.features):
+            return None
+        sample = np.nan_to_num(self.values[:: len(self) // 200 + 1])
+        peaks = np.abs(sample).max(axis=0)
+        return side if np.median(peaks) >= 0.5 * peaks.max() > 0 else None  # pixels share one scale
+
+    def take(self, rows: Ints) -> Floats:
+        """`values[rows]`, quicker because values are stored column by column."""
+        return self.values.T.take(rows, axis=1).T

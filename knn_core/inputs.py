@@ -1,0 +1,93 @@
+"""Check the arrays given to an estimator. Some phrases are scikit-learn's, because its tools look for them."""
+
+import warnings
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_core.arrays import Array, Floats, Ints
+from knn_core.errors import KNNLabError, counted
+
+_FEW_CLASSES = 20
+
+
+class DataConversionWarning(UserWarning):
+    """Named as in scikit-learn."""
+
+
+class _NotNumbersError(KNNLabError, TypeError):
+    """scikit-learn expects a TypeError for a cell that is neither a number nor text."""
+
+
+def column_names(X: ArrayLike) -> list[object]:
+    return list(getattr(X, "columns", ()))
+
+
+def as_points(X: ArrayLike, copy: bool | None = None) -> Floats:
+    """(rows, features) finite numbers."""
+    points = _as_numbers(X, "X", copy)
+    if points.ndim != 2:
+        raise KNNLabError(f"Reshape your data: X must have the shape (rows, features), not {points.shape}.")
+    if not points.shape[1]:
+        raise KNNLabError(f"X has 0 feature(s) (shape={points.shape}) while a minimum of 1 is required.")
+    return points
+
+
+def as_values(y: ArrayLike, count: int) -> Floats:
+    """(count,) finite numbers to predict."""
+    return _as_numbers(_one_for_each_row(y, count), "y", copy=True)
+
+
+def as_weights(sample_weight: ArrayLike | None, count: int) -> Floats:
+    """(count,) how much each row counts in a score."""
+    weights = np.ones(count) if sample_weight is None else _as_numbers(sample_weight, "sample_weight", copy=None)
+    if weights.shape != (count,) or not weights.sum() > 0:
+        raise KNNLabError("sample_weight must hold one weight for each row, and their sum must be positive.")
+    return weights
+
+
+def as_classes(y: ArrayLike, count: int) -> tuple[Array, Ints]:
+    """The sorted classes, and each row's number among them."""
+    labels = _one_for_each_row(y, count)
+    # NumPy turns a list of text and numbers, NaN included, into text.
+    was_mixed = labels.dtype.kind == "U" and isinstance(y, list | tuple) and any(isinstance(v, int | float) for v in y)
+    try:
+        classes = np.unique(labels)
+        has_gaps = any(label is None or label != label or label in (np.inf, -np.inf) for label in classes.tolist())
+    except TypeError:  # text beside numbers or gaps cannot be sorted
+        was_mixed = True
+    if was_mixed or has_gaps:
+        raise KNNLabError("The labels must be all numbers or all text, with none missing.")
+    if classes.dtype.kind == "f" and len(classes) > max(count / 2, _FEW_CLASSES) and (classes % 1).any():
+        raise KNNLabError("Unknown label type: y is continuous, not a set of classes; use KNNRegressor.")
+    return classes, np.searchsorted(classes, labels)
+
+
+def _one_for_each_row(y: ArrayLike, count: int) -> Array:
+    if y is None:
+        raise KNNLabError("The model requires y to be passed, but the target y is None.")
+    if not count:
+        raise KNNLabError("X has no rows.")
+    targets = np.asarray(y)
+    if targets.shape == (count, 1):
+        warnings.warn("A column-vector y was passed when a 1d array was expected.", DataConversionWarning, stacklevel=4)
+        return targets[:, 0]
+    if targets.shape != (count,):
+        raise KNNLabError(f"y must hold one value for each of X's {counted(count, 'row')}, not {targets.shape}.")
+    return targets
+
+
+def _as_numbers(given: ArrayLike, name: str, copy: bool | None) -> Floats:
+    if hasattr(given, "toarray"):
+        raise KNNLabError(f"{name} is sparse; pass {name}.toarray().")
+    try:
+        array = np.asarray(given)
+        if array.dtype.kind == "c":
+            raise ValueError("Complex data not supported")
+        numbers = np.array(array, dtype=float, order="C", copy=copy)
+    except (TypeError, ValueError, OverflowError) as error:
+        cause = " ".join(str(error).split())[:100]
+        raise _NotNumbersError(f"{name} must hold real numbers ({cause}); load_table reads categories.") from None
+    if not np.isfinite(numbers).all():
+        raise KNNLabError(f"{name} has missing or infinite values (NaN or inf); load_table reads tables with gaps.")
+    return numbers

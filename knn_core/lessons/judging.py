@@ -1,0 +1,110 @@
+"""Lessons on judging a model: bias and variance, tuning on the test set, rare classes, and the classic table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_core.analysis.robustness import reshuffled
+from knn_core.analysis.scores import sweep, training_accuracy
+from knn_core.arrays import Floats, Ints
+from knn_core.classifier import KNNClassifier
+from knn_core.dataset import Dataset
+from knn_core.experiment import Experiment
+from knn_core.lessons.panels import Panel, Sample, as_dataset, panel
+from knn_core.settings import Settings
+from knn_core.tables.load import load_table
+from knn_core.tables.synthetic import generate
+
+SIDE_BY_SIDE = (1, 15, 100)
+SWEEP = (1, 2, 3, 4, 5, 7, 9, 11, 13, 15, 19, 23, 27, 33, 41, 49, 59, 71, 85, 100, 120, 145, 175, 210, 240)
+CLASSIC_K, CLASSIC_SHUFFLES = 15, 50
+_SQUARE = (0.0, 1.0, 0.0, 1.0)
+
+
+def bayes_boundary(x: Floats) -> Floats:
+    """Above this curve class B is the likelier, so no classifier can do better than to follow it."""
+    return 0.5 + 0.3 * np.sin(3 * np.pi * x)
+
+
+def _chance_of_b(points: Floats) -> Floats:
+    return 1 / (1 + np.exp(-8 * (points[:, 1] - bayes_boundary(points[:, 0]))))
+
+
+def _waves(seed: int) -> Dataset:
+    random = np.random.RandomState(seed)
+
+    def sample(count: int) -> Sample:
+        points = random.rand(count, 2)
+        return points, (random.rand(count) < _chance_of_b(points)).astype(int)
+
+    return as_dataset(sample(SWEEP[-1]), sample(3000))
+
+
+def k_panels(ks: tuple[int, ...], seed: int, size: int = 512) -> list[Panel]:
+    dataset = _waves(seed)
+    return [panel(f"K = {k}", dataset, Settings(k, scale="none"), _SQUARE, size) for k in ks]
+
+
+@dataclass(frozen=True)
+class ErrorCurves:
+    """Entry i is for K = i + 1, up to all the training rows."""
+
+    training: Floats
+    test: Floats
+    bayes: float
+
+    @property
+    def best_k(self) -> int:
+        return int(self.test.argmin()) + 1
+
+
+def error_curves(seed: int) -> ErrorCurves:
+    experiment = Experiment(_waves(seed), Settings(SWEEP[-1], scale="none"))
+    dataset, test = experiment.dataset, experiment.test
+    bayes = float(((_chance_of_b(dataset.take(test)) > 0.5) != dataset.labels[test]).mean())
+    return ErrorCurves(1 - training_accuracy(experiment), 1 - sweep(experiment).accuracy, bayes)
+
+
+@dataclass(frozen=True)
+class Optimism:
+    """One entry for each repeat of the experiment."""
+
+    reported: Floats  # the best test accuracy over all K
+    fresh: Floats  # that K's accuracy on new rows
+
+
+def tuning_on_test(test_rows: int, seed: int) -> Optimism:
+    outcomes = []
+    for repeat in range(40):
+        points, labels = generate("gaussians", 60 + test_rows + 400, 0.9, seed * 40 + repeat)
+        right = KNNClassifier(40).fit(points[:60], labels[:60]).predict_each_k(points[60:]) == labels[60:]
+        reported = right[:, :test_rows].mean(axis=1)
+        outcomes.append((reported.max(), right[reported.argmax(), test_rows:].mean()))
+    return Optimism(*np.array(outcomes).T)
+
+
+def rare_class(percent: int, seed: int) -> list[Panel]:
+    random = np.random.RandomState(seed)
+
+    def sample(count: int) -> Sample:
+        sides = (np.arange(count) % 100 < percent).astype(int)
+        return random.normal(size=(count, 2)) + 1.2 * sides[:, None], sides
+
+    dataset = as_dataset(sample(600), sample(3000))
+    runs = (("Plain vote", False), ("Balanced vote", True))
+    return [panel(title, dataset, Settings(25, balance=balance), (-3.5, 4.0, -3.5, 4.0)) for title, balance in runs]
+
+
+@dataclass(frozen=True)
+class Classic:
+    correct: Ints  # (shuffles, k); shuffle i has seed i
+    total: int
+
+
+def classic_experiment() -> Classic:
+    """BankNote, 70/30, z-score, with the classic exercise's tie rule."""
+    dataset = load_table("banknote")
+    runs = [
+        sweep(Experiment(dataset, run)) for run in reshuffled(Settings(CLASSIC_K, ties="first_seen"), CLASSIC_SHUFFLES)
+    ]
+    return Classic(np.array([run.correct for run in runs]), len(runs[0].truth))

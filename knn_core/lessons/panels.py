@@ -1,0 +1,39 @@
+"""What several lessons share: a two-feature model with its regions."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_core.analysis.regions import PAIR, Box, Regions, View, make_view, regions
+from knn_core.analysis.scores import Scores, sweep
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset
+from knn_core.experiment import Experiment
+from knn_core.settings import Settings
+from knn_core.tables.load import load_table
+from knn_core.tables.synthetic import arrays_csv
+
+Sample = tuple[Floats, Ints]
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    view: View
+    regions: Regions
+    scores: Scores
+
+    def differs_from(self, other: "Panel") -> float:
+        """The share of the plane on which two models disagree."""
+        return float((self.regions.classes != other.regions.classes).mean())
+
+
+def as_dataset(train: Sample, test: Sample, names: tuple[str, str] = ("x", "y")) -> Dataset:
+    header = ",".join(names)
+    return load_table(arrays_csv(*train, header), arrays_csv(*test, header), label="class", features=names)
+
+
+def panel(title: str, dataset: Dataset, settings: Settings, box: Box | None = None, size: int = 512) -> Panel:
+    experiment = Experiment(dataset, settings)
+    view = replace(make_view(experiment, PAIR, (0, 1), box), train=np.arange(len(experiment.train)))
+    return Panel(title, view, regions(view, settings.k, size=size), sweep(experiment).scores(settings.k))

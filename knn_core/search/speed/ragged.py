@@ -1,0 +1,50 @@
+"""Lists of different lengths, stored end to end, processed as padded rectangles."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+
+_CHEAP_PADDING = 1 << 13  # this many wasted cells cost less than another round of NumPy calls
+
+
+def rectangles(counts: Ints, cells: int, spare: int = 0) -> Iterator[tuple[Ints, Ints]]:
+    """Group lists of similar length, at most about `cells` cells at a time.
+
+    Yields (lists, positions): which lists, and for each a line of positions in the end-to-end storage.
+    Padding, of which each line has at least `spare` cells, is position -1.
+    """
+    starts = np.cumsum(counts) - counts
+    short_counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))  # short integers sort fastest
+    by_length = np.argsort(short_counts, kind="stable")
+    widths = counts[by_length] + spare
+    first = 0
+    while first < len(by_length):
+        taken = _lists_that_fit(widths[first:], cells)
+        lists, steps = by_length[first : first + taken], np.arange(widths[first + taken - 1])
+        positions = starts[lists, None] + steps
+        np.putmask(positions, steps >= counts[lists, None], -1)
+        yield lists, positions
+        first += taken
+
+
+def _lists_that_fit(widths: Ints, cells: int) -> int:
+    """How many of these ever wider lists make a rectangle that is neither too large nor mostly padding."""
+    widths = widths[: cells // int(widths[0]) + 1]
+    area, used = widths * np.arange(1, len(widths) + 1), np.cumsum(widths)
+    fits = (area <= cells) & (area <= used * 1.2 + _CHEAP_PADDING)
+    return len(widths) if fits.all() else max(int(fits.argmin()), 1)
+
+
+def kth_smallest(values: Floats, counts: Ints, k: int) -> Floats:
+    """Of each list, all of which have at least k values."""
+    values, kth = np.append(values, np.inf), np.empty(len(counts))
+    for lists, positions in rectangles(counts, 1 << 16):
+        kth[lists] = kth_in_lines(values.take(positions), k)
+    return kth
+
+
+def kth_in_lines(lengths: Floats, k: int) -> Floats:
+    """The k-th smallest of each line."""
+    return np.partition(lengths, k - 1, axis=1)[:, k - 1]

@@ -1,0 +1,146 @@
+"""Cheap, slightly wrong distances with a known worst error, used to rule rows out.
+
+A screen scores every (query, row) pair. Given a score that K rows are known to reach, `limit` returns a
+score that no true neighbour can exceed. Only rows within that limit get an exact distance.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from knn_core.arrays import Array, Floats
+from knn_core.parallel import run_blocks, slices
+from knn_core.search.metrics import TIE, sum_of_squares
+
+_CELLS = 1 << 17
+_MOST_KEPT = 1 << 25
+
+
+class Scorer(NamedTuple):
+    """A screen bound to one block of queries."""
+
+    fill: Callable[[slice, Array], None]  # writes the (queries, rows) scores of a slice of rows
+    limit: Callable[[Array], Array]
+
+
+class ProductScreen:
+    """Squared Euclidean distance as |q|² + |x|² - 2 q·x: one float32 matrix product.
+
+    Rounding errs by at most c (|q| + |x|)², c being about d float32 epsilons. As |x| <= |q| + distance, that is
+    under 8c |q|² + 2c distance², whatever outliers the data has. Centring on the median keeps |q| small.
+    """
+
+    dtype: type = np.float32
+    worst: float = np.inf
+    order: Literal["C", "F"] = "F"  # the layout of scores that this screen fills fastest
+
+    def __init__(self, points: Floats, stretch: float) -> None:
+        count, width = points.shape
+        sample = points[:: max(count // 32, 1)]
+        self._centre = np.sort(sample, axis=0)[len(sample) // 2]
+        self._error = (width + 8) * 2.0**-24
+        self._stretch = (stretch * (1 + 8 * TIE)) ** 2
+        self._points, self._scale = points, 1.0
+        # A very large table is converted chunk by chunk during each search, instead of being held twice.
+        self._rows = np.empty((count, width + 1), np.float32) if points.size <= _MOST_KEPT else None
+        if not 1e-12 < self._load() < 1e24:  # the squares left float32's comfortable range
+            self._scale = 1 / (float(np.maximum(points.max(0) - self._centre, self._centre - points.min(0)).max()) or 1)
+            self._load()
+
+    def _load(self) -> float:
+        """Convert every row, and return the largest squared length."""
+        parts = slices(len(self._points), 4 * _CELLS // self._points.shape[1])
+        return max(run_blocks(lambda part: float(self._converted(part)[:, -1].max()), parts))
+
+    def _converted(self, part: slice) -> Array:
+        """Centred float32 rows, each followed by its squared length."""
+        points = self._points[part]
+        rows = np.empty((len(points), points.shape[1] + 1), np.float32) if self._rows is None else self._rows[part]
+        self._centred(points, rows[:, :-1])
+        rows[:, -1] = sum_of_squares(rows[:, :-1].T)
+        return rows
+
+    def _centred(self, points: Floats, out: Array) -> None:
+        with np.errstate(over="ignore"):
+            if self._scale == 1:
+                np.subtract(points, self._centre, out=out)
+            else:
+                np.multiply(points - self._centre, self._scale, out=out)
+
+    def scorer(self, queries: Floats) -> Scorer:
+        block = np.ones((len(queries), queries.shape[1] + 1), np.float32)
+        self._centred(queries, block[:, :-1])
+        own = sum_of_squares(block[:, :-1].T.astype(float))
+        remote = own > 1e30  # too far out for float32: let every row through
+        block[remote, :-1], own[remote] = 0, 0
+        block[:, :-1] *= -2
+        slack = np.where(remote, np.inf, 8 * self._error * own + 1e-27)
+        growth = self._stretch * (1 + 2 * self._error) / max(1 - 2 * self._error, 1e-9)
+
+        def fill(rows: slice, out: Array) -> None:
+            np.matmul(self._converted(rows) if self._rows is None else self._rows[rows], block.T, out=out.T)
+
+        def limit(reached: Array) -> Array:
+            bound: Array = np.minimum((reached + own + slack) * growth + slack - own, 1e38).astype(np.float32)
+            return np.nextafter(bound, np.float32(np.inf))
+
+        return Scorer(fill, limit)
+
+
+class GridScreen:
+    """Manhattan or Chebyshev distance between points rounded to a 16-bit grid, where NumPy is fastest.
+
+    Rounding moves each coordinate's gap by at most one step. A query outside the data is moved onto its
+    bounding box, which shortens all its Manhattan distances alike and its Chebyshev ones by at most the move.
+    """
+
+    dtype: type = np.int16
+    worst: float = 32767
+    order: Literal["C", "F"] = "C"
+
+    def __init__(self, points: Floats, stretch: float, p: float) -> None:
+        self._summed, self._stretch = p == 1, stretch * (1 + 8 * TIE)
+        self._low, self._high = points.min(axis=0), points.max(axis=0)
+        extent = self._high - self._low
+        self._error = np.count_nonzero(extent) if self._summed else 1
+        self._step = float(extent.sum() if self._summed else extent.max()) / 32000 or 1.0
+        self._columns = np.empty(points.shape[::-1], np.int16)
+        for part in slices(len(points), _CELLS // points.shape[1]):
+            self._columns[:, part] = self._on_grid(points[part]).T
+
+    def _on_grid(self, points: Floats) -> Array:
+        cells: Array = ((points - self._low) / self._step).astype(np.int16)
+        return cells
+
+    def scorer(self, queries: Floats) -> Scorer:
+        inside = queries.clip(self._low, self._high)
+        moves = np.abs(queries - inside) / self._step
+        moved = moves.sum(axis=1) if self._summed else moves.max(axis=1)
+        block = self._on_grid(inside).T[:, :, None]
+        combine = np.add if self._summed else np.maximum
+
+        def fill(rows: slice, out: Array) -> None:
+            for part in slices(len(out), _CELLS // out.shape[1]):
+                scores, scratch = out[part], np.empty_like(out[part])
+                scores.fill(0)
+                for column, values in zip(self._columns[:, rows], block[:, part], strict=True):
+                    combine(scores, np.abs(np.subtract(column, values, out=scratch), out=scratch), out=scores)
+
+        def limit(reached: Array) -> Array:
+            margin = moved * (self._stretch - self._summed) + self._error + 1
+            bound: Array = (reached.astype(float) + self._error) * self._stretch + margin
+            return np.minimum(bound, self.worst - 1).astype(np.int16)
+
+        return Scorer(fill, limit)
+
+
+def screen_for(points: Floats, p: float) -> ProductScreen | GridScreen:
+    """The screen whose norm is closest to the p-norm.
+
+    Two norms differ by a factor of at most d^|1/p - 1/q|, so stretching the limit by it loses no neighbour.
+    """
+    closest = min((2, 1, math.inf), key=lambda q: abs(1 / p - 1 / q))
+    stretch = points.shape[1] ** abs(1 / p - 1 / closest)
+    return ProductScreen(points, stretch) if closest == 2 else GridScreen(points, stretch, closest)

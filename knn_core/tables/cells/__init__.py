@@ -1,0 +1,1 @@
+"""Text cells to typed columns: numbers and categories, however they were written."""

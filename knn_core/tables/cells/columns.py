@@ -1,0 +1,244 @@
+"""Give each column a type, and its cells their values."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knn_core.arrays import Floats, Ints
+from knn_core.errors import counted, listed, quoted
+from knn_core.host import CORES
+from knn_core.parallel import run_blocks, slices
+from knn_core.tables.cells.categories import Categories, read_categories, spellings_of
+from knn_core.tables.cells.numbers import (
+    CATEGORY_GAPS,
+    NUMBER_GAPS,
+    decimal_evidence,
+    is_number,
+    parse_number,
+    shared_unit,
+)
+from knn_core.tables.grid import Cells, Table
+
+_SAMPLE = 200
+_LARGEST = 1e150  # its square still fits a float
+_TYPO = re.compile(r"[-+]?[\d.,]*\d[\d.,]*[:;'`´*?!_/\\]+|[:;'`´*?!_~]+[-+]?[\d.,]+")
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a table writes numbers and categories."""
+
+    decimal: str | None  # the user's choice
+    usual_decimal: str  # otherwise, for a column that does not show its own
+    guessed: bool  # nothing in the table settles `usual_decimal`
+    keep_case: bool
+    stored: bool = False  # from a workbook, whose number cells have points whatever its text cells look like
+
+
+class WholeNumbers(NamedTuple):
+    """A summary of a column that holds only whole numbers."""
+
+    low: float
+    high: float
+    filled: int
+    distinct: int
+    at_low: int  # cells with the lowest value
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: Cells
+    notation: Notation
+    numbers: Floats | None = None  # NaN where missing; None for a column of text
+    decimal: str = "."
+    unreadable: dict[str, int] = field(default_factory=dict)  # cells that are not numbers, by first position
+    unit: str = ""
+    ambiguous: str = ""  # a cell such as 1,234 that nothing else explains
+
+    @cached_property
+    def spellings(self) -> tuple[list[str], Ints]:
+        return spellings_of(self.cells)
+
+    @cached_property
+    def categories(self) -> Categories:
+        return read_categories(self.spellings, CATEGORY_GAPS, self.decimal, self.notation.keep_case)
+
+    @cached_property
+    def whole(self) -> WholeNumbers | None:
+        if self.numbers is None or (self.numbers[:20] % 1 > 0).any():
+            return None
+        filled = self.numbers
+        if np.isnan(low := filled.min()):
+            filled = filled[~np.isnan(filled)]
+            low = filled.min(initial=np.inf)
+        if not len(filled) or (np.floor(filled) != filled).any():
+            return None
+        high = filled.max()
+        counts = (
+            np.bincount((filled - low).astype(int))
+            if high - low < 1 << 16
+            else np.unique(filled, return_counts=True)[1]
+        )
+        return WholeNumbers(low, high, len(filled), int(np.count_nonzero(counts)), int(counts[0]))
+
+    @cached_property
+    def distinct(self) -> int:
+        if self.whole:
+            return self.whole.distinct
+        raw = int(pc.count_distinct(self.cells).as_py())
+        return len(self.categories.names) if raw <= 5 * _SAMPLE else raw
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return _sample(self.cells)
+
+
+def notation_of(table: Table, separator: str | None, decimal: str | None, keep_case: bool) -> Notation:
+    shown = None
+    if separator and not decimal:
+        shown = decimal_evidence(text for cells in table.cells[:40] for text in cells[:12].to_pylist())
+    guessed = separator not in (None, ",") and not (decimal or shown)
+    return Notation(decimal, (decimal or shown or ".") if separator else ".", guessed, keep_case, stored=not separator)
+
+
+def read_columns(
+    table: Table, notation: Notation, numeric: Mapping[int, str | None], textual: set[int]
+) -> list[Column]:
+    """`numeric` and `textual` are the positions whose type is already settled, the first with its unit if known."""
+
+    def read(place: int) -> Column:
+        name, cells = table.names[place], table.cells[place]
+        if place in textual:
+            return Column(name, cells, notation, decimal=notation.usual_decimal)
+        column = _read_plain(name, cells, notation) or _read_written(
+            name, cells, notation, place in numeric, numeric.get(place)
+        )
+        _ = column.whole  # cheapest now, on this thread and with the column in the CPU's cache
+        return column
+
+    places = range(len(table.names))
+    share = len(places) if len(table) < 2000 else -(-len(places) // (4 * CORES))
+    groups = run_blocks(lambda part: [read(place) for place in places[part]], slices(len(places), share))
+    return [column for group in groups for column in group]
+
+
+def column_notes(column: Column, table: Table) -> list[str]:
+    notes, name = [], quoted(column.name)
+    if column.unreadable:
+        first = table.row_numbers[min(column.unreadable.values())]
+        cells = listed(column.unreadable)
+        notes.append(f"In {name}, cells that are not numbers count as missing: {cells} (first in row {first:,}).")
+    if column.unit:
+        notes.append(f"In {name}, the unit {quoted(column.unit)} was taken off the numbers.")
+    if column.numbers is None and column.categories.merged:
+        notes.append(merge_note(column.name, column.categories))
+    return notes
+
+
+def merge_note(name: str, categories: Categories) -> str:
+    pairs = [f"{quoted(spelling)} into {quoted(kept)}" for spelling, kept in list(categories.merged.items())[:5]]
+    merged = counted(len(categories.merged), "spelling")
+    return f"In {quoted(name)}, merged {merged} differing only in letter case or a full stop: {', '.join(pairs)}."
+
+
+def _sample(cells: Cells) -> list[str]:
+    """Filled cells from all over the column."""
+    filled = cells if (present := pc.binary_length(cells).to_numpy() > 0).all() else cells.filter(present)
+    spread = (
+        np.random.RandomState(0).randint(len(filled), size=_SAMPLE) if len(filled) > _SAMPLE else range(len(filled))
+    )
+    texts = (filled[int(place)].as_py().strip() for place in spread)
+    return [text for text in texts if text.lower() not in NUMBER_GAPS]
+
+
+def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
+    """The usual case, a column of bare numbers, in one call."""
+    if notation.usual_decimal != "." or (notation.guessed and pc.any(pc.match_substring(cells, ".")).as_py()):
+        return None
+    try:
+        float(cells[0].as_py())  # spares a column of words the cast, which fails only after trying them all
+        numbers = cells.cast(pa.float64()).to_numpy()
+    except ValueError:
+        return None
+    return Column(name, cells, notation, numbers) if -_LARGEST < numbers.min() <= numbers.max() < _LARGEST else None
+
+
+def _read_written(name: str, cells: Cells, notation: Notation, forced: bool, unit: str | None) -> Column:
+    sample = _sample(cells)
+    unit = shared_unit(sample) if unit is None else unit
+    sample = [text.removesuffix(unit) for text in sample]
+    as_text = Column(name, cells, notation, decimal=notation.usual_decimal)
+    if not forced and sum(count for text, count in Counter(sample).items() if is_number(text)) * 3 < len(sample):
+        return as_text
+
+    chosen = notation.decimal if not notation.stored or any("," in text for text in sample) else None
+    shown = chosen or decimal_evidence(sample)
+    decimal, ambiguous = (
+        _guess_decimal(sample) if notation.guessed and not shown else (shown or notation.usual_decimal, "")
+    )
+    numbers, unreadable, wrong = _parse_cells(cells, decimal, unit, strict=chosen is not None)
+
+    found = numbers[~np.isnan(numbers)]
+    if wrong and not forced:
+        # Words among a few small numbers, as in 2, 3, 4, 5more, are categories; among many they are slips.
+        slips = wrong <= max(1, 0.05 * len(found)) or (wrong * 2 <= len(found) and len(np.unique(found)) > 10)
+        if not slips or len(found) <= wrong:
+            return as_text
+    if not len(found) and not forced:
+        return as_text
+    return Column(name, cells, notation, numbers, decimal, unreadable, unit, ambiguous)
+
+
+def _guess_decimal(sample: list[str]) -> tuple[str, str]:
+    """The mark for cells such as 1,200 or 1.200 that nothing else explains, and one of them if it is in doubt.
+
+    Thousands separators come with smaller numbers that have none; three decimals come on every number.
+    """
+    for mark, other in (",.", ".,"):
+        if marked := [text for text in sample if mark in text and is_number(text)]:
+            if len(marked) * 10 < len(sample) * 9:
+                return other, marked[0]
+            ordinary = mark == "." and sum("00" in text.partition(".")[2] for text in marked) * 2 < len(marked)
+            return mark, "" if ordinary else marked[0]
+    return ".", ""
+
+
+def doubt_about(columns: list[Column]) -> list[str]:
+    return [
+        f"{quoted(column.ambiguous)} in {quoted(column.name)} could hold a decimal mark or a thousands separator; "
+        f"it was read as {parse_number(column.ambiguous, column.decimal)}. Set the decimal mark if that is wrong."
+        for column in columns
+        if column.ambiguous
+    ][:1]
+
+
+def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[Floats, dict[str, int], int]:
+    """The values, the cells that gave none, and how many of those were words rather than gaps or typos."""
+    cells = pc.utf8_trim_whitespace(cells)
+    bare = pc.match_substring_regex(cells, rf"^-?[0-9]{{1,99}}([{decimal}][0-9]+)?([eE][-+]?[0-9])?$")
+    numbers = np.full(len(cells), np.nan)
+    numbers[bare.to_numpy()] = pc.replace_substring(cells.filter(bare), ",", ".").cast(pa.float64()).to_numpy()
+
+    rest = np.flatnonzero(~bare.to_numpy())
+    spellings, codes = spellings_of(cells.filter(pc.invert(bare)))
+    _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
+    values, unreadable, wrong = np.full(len(spellings), np.nan), {}, 0
+    for place, text in enumerate(spellings):
+        value = parse_number(text.removesuffix(unit), decimal)
+        if value is None and not strict:  # typed with the other mark, and readable only that way
+            value = parse_number(text.removesuffix(unit), "," if decimal == "." else ".")
+        if value is not None and abs(value) < _LARGEST:
+            values[place] = value
+        elif text:
+            unreadable[text] = int(rest[firsts[place]])
+            wrong += 0 if text.lower() in NUMBER_GAPS or _TYPO.fullmatch(text[:60]) else int(counts[place])
+    numbers[rest] = values.take(codes)
+    return numbers, unreadable, wrong

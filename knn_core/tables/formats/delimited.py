@@ -1,0 +1,121 @@
+"""Delimited text to a grid. Arrow's parser does the bulk; rows of an unusual length are set aside and put back."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from knn_core.arrays import Ints
+from knn_core.errors import KNNLabError, quoted
+from knn_core.tables.formats.dialect import guess_separator, sample_of, split_rows, usual_width
+from knn_core.tables.grid import Cells, Grid, columns_of
+from knn_core.tables.limits import Limits
+from knn_core.tables.options import SEPARATORS
+
+_SEP_LINE = re.compile(rb'"?sep=([^"\r\n\x00-\x08\x80-\xff])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+
+
+def read_delimited(text: bytes, separator: str | None, limits: Limits, quote: str = '"') -> Grid:
+    if declared := _SEP_LINE.match(text):
+        text, separator = b"\n" + text[declared.end() :], separator or declared[1].decode()
+    text = _without_empty_tail(text)
+    sample = sample_of(text)
+    separator = separator or guess_separator(sample)
+    width = usual_width(split_rows(sample, separator, quote))
+    lines = max(np.count_nonzero(np.frombuffer(text, np.uint8) == end) for end in b"\n\r" if end == 10 or end in text)
+    limits.check_shape(int(lines), width)
+
+    text = _tidy_spaces(text, separator, quote)
+    columns, lengths = _parse(text, separator, quote, width, limits)
+    if separator == "\t" and (lengths > width).any() and b"\t\t" in text:  # some tabs may be doubled to line up
+        aligned = _parse(re.sub(b"\t\t+", b"\t", text), separator, quote, width, limits)
+        if (aligned[1] == np.minimum(lengths, width)).all():
+            columns, lengths = aligned
+    if len(lengths) < lines and quote.encode() in text:
+        _check_quotes(columns, separator, width)
+    name = {mark: name for name, mark in SEPARATORS.items()}.get(separator, quoted(separator))
+    return Grid(columns, lengths, f"{name}-separated text", separator=separator)
+
+
+def _without_empty_tail(text: bytes) -> bytes:
+    """Spreadsheets can leave a million rows of bare separators, which should not count against a limit."""
+    if text[-64:].strip(b"\r\n\t ,;"):
+        return text.rstrip(b"\x1a")
+    ending = re.compile(rb"[\r\n]").search(text, len(text.rstrip(b"\r\n\t ,;")))
+    return text[: ending.end()] if ending else text
+
+
+def _tidy_spaces(text: bytes, separator: str, quote: str) -> bytes:
+    """Arrow takes every space literally: merge runs used as separators, and drop those before an opening quote."""
+    mark, gap = quote.encode(), re.escape(separator.encode())
+    if separator == " " and mark not in text:
+        return b"\n".join(b" ".join(line.split()) for line in text.splitlines())
+    if separator == " ":
+        cells = re.compile(rb'(?:"[^"]*")+|\S+')
+        return b"\n".join(b" ".join(cells.findall(line)) for line in text.splitlines())
+    if mark in text and re.search(gap + b" +" + mark, text):
+        cell = b"%s(?:[^%s]|%s%s)*+%s" % ((mark,) * 5)
+        return re.sub(b"(?:^|(?<=[%s\r\n])) *+(%s)" % (gap, cell), rb"\1", text)
+    return text
+
+
+def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) -> tuple[list[Cells], Ints]:
+    # Arrow gets a copy of its own: one of its threads letting go of Python's bytes at exit aborts the process.
+    stream = pa.BufferOutputStream()
+    stream.write(text if text.endswith((b"\n", b"\r")) else text + b"\n")
+    buffer = stream.getvalue()
+    odd: dict[int | None, str] = {}
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        odd[row.number] = row.text
+        return "skip"
+
+    def parse(threads: bool) -> list[Cells]:
+        names = [str(number) for number in range(width)]
+        return csv.read_csv(
+            buffer,
+            csv.ReadOptions(column_names=names, use_threads=threads, block_size=1 << 21),
+            csv.ParseOptions(
+                delimiter=separator,
+                quote_char=quote,
+                newlines_in_values=quote.encode() in text,
+                ignore_empty_lines=False,
+                invalid_row_handler=None if threads else set_aside,
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        ).columns
+
+    try:
+        columns = parse(threads=True)
+    except pa.ArrowInvalid:
+        try:
+            columns = parse(threads=False)  # only a single thread can number the odd rows
+        except pa.ArrowInvalid:
+            raise KNNLabError("The file has a row of several megabytes; check it for an unclosed quote.") from None
+    lengths = np.full(len(columns[0]) + len(odd), width)
+    if not odd:
+        return columns, lengths
+
+    rows = [(split_rows(line, separator, quote) or [[line]])[0] for line in odd.values()]
+    places = np.array(list(odd)) - 1
+    lengths[places] = [len(row) for row in rows]
+    limits.check_shape(len(lengths), int(lengths.max()))
+    order = np.argsort(np.r_[np.delete(np.arange(len(lengths)), places), places])
+    extra = columns_of(rows, width)
+    columns += [pa.chunked_array([pa.repeat("", len(columns[0]))])] * (len(extra) - width)
+    joined = (
+        pa.chunked_array(usual.chunks + other.chunks, pa.string()) for usual, other in zip(columns, extra, strict=True)
+    )
+    return [column.take(order) for column in joined], lengths
+
+
+def _check_quotes(columns: list[Cells], separator: str, width: int) -> None:
+    """A quote that never closes swallows the rows after it, which would otherwise vanish unnoticed."""
+    for column in columns:
+        for row in np.flatnonzero(pc.match_substring_regex(column, "[\r\n]").to_numpy()):
+            swallowed = column[row].as_py().splitlines()[1:]
+            whole = sum(line.count(separator) == width - 1 for line in swallowed)
+            if whole * 2 > len(swallowed) and (whole > 2 or row == len(column) - 1 or width > 3):
+                raise KNNLabError(f"Row {row + 1:,} opens a quote that it does not close; remove or close it.")

@@ -1,0 +1,58 @@
+"""A pandas DataFrame as a grid. Its cells become text, so that it is read by the same rules as a file."""
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import pyarrow as pa
+
+from knn_core.errors import KNNLabError
+from knn_core.parallel import run_blocks
+from knn_core.tables.grid import Cells, Grid
+from knn_core.tables.limits import Limits
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A DataFrame, known by its shape so that reading a file does not import pandas."""
+
+    @property
+    def iloc(self) -> Any: ...
+
+    @property
+    def columns(self) -> Any: ...
+
+
+def read_frame(frame: Any, limits: Limits) -> Grid:
+    if not frame.size:
+        raise KNNLabError("The DataFrame is empty.")
+    limits.check_shape(*frame.shape)
+    names, columns = [_heading(name) for name in frame.columns], [column for _, column in frame.items()]
+    categorical = frozenset(name for name, column in zip(names, columns, strict=True) if column.dtype == "category")
+    # An index that says more than a row's position is kept in view, but is no feature unless it is asked for.
+    index = frame.index.to_frame()
+    if list(index.columns) == [0] and index[0].dtype.kind in "iu":
+        index = index.iloc[:, :0]
+    index_names = [_heading(name) for name in frame.index.names[: index.shape[1]]]
+    cells = run_blocks(_as_text, [*(level for _, level in index.items()), *columns])
+    return Grid(
+        cells,
+        np.full(len(frame), len(cells)),
+        "DataFrame",
+        first_row=0,
+        names=(*index_names, *names),
+        categorical=categorical,
+        row_names=len(index_names),
+        bare=True,
+    )
+
+
+def _heading(name: object) -> str:
+    return " ".join(map(str, name)) if isinstance(name, tuple) else "" if name is None else str(name)
+
+
+def _as_text(column: Any) -> Cells:
+    if column.dtype.kind in "iuf":
+        cells = pa.array(column, from_pandas=True)
+    else:
+        cells = pa.array(column.astype(str).to_numpy(object), pa.string(), mask=column.isna().to_numpy())
+    return pa.chunked_array([cells.cast(pa.string()).fill_null("")])

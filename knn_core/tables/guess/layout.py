@@ -1,0 +1,108 @@
+"""Find the table in a grid: its header and rows, without titles, comments, units or totals."""
+
+import re
+
+import numpy as np
+
+from knn_core.arrays import Ints
+from knn_core.errors import KNNLabError, counted, listed
+from knn_core.tables.cells.numbers import is_number
+from knn_core.tables.grid import Cells, Grid, Table, is_filled, pick
+from knn_core.tables.guess import clutter
+from knn_core.tables.guess.header import Training, find_header
+from knn_core.tables.names import distinct_names
+
+_HEAD_ROWS = 60
+
+
+def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training | None = None) -> Table:
+    """`like` describes the training file, when this one is to be matched to it."""
+    if grid.bare and grid.names:
+        numbers = np.arange(len(grid.lengths)) + grid.first_row
+        return Table(distinct_names(grid.names), grid.columns, numbers, True, grid.row_names)
+    lone, blank = clutter.sparse_rows(grid)
+    lengths = grid.lengths
+    if blank.all():
+        raise KNNLabError("The file is empty.")
+    usual = int(np.bincount(lengths[~blank & (~lone | lone[~blank].all())]).argmax())
+    comments = clutter.comment_rows(grid, ~blank & (lone | (lengths != usual)))
+    rows = np.flatnonzero(~blank & ~comments)
+    skipped: list[int] = np.flatnonzero(comments).tolist()
+    if not len(rows):
+        raise KNNLabError("The file holds only comments and no rows of data.")
+
+    headings, named_width = list(grid.names or ()), len(grid.names or ())
+    if grid.names is None:
+        head = rows[:_HEAD_ROWS]
+        at, start = find_header(grid.rows(head), head, lengths[head], header, like)
+        if at is not None:
+            headings, named_width = grid.rows(rows[at : at + 1])[0], int(lengths[rows[at]])
+        skipped += [row for number, row in enumerate(rows[:start]) if number != at]
+        rows = rows[start:]
+    repeated = clutter.repeats_of(headings, grid, rows)
+    stray = clutter.captions(grid, rows, lone, blank, repeated, usual) | repeated | clutter.totals(grid, rows)
+    skipped, rows = sorted([*skipped, *rows[stray]]), rows[~stray]
+    if not len(rows):
+        raise KNNLabError("The file has a header but no rows of data.")
+    if skipped:
+        texts = [" ".join(filter(None, row)) for row in grid.rows(skipped[:3])]
+        more = f" and {len(skipped) - 3:,} more" if len(skipped) > 3 else ""
+        notes.append(
+            f"Skipped {counted(len(skipped), 'row')} of titles, comments, units or totals: {listed(texts)}{more}."
+        )
+
+    cells = [pick(column, rows) for column in grid.columns]
+    numbers = rows + grid.first_row
+    if grid.names is None and 0 < named_width == usual - 1 and _names_rows(cells[0]) and not _empty(cells[usual - 1]):
+        headings, named_width = ["", *headings[:-1]], usual  # R writes no heading above its row names
+    # A training file may leave its last columns unnamed. In a second file, extra cells mean shifted ones.
+    width = named_width if grid.names or (like and headings) else max(named_width, usual)
+    _check_lengths(cells, lengths[rows], numbers, width, usual, notes)
+    return _named(cells, headings, numbers, like.width if like else 0)
+
+
+def _names_rows(cells: Cells) -> bool:
+    """Whether the cells count 1, 2, 3, or all differ and are words or too many to differ by chance."""
+    texts = [text.strip() for text in cells[:_HEAD_ROWS].to_pylist()]
+    steps = zip(["0", *texts], texts, strict=False)
+    if all(
+        text == "1" or (before.isascii() and before.isdigit() and text == str(int(before[:18]) + 1))
+        for before, text in steps
+    ):
+        return True
+    whole = all(text.isdecimal() for text in texts)
+    return len(set(texts)) == len(texts) and (len(texts) > 8 if whole else not any(map(is_number, texts)))
+
+
+def _named(cells: list[Cells], headings: list[str], numbers: Ints, expected: int) -> Table:
+    """Name the columns, and drop those with neither a heading nor a value."""
+    if len(headings) > len(cells):
+        raise KNNLabError(f"The file declares {len(headings):,} columns, but its rows have {len(cells):,} cells.")
+    has_header, headings = bool(headings), headings + [""] * (len(cells) - len(headings))
+    used = [number for number, column in enumerate(cells) if headings[number] or not _empty(column)]
+    if not has_header:  # position is all that identifies these columns
+        used = list(range(max(used[-1] + 1, min(expected, len(cells)))))
+    headings = [headings[number] for number in used]
+    headings[0] = re.sub(r"^[#%] +(?=\S)(?!of\b)", "", headings[0])
+    names = distinct_names(headings)
+    return Table(names, [cells[number] for number in used], numbers, has_header, int(has_header and not headings[0]))
+
+
+def _empty(cells: Cells) -> bool:
+    return not cells[0].as_py().strip() and not is_filled(cells).any()
+
+
+def _check_lengths(cells: list[Cells], lengths: Ints, numbers: Ints, width: int, usual: int, notes: list[str]) -> None:
+    for column in cells[width:]:
+        if (spilled := is_filled(column)).any():
+            row = spilled.argmax()
+            raise KNNLabError(
+                f"Row {numbers[row]:,} has {lengths[row]:,} cells where the table has {width:,}; "
+                "put quotes around any text that contains the separator."
+            )
+    while usual > 1 and _empty(cells[usual - 1]):
+        usual -= 1
+    if len(short := numbers[lengths < usual]):
+        notes.append(
+            f"{counted(len(short), 'row')} had too few cells (first: row {short[0]:,}); the last count as missing."
+        )

@@ -1,0 +1,173 @@
+"""From a table of text to a Dataset: settle the label, the features and what is left out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Classes, Dataset, Feature, encoded_width
+from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.tables.cells.categories import MISSING, Categories
+from knn_core.tables.cells.columns import Column, column_notes, doubt_about, merge_note, notation_of, read_columns
+from knn_core.tables.cells.numbers import CATEGORY_GAPS
+from knn_core.tables.grid import Grid, Table
+from knn_core.tables.guess.exclusions import IDENTIFIER, LEAK, ROW_NAMES, gives_away, is_copy, reason_to_leave_out
+from knn_core.tables.guess.label import propose_label, read_label
+from knn_core.tables.limits import Limits
+from knn_core.tables.names import ID_WORDS, find_columns, words
+from knn_core.tables.options import ReadOptions
+from knn_core.tables.origin import Origin
+
+_NOTES_ON_COLUMNS = 12
+_FEW_CLASSES = 20
+
+
+def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits, notes: list[str]) -> Dataset:
+    if len(table.names) < 2:
+        raise KNNLabError(
+            "The file has only one column; it needs a label and at least one feature, with a separator between them."
+        )
+    if len(table) < 2:
+        raise KNNLabError("The file has only one row of data; classifying needs at least two.")
+    numeric = set(find_columns(options.numeric, table.names))
+    textual = set(find_columns([*options.categorical, *grid.categorical.intersection(table.names)], table.names))
+    notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
+    columns = read_columns(table, notation, dict.fromkeys(numeric), textual - numeric)
+    reasons = {c.name: why for at, c in enumerate(columns) if (why := reason_to_leave_out(at, columns, table, limits))}
+    reasons |= dict.fromkeys(table.names[: grid.row_names], ROW_NAMES)
+
+    warnings: list[str] = []
+    wanted = (
+        None if options.features is None else {table.names[at] for at in find_columns(options.features, table.names)}
+    )
+    if options.label is None:
+        label = _guess_label([c for c in columns if c.name not in (wanted or ())] or columns, reasons, limits, warnings)
+    else:
+        label = columns[find_columns([options.label], table.names)[0]]
+    classes = read_label(label, limits)
+    _remark_on_label(label, classes, notes, warnings)
+    labelled = rows_with_labels(classes.codes, table, notes)
+
+    others = [column for column in columns if column is not label]
+    reasons.pop(label.name, None)
+    _add_label_reasons(reasons, others, classes.codes, len(classes.names))
+    if wanted is not None:
+        if label.name in wanted:
+            raise KNNLabError(f"{quoted(label.name)} is the label, so it cannot also be a feature.")
+        risky = {name: why for name, why in reasons.items() if name in wanted and why in (IDENTIFIER, LEAK)}
+        warnings += [f"{quoted(name)} is used as a feature, though it looks like {why}." for name, why in risky.items()]
+        reasons = {c.name: reasons.get(c.name, "not chosen") for c in others if c.name not in wanted}
+    used = [column for column in others if column.name not in reasons]
+    if not used:
+        why = "; ".join(f"{quoted(name)} is {reason}" for name, reason in list(reasons.items())[:3])
+        hint = "; check the decimal mark" if options.decimal else ""
+        raise KNNLabError(f"No column is left to use as a feature ({why}){hint}.")
+
+    features = tuple(_feature(column, limits) for column in used)
+    limits.check("cells", len(labelled) * encoded_width(features), "With its categories encoded, the table")
+    values = stack([column_values(column) for column in used], labelled)
+    labels = classes.codes[labelled]
+    notes += feature_notes(used, values, table)
+    warnings += _doubts(used, classes.codes, len(classes.names))
+    marks = {column.decimal for column in used if column.numbers is not None}
+    form = f"{grid.form}, {'with' if table.has_header else 'no'} header{', decimal comma' if ',' in marks else ''}"
+    ignored = {name: reasons[name] for name in table.names if name in reasons}
+    origin = Origin(
+        table.subset(labelled),
+        form,
+        replace(options, label=label.name),
+        ignored,
+        tuple(notes),
+        tuple(warnings),
+        grid.sheets,
+        grid.separator,
+    )
+    return Dataset(features, values, Classes(label.name, classes.names, labels), origin)
+
+
+def _guess_label(columns: list[Column], reasons: dict[str, str], limits: Limits, warnings: list[str]) -> Column:
+    label, rival = propose_label(columns, [column for column in columns if column.name not in reasons], limits)
+    if rival:
+        taken, other = quoted(label.name), quoted(rival.name)
+        warnings.append(f"The label is a close call: {taken} was taken, but it could be {other}.")
+    return label
+
+
+def _remark_on_label(label: Column, classes: Categories, notes: list[str], warnings: list[str]) -> None:
+    if classes.merged:
+        notes.append(merge_note(label.name, classes))
+    if gaplike := [name for name in classes.names if name.lower() in CATEGORY_GAPS]:
+        notes.append(f"The label {listed(gaplike)} is kept as a class; empty those cells if it means no label.")
+    if label.whole and label.whole.high - label.whole.low > 2 * len(classes.names) > 2 * _FEW_CLASSES:
+        warnings.append(f"{quoted(label.name)} looks like a measurement, but each of its values is taken as a class.")
+
+
+def rows_with_labels(codes: Ints, table: Table, notes: list[str]) -> Ints:
+    if len(dropped := table.row_numbers[codes == MISSING]):
+        shown = ", ".join(str(number) for number in dropped[:5]) + (", …" if len(dropped) > 5 else "")
+        notes.append(f"Dropped {counted(len(dropped), 'row')} with no label (row {shown}).")
+    return np.flatnonzero(codes != MISSING)
+
+
+def column_values(column: Column) -> Floats:
+    if column.numbers is not None:
+        return column.numbers
+    return np.where(column.categories.codes == MISSING, np.nan, column.categories.codes)
+
+
+def stack(columns: list[Floats], rows: Ints) -> Floats:
+    """(rows, columns), stored column by column."""
+    return np.stack(columns if len(rows) == len(columns[0]) else [column[rows] for column in columns]).T
+
+
+def feature_notes(columns: list[Column], values: Floats, table: Table) -> list[str]:
+    notes = [note for column in columns for note in column_notes(column, table)]
+    if len(notes) > _NOTES_ON_COLUMNS:
+        notes[_NOTES_ON_COLUMNS:] = [
+            f"There are {len(notes) - _NOTES_ON_COLUMNS:,} more notes like these on other columns."
+        ]
+    if gappy := np.flatnonzero(np.isnan(values.min(axis=0))).tolist():
+        cells = counted(sum(int(np.isnan(values[:, at]).sum()) for at in gappy), "missing cell")
+        names = listed([columns[at].name for at in gappy])
+        notes.append(f"Filled {cells} in {names} with the training rows' median or commonest category.")
+    return notes
+
+
+def _add_label_reasons(reasons: dict[str, str], others: list[Column], labels: Ints, classes: int) -> None:
+    for column in others:
+        if column.name not in reasons and column.numbers is None and column.distinct == 1:
+            reasons[column.name] = "the same in every row"
+    left = [column for column in others if column.name not in reasons]
+    copies = [column for column in left if is_copy(column, labels, classes)]
+    # When every column pairs off with the label, as in a two-row table, none of them stands out as a leak.
+    if copies and any(column.distinct > classes or column.numbers is None for column in left if column not in copies):
+        reasons.update(dict.fromkeys((column.name for column in copies), LEAK))
+    if not left:  # 1, 2, 3, ... may be the one measurement there is
+        for column in others:
+            if (
+                column.numbers is not None
+                and reasons[column.name] == IDENTIFIER
+                and not ID_WORDS.intersection(words(column.name))
+            ):
+                del reasons[column.name]
+
+
+def _feature(column: Column, limits: Limits) -> Feature:
+    if column.numbers is not None:
+        if np.isnan(column.numbers[0]) and np.isnan(column.numbers).all():
+            raise KNNLabError(f"{quoted(column.name)} holds no numbers, so it cannot be a numeric feature.")
+        return Feature(column.name, None, column.decimal, column.unit)
+    if not column.distinct:
+        raise KNNLabError(f"{quoted(column.name)} is empty, so it cannot be a feature.")
+    limits.check("categories", column.distinct, f"The feature {quoted(column.name)}")
+    return Feature(column.name, column.categories.names, column.decimal)
+
+
+def _doubts(used: list[Column], codes: Ints, classes: int) -> list[str]:
+    doubts = doubt_about(used)
+    if (codes != MISSING).all() and len(used) > 1:
+        leaks = (column.name for column in used if gives_away(column, codes, classes))
+        doubts += [
+            f"{quoted(name)} alone gives away the class. Leave it out if new rows will not have it." for name in leaks
+        ]
+    return doubts

@@ -1,0 +1,46 @@
+"""The file behind a Dataset, and what the reader made of it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from knn_core.arrays import Ints
+from knn_core.errors import listed
+from knn_core.tables.grid import Table
+from knn_core.tables.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class Origin:
+    table: Table  # the labelled rows, as text
+    form: str
+    options: ReadOptions
+    ignored: dict[str, str] = field(default_factory=dict)  # column -> why it was left out
+    notes: tuple[str, ...] = ()  # everything that was changed or skipped
+    warnings: tuple[str, ...] = ()  # guesses worth checking, to be shown beside the results
+    sheets: tuple[str, ...] = ()
+    separator: str | None = None
+    test_table: Table | None = None
+
+    @property
+    def left_out(self) -> list[str]:
+        """One sentence for each reason."""
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.ignored.items():
+            by_reason.setdefault(reason, []).append(name)
+        return [f"Left out {listed(names)}: {reason}." for reason, names in by_reason.items()]
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.warnings, *self.left_out, *self.notes]
+
+    @property
+    def row_numbers(self) -> Ints:
+        """Each row's number in its own file, as a spreadsheet would show it."""
+        return np.concatenate([table.row_numbers for table in (self.table, self.test_table) if table])
+
+    def file_rows(self, rows: Ints) -> tuple[Table, Ints]:
+        """The file that these rows come from, and their places in it."""
+        if self.test_table and len(rows) and rows[0] >= len(self.table):
+            return self.test_table, rows - len(self.table)
+        return self.table, rows

@@ -1,0 +1,1 @@
+"""Scripts and styles, and the Python that sends them."""

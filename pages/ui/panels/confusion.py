@@ -1,0 +1,90 @@
+"""The confusion table with the scores of each class, and the rows behind any cell."""
+
+import numpy as np
+import streamlit as st
+
+from knn_core.analysis.scores import Scores
+from knn_core.errors import counted, quoted
+from pages.ui.browser.chart import chart
+from pages.ui.figures.scores import confusion_figure
+from pages.ui.panels import explanation
+from pages.ui.panels.tables import show_rows
+from pages.ui.server.cached import Lab
+
+_MOST_ROWS = 500
+
+
+def draw(lab: Lab, scores: Scores) -> None:
+    cells, names = scores.filled_cells(), scores.classes
+    chosen = st.session_state.get("cell")
+    if chosen is None or max(chosen) >= len(names):
+        chosen = cells[0]
+
+    def tap(x: float, y: float) -> None:
+        true, predicted = (min(max(round(along), 0), len(names) - 1) for along in (y, x))
+        st.session_state.cell = true, predicted
+
+    height = 300 if len(names) <= 10 else 520
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(confusion_figure(scores, chosen), "cells", height, tap)
+    with right:
+        _class_scores(scores, height - 90)
+
+    cells = cells if chosen in cells else [chosen, *cells]
+    st.session_state.cell_picker = chosen
+    st.selectbox(
+        "Click a cell, or choose one here, to see its rows",
+        cells,
+        format_func=lambda cell: f"{quoted(names[cell[0]])} predicted as {quoted(names[cell[1]])}",
+        key="cell_picker",
+        on_change=lambda: st.session_state.update(cell=st.session_state.cell_picker),
+    )
+    rows = lab.experiment.test[lab.sweep.in_cell(lab.k, *chosen)]
+    shown = f", the first {_MOST_ROWS} shown" if len(rows) > _MOST_ROWS else ""
+    st.caption(
+        f"{counted(len(rows), 'row')}{shown}." + (" Tick one to see why it got that class." if len(rows) else "")
+    )
+    if len(rows):
+        key = f"cell rows {chosen} {hash(lab.key(lab.k))}"
+        picked = show_rows(
+            lab.dataset,
+            rows[:_MOST_ROWS],
+            "The test rows in the chosen cell",
+            on_select=lambda: st.session_state.update(ticked=True),
+            selection_mode="single-row",
+            key=key,
+        )
+        # A dialog, because st.switch_page would lose the visitor's upload.
+        if st.session_state.pop("ticked", False) and picked.selection.rows:
+            st.session_state.row = int(rows[picked.selection.rows[0]])
+            st.dialog("Why this class?", width="large")(explanation.of_row)(lab, st.session_state.row)
+
+
+def _class_scores(scores: Scores, height: int) -> None:
+    with st.container(horizontal=True, wrap=False):
+        st.metric(
+            "Balanced accuracy", f"{scores.balanced_accuracy:.1%}", help="The mean recall: every class counts the same."
+        )
+        st.metric("MCC", f"{scores.mcc:.3f}", help="Matthews correlation: 1 is perfect, 0 is guessing.")
+    ratios = {"Precision": scores.precision, "Recall": scores.recall, "F1": scores.f1}
+    meanings = (
+        "Of the rows given this class, the share that have it.",
+        "Of the rows with this class, the share found.",
+        "Precision and recall in one number.",
+    )
+    st.dataframe(
+        {
+            "Class": scores.classes,
+            "Rows": scores.support,
+            **{name: np.round(100 * ratio, 1) for name, ratio in ratios.items()},
+        },
+        column_config={
+            name: st.column_config.NumberColumn(format="%.1f%%", help=why)
+            for name, why in zip(ratios, meanings, strict=True)
+        },
+        hide_index=True,
+        height="content" if len(scores.classes) <= 5 else height,
+        placeholder="–",
+        alt="Precision, recall and F1 for each class",
+    )

@@ -1,0 +1,86 @@
+import os
+import sys
+
+import pytest
+
+from knn_core import Settings, choose_k, evaluate, load_table
+from knn_core.cli import commands, main
+
+
+def test_inspect(cli):
+    report = cli("inspect", "penguins")
+    assert (report["rows"], report["label"], report["ignored"]) == (344, "species", {})
+    assert report["classes"] == {"Adelie": 152, "Chinstrap": 68, "Gentoo": 124}
+    assert (len(report["numeric"]), report["categorical"]) == (5, ["island", "sex"])
+    assert "19 missing cells" in report["notes"][0]
+
+
+def test_evaluate_passes_on_every_option(cli):
+    words = (
+        "--k 3-6 --train-share 0.6 --seed 4 --scale minmax --metric minkowski --p 3 --weights squared --ties nearest "
+        "--balance"
+    )
+    report = cli("evaluate", "wine", "--features", "ash, hue", *words.split())
+    data = load_table("wine", features=["ash", "hue"])
+    expected = [
+        evaluate(data, Settings(k, 0.6, 4, "minmax", "minkowski", 3, "squared", "nearest", True)) for k in range(3, 7)
+    ]
+    assert (report["train_rows"], report["test_rows"]) == (106, 72)
+    assert report["results"] == [
+        {"k": k, "correct": s.correct, "total": 72, "accuracy": s.accuracy} for k, s in enumerate(expected, 3)
+    ]
+
+
+@pytest.mark.parametrize("folds", [5, "loo"])
+def test_cv_recommends(cli, folds):
+    report, choice = cli("evaluate", "wine", "--cv", folds), choose_k(load_table("wine"), folds=folds)
+    assert (report["cv"]["best_k"], report["cv"]["simplest_k"]) == (choice.best_k, choice.simplest_k)
+    assert report["results"][0]["k"] == choice.best_k
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("evaluate nothing.csv", "no file"),
+        ("evaluate .", "cannot be read"),
+        ("evaluate iris --k 500", "only 105 training rows"),
+        ("evaluate iris --k 9-2", "range"),
+        ("evaluate iris --metric taxi", "invalid choice"),
+        ("evaluate iris --train-share nan", "between 0 and 1"),
+        ("evaluate iris --cv 1", "folds"),
+        ("evaluate iris --features species", "label"),
+        ("evaluate moons --noise -1", "noise"),
+        ("inspect data/iris.csv --encoding nope", "no encoding"),
+        ("predict iris wine -o out.csv", "lacks the feature"),
+        ("predict iris iris -o nowhere/out.csv", "cannot be written"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(capsys, words, cause):
+    assert main(words.split()) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert cause in err
+
+
+def test_predict_never_overwrites_an_input_or_leaves_half_a_file(tmp_path, monkeypatch):
+    new, alias, out = (tmp_path / name for name in ("new.csv", "alias.csv", "out.csv"))
+    new.write_text("5.1,3.5,1.4,0.2\n")
+    alias.symlink_to(new)
+    assert main(["predict", "iris", str(new), "-o", str(alias)]) == 2
+    assert main(["predict", "iris", str(new), "-o", str(out)]) == 0
+    written = out.read_text(encoding="utf-8")
+    assert written.splitlines()[1] == "5.1,3.5,1.4,0.2,setosa,1,0,0,no"
+
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "replace", full_disk)
+    assert main(["predict", "iris", "iris", "-o", str(out)]) == 2
+    assert (out.read_text(encoding="utf-8"), len(list(tmp_path.iterdir()))) == (written, 3)
+
+
+def test_a_terminal_gets_progress(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(commands, "_QUIET_SECONDS", 0)
+    assert main(["evaluate", "digits", "--cv", "5"]) == 0
+    assert "Cross-validating" in capsys.readouterr().err
