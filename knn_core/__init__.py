@@ -10,16 +10,16 @@ from knn_core.settings import Settings
 
 if TYPE_CHECKING:
     from knn_core.analysis.predict import predict
-    from knn_core.analysis.scores import evaluate
-    from knn_core.analysis.tuning import choose_k
+    from knn_core.analysis.sweep import evaluate
+    from knn_core.analysis.validation import choose_k
     from knn_core.tables.load import load_table
 
 __all__ = ["KNNClassifier", "KNNLabError", "KNNRegressor", "Settings", "choose_k", "evaluate", "load_table", "predict"]
 
 # These read tables, which takes Arrow. They load on first use, so that the estimators need only NumPy.
 _HOMES = {
-    "choose_k": "knn_core.analysis.tuning",
-    "evaluate": "knn_core.analysis.scores",
+    "choose_k": "knn_core.analysis.validation",
+    "evaluate": "knn_core.analysis.sweep",
     "load_table": "knn_core.tables.load",
     "predict": "knn_core.analysis.predict",
 }

@@ -28,11 +28,13 @@ class KNNClassifier(Estimator):
         ties: shared, nearest, first_seen or smallest. Under shared, row order cannot change a result.
         algorithm: auto, brute, kd_tree or ball_tree. All are exact and return the same neighbours.
         balance: divide each class's votes by its number of training rows, so a rare class can win.
+        cutoff: (class, share). That class is called when its share of the vote reaches this, and only then.
 
     Methods that search accept `progress`, a function called with the share done so far.
     """
 
     balance: bool = False
+    cutoff: tuple[Any, float] | None = None
 
     def predict(self, X: ArrayLike, progress: Progress = None) -> Array:
         """(n,) labels."""
@@ -46,12 +48,13 @@ class KNNClassifier(Estimator):
         return self.classes_[winners]
 
     def predict_proba(self, X: ArrayLike, progress: Progress = None) -> Floats:
-        """(n, classes) shares of the vote, in the order of `classes_`. Their argmax is the prediction."""
+        """(n, classes) shares of the vote, in the order of `classes_`. Without a cut-off, the largest wins."""
 
         def share_block(queries: Floats) -> Floats:
             voters = self.voters(queries)
             shares, winners = self.voting_.shares(voters, self.k), self.voting_.winners(voters, self.k)
             overlooked = np.flatnonzero(shares.argmax(axis=1) != winners)  # argmax gives a tie to the first class
+            overlooked = overlooked[:0] if self.cutoff else overlooked
             cells = overlooked, winners[overlooked]
             shares[cells] = np.nextafter(shares[cells], 1)
             return shares
@@ -82,8 +85,18 @@ class KNNClassifier(Estimator):
         self.roll_ = Roll(self._labels, len(self.classes_), self.index_.copies)
         sizes = np.bincount(self._labels)
         class_weights = sizes.mean() / sizes if self.balance else np.ones(len(sizes))
-        self.voting_ = Voting(Ballots(WEIGHTS[self.weights], self.ties), class_weights, self.roll_.first_rows)
+        self.voting_ = Voting(
+            Ballots(WEIGHTS[self.weights], self.ties), class_weights, self.roll_.first_rows, self._numbered_cutoff()
+        )
         return len(self.classes_)
+
+    def _numbered_cutoff(self) -> tuple[int, float] | None:
+        if self.cutoff is None:
+            return None
+        label, share = self.cutoff
+        if label not in self.classes_.tolist() or not 0 < share <= 1:
+            raise KNNLabError("The cut-off must be a class of the training rows and a share above 0 and up to 1.")
+        return self.classes_.tolist().index(label), share
 
     _estimator_type = "classifier"  # for scikit-learn before 1.6
 

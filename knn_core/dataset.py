@@ -1,13 +1,15 @@
 """Rows of features and, if there is one, the target to predict from them."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.splits import Plan
 
 if TYPE_CHECKING:  # the reader loads Arrow
     from knn_core.tables.origin import Origin
@@ -60,6 +62,7 @@ class Dataset:
     values: Floats  # (rows, features): numbers, or places in `categories`; NaN where missing
     target: Classes | Quantity | None
     origin: "Origin"
+    plan: Plan | None = None  # the groups or the order, once the kind of split is settled
 
     def __len__(self) -> int:
         return len(self.values)
@@ -116,6 +119,19 @@ class Dataset:
         sample = np.nan_to_num(self.values[:: len(self) // 200 + 1])
         peaks = np.abs(sample).max(axis=0)
         return side if np.median(peaks) >= 0.5 * peaks.max() > 0 else None  # pixels share one scale
+
+    def only_features(self, places: Sequence[int]) -> "Dataset":
+        if list(places) == list(range(len(self.features))):
+            return self
+        features = tuple(self.features[place] for place in places)
+        return replace(self, features=features, values=self.values.T[list(places)].T)
+
+    def training_file(self) -> "Dataset":
+        """Without the rows of a separate test file."""
+        if (end := self.test_start) is None:
+            return self
+        target = self.target and replace(self.target, values=self.target.values[:end])  # type: ignore[arg-type]
+        return replace(self, values=self.values[:end], target=target, origin=replace(self.origin, test_table=None))
 
     def take(self, rows: Ints) -> Floats:
         """`values[rows]`, quicker because values are stored column by column."""

@@ -1,54 +1,85 @@
 """Dataset + Settings -> a split, fitted features and a fitted model."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.ballots import WEIGHTS, Ballots
 from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset
 from knn_core.features import Encoder
 from knn_core.parallel import Progress
+from knn_core.planning.choice import description, planned
 from knn_core.search.speed.cost import fit_seconds, search_seconds
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits import hold_out
+from knn_core.splits import FILE, LAST, Plan, Split
 from knn_core.voters import Voters
 
-Split = tuple[Ints, Ints]
 Result = TypeVar("Result")
+
+_RARE = 4  # times fewer rows than the commonest class
 
 
 def split_rows(dataset: Dataset, settings: Settings) -> Split:
     """Training and test rows. A separate test file replaces the split, and the training file keeps its order."""
-    if dataset.test_start is None:
-        return hold_out(dataset.strata, settings.train_share, settings.seed)
-    return np.arange(dataset.test_start), np.arange(dataset.test_start, len(dataset))
+    plan, start = planned(dataset, settings).plan or Plan(), dataset.test_start
+    if start is None:
+        return plan.hold_out(dataset.strata, settings.train_share, settings.seed)
+    test = np.arange(start, len(dataset))
+    unseen = test if plan.seen is None else np.setdiff1d(test, plan.seen)
+    return np.arange(start), unseen if len(unseen) else test
+
+
+def rare_class(labels: Ints) -> int | None:
+    """The class with the fewest rows, if it has so few that accuracy would reward ignoring it."""
+    sizes = np.bincount(labels)
+    rarest = int(np.where(sizes > 1, sizes, np.inf).argmin())  # a single row is a slip, or too few to judge by
+    return rarest if 1 < sizes[rarest] < sizes.max() / _RARE else None
 
 
 class Experiment:
     """A model fitted on the training rows. It answers for every K up to `settings.k`."""
 
     def __init__(self, dataset: Dataset, settings: Settings, split: Split | None = None) -> None:
-        self.dataset, self.settings = dataset, settings
+        self.dataset = dataset = planned(dataset, settings)
+        self.settings, self.plan = settings, dataset.plan or Plan()
         self.train, self.test = split or split_rows(dataset, settings)
         values, target = dataset.take(self.train), dataset.target
         self.encoder = Encoder(values, dataset.features, settings.scale)
         self.model = settings.model_for(target)
+        if (
+            isinstance(self.model, KNNClassifier)
+            and self.model.cutoff
+            and self.model.cutoff[0] not in dataset.labels[self.train]
+        ):
+            self.model.cutoff = None  # a class without training rows never gets a vote
         self.model.fit(self.encoder.transform(values), target.values[self.train] if target else None)
 
     @classmethod
     def for_every_k(cls, dataset: Dataset, settings: Settings) -> "Experiment":
         """Ready for any K the dashboard offers, as far as the training rows allow."""
+        dataset = planned(dataset, settings)
         split = split_rows(dataset, settings)
         return cls(dataset, replace(settings, k=min(MAX_K, len(split[0]))), split)
 
     @property
     def split(self) -> Split:
         return self.train, self.test
+
+    @property
+    def split_kind(self) -> str:
+        return self.plan.kind if self.dataset.test_start is None else FILE
+
+    @property
+    def can_reshuffle(self) -> bool:
+        return self.split_kind not in (FILE, LAST)
+
+    @property
+    def tested_on(self) -> str:
+        return description(self.dataset, self.split)
 
     @property
     def classifier(self) -> KNNClassifier:
@@ -73,17 +104,6 @@ class Experiment:
     def voters(self, points: Floats) -> Voters:
         """All at once, for a few points."""
         return Voters.join(self.poll(points, lambda voters: voters))
-
-    def predict_each(self, weightings: Sequence[str], progress: Progress = None) -> Ints:
-        """(weightings, k, test rows) class numbers, from one search."""
-        blocks = self.poll(self.points(self.test), lambda voters: self.vote_each(voters, weightings), progress)
-        return np.concatenate(blocks, axis=2)
-
-    def vote_each(self, voters: Voters, weightings: Sequence[str]) -> Ints:
-        """(weightings, k, queries) class numbers."""
-        voting = self.classifier.voting_
-        rules = [replace(voting, ballots=Ballots(WEIGHTS[weights], self.settings.ties)) for weights in weightings]
-        return self.class_numbers(np.array([rule.winners_each_k(voters) for rule in rules]))
 
     def class_numbers(self, winners: Ints) -> Ints:
         """The classifier numbers only the classes it was trained on; the dataset may have more."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_core.arrays import Floats, Ints
+from knn_core.arrays import Bools, Floats, Ints
 from knn_core.ballots import Ballots
 from knn_core.parallel import slices
 from knn_core.voters import Voters, cross_count
@@ -22,6 +22,7 @@ class Voting:
     ballots: Ballots
     class_weights: Floats  # (classes,) what one vote for each class is worth
     first_rows: Ints  # (classes,) where each class first appears in the training data
+    cutoff: tuple[int, float] | None = None  # a class, and the share of the vote at which it wins
 
     def winners(self, voters: Voters, k: int) -> Ints:
         """(n,) class numbers."""
@@ -52,6 +53,20 @@ class Voting:
             block = voters[contested[part]]
             winners[:, contested[part]] = self._elect(self._running_tally(block), block)
         return winners
+
+    def shares_each_k(self, voters: Voters) -> Floats:
+        """(classes, k, n) shares of the vote."""
+        votes = self._running_tally(voters)
+        return votes / votes.sum(axis=0)
+
+    def leading(self, votes: Floats) -> Bools:
+        """(classes, ...) votes -> which classes could win. More than one is a tied vote."""
+        if self.cutoff:
+            number, share = self.cutoff
+            reached = votes[number] >= share * (1 - VOTE_TIE) * votes.sum(axis=0)
+            votes = votes.copy()
+            votes[number] = np.where(reached, np.inf, -1)
+        return votes >= votes.max(axis=0) * (1 - VOTE_TIE)
 
     def precedence(self, voters: Voters) -> Floats:
         """(classes, n): a tied vote goes to the lowest value, and then to the smallest label."""
@@ -87,7 +102,7 @@ class Voting:
 
     def _elect(self, votes: Floats, voters: Voters) -> Ints:
         """(classes, Ks, n) votes -> (Ks, n) winners."""
-        leading = votes >= votes.max(axis=0) * (1 - VOTE_TIE)
+        leading = self.leading(votes)
         class_numbers = np.arange(len(votes), dtype=voters.labels.dtype)[:, None, None]
         winners = (leading * class_numbers).max(axis=0)  # argmax, which is slow along this axis
         lines, query_ids = np.nonzero(leading.sum(axis=0, dtype=np.int32) > 1)

@@ -1,48 +1,33 @@
-"""Why a test row, or a row of typed values, gets its class."""
-
-import streamlit as st
+"""Why a test row gets its class."""
 
 from knn_core.errors import quoted
+from pages.ui import controls, state
 from pages.ui.navigation import current_lab
 from pages.ui.panels import explanation, notices
-from pages.ui.panels.typed import typed_values, warn_if_far
 
 MOST_CHOICES = 2000
-KINDS = ["A test row", "Typed values"]
 
 lab = current_lab()
 notices.draw(lab)
-dataset, experiment = lab.dataset, lab.experiment
+dataset = lab.dataset
 
-controls = st.container(horizontal=True, vertical_alignment="center")
-kind = controls.segmented_control(
-    "Explain",
-    KINDS,
-    default=KINDS[0],
-    required=True,
-    key="about",
+order, mistakes = lab.sweep.mistakes_first(lab.k)
+rows = lab.experiment.test[order]
+numbers = dataset.origin.row_numbers[rows].tolist()
+chosen = numbers.index(lab.state.table.row) if lab.state.table.row in numbers else 0
+state.change(row=numbers[chosen])  # the row stays while K moves it about in the list
+
+titles = {
+    numbers[at]: f"{'Mistake' if at < mistakes else 'Correct'}: row {numbers[at]}, "
+    f"truly {quoted(dataset.classes[dataset.labels[rows[at]]])}"
+    for at in (*range(min(len(rows), MOST_CHOICES)), chosen)
+}
+controls.select(
+    "Test row, mistakes first",
+    titles,
+    numbers[chosen],
+    f"row {hash(tuple(titles.items()))}",
+    lambda number: state.change(row=number),
     label_visibility="collapsed",
-    persist_state="session",
 )
-if kind == KINDS[0]:
-    order, mistakes = lab.sweep.mistakes_first(lab.k)
-    rows, numbers = experiment.test[order].tolist(), dataset.origin.row_numbers
-    wrong, names, labels = set(rows[:mistakes]), [quoted(name) for name in dataset.classes], dataset.labels
-    if st.session_state.get("row") not in rows:
-        st.session_state.row = rows[0]
-    row = st.session_state.row_picker = st.session_state.row  # the row stays while K moves it about in the list
-    controls.selectbox(
-        "Test row, mistakes first",
-        list(dict.fromkeys([*rows[:MOST_CHOICES], row])),
-        format_func=lambda at: (
-            f"{'Mistake' if at in wrong else 'Correct'}: row {numbers[at]}, truly {names[labels[at]]}"
-        ),
-        key="row_picker",
-        on_change=lambda: st.session_state.update(row=st.session_state.row_picker),
-        label_visibility="collapsed",
-    )
-    explanation.of_row(lab, row)
-else:
-    values = typed_values(lab, experiment)
-    warn_if_far(lab.predictor.predict(values))
-    explanation.of_values(lab, values)
+explanation.of_row(lab, int(rows[chosen]))

@@ -1,10 +1,13 @@
 """Eight short lessons: a question, a live picture, and a takeaway."""
 
+from functools import partial
+
 import streamlit as st
 
+from pages.ui import controls, state
+from pages.ui.choices import LESSONS as NAMES
 from pages.ui.lessons import judging, nearness
 from pages.ui.navigation import current_lab
-from pages.ui.widgets import choice
 
 LESSONS = {
     1: ("How does KNN make one prediction?", nearness.one_prediction),
@@ -17,18 +20,17 @@ LESSONS = {
     8: ("How well does KNN tell forged banknotes?", judging.classic_experiment),
 }
 
-
-def start_afresh() -> None:
-    for name in ("query", "sample"):
-        st.query_params.pop(name, None)
-
-
-current_lab()
+number = current_lab().state.learning.lesson
 with st.container(horizontal=True, vertical_alignment="center"):
-    heading = st.container()
-    number = choice("Lesson", list(LESSONS), "lesson", start_afresh)
+    heading = st.container(width="stretch")
+    with st.container(horizontal=True, wrap=False, width="content", gap="xsmall"):
+        for label, step in (("Previous", -1), ("Next", 1)):
+            go = partial(state.change, lesson=number + step)
+            st.button(label, disabled=number + step not in LESSONS, on_click=go)
+            if step < 0:
+                titles = {at: f"{at}. {name}" for at, name in NAMES.items()}
+                controls.select("Lesson", titles, number, "lesson", width=230, label_visibility="collapsed")
 question, lesson = LESSONS[number]
 heading.title(question, anchor=False)
 takeaway = lesson()
 st.container(key="takeaway").markdown(takeaway)
-st.caption("Lessons bring their own data and settings; the sidebar is for the other pages.")

@@ -3,24 +3,29 @@
 import streamlit as st
 
 from knn_core import KNNLabError
+from knn_core.errors import quoted
 from pages.ui.browser.chart import chart
+from pages.ui.choices import DRAWING
 from pages.ui.figures.scores import accuracy_figure, confusion_figure
 from pages.ui.navigation import current_lab
 from pages.ui.panels import drawing, notices, picture
-from pages.ui.source import DRAWING
+from pages.ui.text import literal
 
 SIDE_HEIGHT = "clamp(220px, 50vh - 52px, 520px)"
 
 lab = current_lab()
 scores, problem = None, ""
 try:
-    notices.draw(lab, k_too=False)
-    scores = lab.sweep.scores(lab.k)
+    scores = lab.scores
 except KNNLabError as error:
-    if lab.source.name != DRAWING:  # a drawing has to start from too few points
+    if lab.state.data != DRAWING:  # a drawing has to start from too few points
         raise
-    st.container(key="notices")
     problem = str(error)
+
+if scores:
+    notices.draw(lab, k_too=False)
+else:
+    st.container(key="notices")
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
@@ -32,6 +37,9 @@ with left:
                 delta_description=f"{scores.correct:,} of {scores.total:,}",
                 width="content",
             )
+            if (rare := scores.rare_tested) is not None:
+                found = f"{scores.outcomes(rare)[0]:,} of {scores.support[rare]:,}"
+                st.metric(literal(f"Rare {quoted(scores.classes[rare], 14)} found"), found, width="content")
             st.metric(
                 "Majority-class baseline",
                 f"{scores.baseline:.1%}",
@@ -43,9 +51,9 @@ with left:
     if scores:
         picture.draw(lab, headline)
     else:
-        with st.container(horizontal=True):
-            drawing.controls()
-        drawing.canvas(picture.HEIGHT)
+        with st.container(horizontal=True, vertical_alignment="center", key="tools"):
+            drawing.tools(lab.state.drawing)
+        drawing.canvas(lab.state.drawing, picture.HEIGHT)
 
 with right:
     if scores:
@@ -54,6 +62,12 @@ with right:
         curve = st.container()
         chart(confusion_figure(scores), "confusion", SIDE_HEIGHT)
         with curve:  # drawn last: on a large table it takes the longest
-            chart(accuracy_figure(lab.sweep, lab.training_accuracy, lab.k), "accuracy", SIDE_HEIGHT)
+            chart(
+                accuracy_figure(
+                    lab.sweep.curve(lab.usual_score), lab.training_curve, lab.k, lab.usual_score, lab.tie_notes
+                ),
+                "accuracy",
+                SIDE_HEIGHT,
+            )
     else:
         st.info(problem)

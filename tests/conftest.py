@@ -1,10 +1,9 @@
 import json
-import os
 
 import pytest
 
 from knn_core.cli import main
-from tests.support.browsing import CHROMIUM, chromium
+from tests.support.browsing import CHROMIUM, chromium, require
 
 
 @pytest.fixture
@@ -21,8 +20,7 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def browser():
-    if not CHROMIUM:
-        (pytest.fail if os.environ.get("KNN_LAB_NO_SKIPS") else pytest.skip)("no Chromium on PATH")
+    require(CHROMIUM, "Chromium")
     with chromium() as launched:
         yield launched
 

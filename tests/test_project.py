@@ -23,31 +23,11 @@ from tests.support.servers import ROOT, serve
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-LAYERS = [
-    "cli",
-    "lessons",
-    "analysis",
-    "experiment",
-    "tables",
-    "settings",
-    "features",
-    "splits",
-    "dataset",
-    "raster",
-    "classifier",
-    "regressor",
-    "estimator",
-    "inputs",
-    "voting",
-    "averaging",
-    "voters",
-    "ballots",
-    "search",
-    "parallel",
-    "host",
-    "arrays",
-    "errors",
-]
+LAYERS = re.findall(
+    r"\w+",
+    "cli lessons analysis experiment planning tables settings features dataset splits raster classifier regressor "
+    "estimator inputs voting averaging voters ballots search parallel host arrays errors",
+)
 
 
 def imports(path):
@@ -67,7 +47,7 @@ def test_the_core_imports_downwards_and_no_framework():
         assert not re.search(r"(import|from) (streamlit|plotly)", path.read_text(encoding="utf-8")), path
         for name in imports(path):
             package, _, inner = name.partition(".")
-            assert package in arrays_only | (plumbing if layer == "tables" else set()), (path, name)
+            assert package in arrays_only | (plumbing if layer in ("tables", "planning") else set()), (path, name)
             if package == "knn_core" and not layer.startswith("__"):
                 assert LAYERS.index(inner.split(".")[0]) >= LAYERS.index(layer), (path, name)
 
@@ -152,3 +132,13 @@ def test_an_editable_install_exposes_only_the_library(tmp_path):
     )
     done = subprocess.run([sys.executable, "-I", "-c", look], cwd=tmp_path, check=True, capture_output=True, text=True)
     assert done.stdout.strip() == "['knn_core']"
+
+
+def test_one_module_touches_session_state_and_the_address():
+    sources = {path: path.read_text(encoding="utf-8") for path in (ROOT / "app.py", *(ROOT / "pages").rglob("*.py"))}
+
+    def holding(pattern):
+        return [path.relative_to(ROOT).as_posix() for path, source in sources.items() if re.search(pattern, source)]
+
+    assert holding("session_state|query.params|persist_state") == ["pages/ui/state.py"]
+    assert holding(r"streamlit\.runtime|import runtime") == ["pages/ui/browser/internals.py"]

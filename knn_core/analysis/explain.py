@@ -28,7 +28,7 @@ class Explanation:
     votes: Floats
     tally: Floats  # (classes,)
     winner: int
-    ties: tuple[str, ...]  # each tie and how it was settled, in words
+    ties: tuple[str, ...]  # each tie and how it was settled, and what a cut-off did, in words
     feature_shares: Floats  # (features,) mean share of the distance to the voters
 
     @property
@@ -49,6 +49,7 @@ def explain(experiment: Experiment, k: int, values: Floats, voters: Voters | Non
     scale = k / tally.sum()
     tally = experiment.for_all_classes(tally[None] * scale)[0]
     ties = (*_distance_tie(voters, k, voting.ballots.ties), *_vote_tie(experiment, tally, winner, voters))
+    ties += tuple(_cutoff(experiment, tally, winner))
     shares = _feature_shares(experiment, point, rows)
     return Explanation(rows, distances[:count], votes[:count] * scale, tally, winner, ties, shares)
 
@@ -69,7 +70,8 @@ def _distance_tie(voters: Voters, k: int, rule: str) -> list[str]:
 
 def _vote_tie(experiment: Experiment, tally: Floats, winner: int, voters: Voters) -> list[str]:
     names, rule = experiment.dataset.classes, experiment.settings.ties
-    leaders = np.flatnonzero(tally == tally.max())
+    trained = experiment.classifier.classes_
+    leaders = trained[experiment.classifier.voting_.leading(tally[trained, None])[:, 0]]
     if len(leaders) == 1:
         return []
     reason = _TIE_BREAKS[rule]
@@ -80,6 +82,14 @@ def _vote_tie(experiment: Experiment, tally: Floats, winner: int, voters: Voters
         reason = f"their nearest rows are equally near, and {_TIE_BREAKS['smallest']}"
     rivals = listed([names[number] for number in leaders])
     return [f"The vote is tied between {rivals}; {quoted(names[winner])} wins because {reason}."]
+
+
+def _cutoff(experiment: Experiment, tally: Floats, winner: int) -> list[str]:
+    if not experiment.classifier.cutoff:
+        return []
+    number, needed = experiment.classifier.cutoff
+    name, outcome = quoted(experiment.dataset.classes[number]), "reaches" if number == winner else "is short of"
+    return [f"{name} has {tally[number] / tally.sum():.0%} of the vote, which {outcome} its cut-off of {needed:.0%}."]
 
 
 def _feature_shares(experiment: Experiment, point: Floats, rows: Ints) -> Floats:

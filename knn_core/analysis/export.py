@@ -9,28 +9,30 @@ from knn_core.settings import Settings
 from knn_core.tables.options import SEPARATORS
 
 
-def as_python(source: str, reading: Mapping[str, object], settings: Settings) -> str:
-    """`reading` holds the keyword arguments of `load_table`."""
+def as_python(source: str, reading: Mapping[str, object], settings: Settings, tested_on: str) -> str:
+    """`reading` holds the keyword arguments of `load_table`, and `tested_on` is the line about the split."""
     load = ", ".join([repr(source), *(f"{name}={value!r}" for name, value in reading.items())])
     chosen = ", ".join(f"{name}={value!r}" for name, value in settings.changed().items())
     return (
         "from knn_core import Settings, evaluate, load_table\n\n"
         f"data = load_table({load})\n"
+        f"# {' '.join(tested_on.split())}\n"
         f"scores = evaluate(data, Settings({chosen}))\n"
         'print(f"{scores.correct} of {scores.total} correct")\n'
     )
 
 
-def as_command(source: str, reading: Mapping[str, object], settings: Settings) -> str:
-    """For a POSIX shell."""
+def as_command(source: str, reading: Mapping[str, object], settings: Settings, saved: Settings | None = None) -> str:
+    """For a POSIX shell. If the source is a saved run, its settings are `saved`, and the command must undo them."""
+    undone = {name: value for name, value in vars(settings).items() if saved and value != getattr(saved, name)}
     words = ["knn-lab", "evaluate", f"./{source}" if source.startswith("-") else source]
-    for name, value in {**reading, **settings.changed()}.items():
+    for name, value in {**reading, **settings.changed(), **undone}.items():
         option = name.replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{option}" if value else f"--no-{option}")
             continue
-        text = _comma_list(value) if isinstance(value, tuple) else str(value)
-        if name == "separator":
+        text = _comma_list(value) if type(value) is tuple else "" if value is None else str(value)
+        if name.endswith("separator"):
             text = {mark: word for word, mark in SEPARATORS.items()}.get(text, text)
         words += [f"--{option}={text}"] if text.startswith("-") else [f"--{option}", text]
     return shlex.join(words)

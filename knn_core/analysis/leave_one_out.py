@@ -6,12 +6,12 @@ row's stretch. No distance shrinks by more than the smallest stretch, which tell
 shortlist could have got in. Rows for which it could, or whose absence changes more, are refitted in full.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from knn_core.arrays import Floats, Ints
+from knn_core.analysis.measures import Measure
+from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress, part_of, run_blocks, slices
@@ -21,17 +21,16 @@ from knn_core.settings import Settings
 _CELLS = 1 << 21
 
 
-def left_out_predictions(
-    data: Dataset, settings: Settings, train: Ints, weightings: Sequence[str], progress: Progress = None
-) -> Ints:
-    """(weightings, k, training rows) class numbers."""
-    predicted = np.full((len(weightings), settings.k, len(train)), -1, np.int16)
+def left_out_answers(
+    data: Dataset, settings: Settings, train: Ints, asked: Ints, measure: Measure, progress: Progress = None
+) -> Array:
+    """The measure's answers for the training rows at the places `asked`, along the last axis."""
     whole = Experiment(data, replace(settings, k=min(settings.k * 3 // 2 + 20, len(train))), (train, train))
     points = whole.points(train)
     stretch = _stretch(whole, points)
-    easy = np.flatnonzero(~np.isnan(stretch).any(axis=1))
+    easy = asked[~np.isnan(stretch[asked]).any(axis=1)]
 
-    def from_shortlist(part: slice) -> None:
+    def from_shortlist(part: slice) -> tuple[Ints, Array]:
         rows, metric = easy[part], whole.model.index_.metric
         distances, shortlist = whole.model.kneighbors(points[rows])
         query_ids, ranks = np.nonzero(shortlist != rows[:, None])
@@ -40,17 +39,18 @@ def left_out_predictions(
         neighbours = rank(query_ids, others, metric.norm(gaps.T), settings.k)
         nearest_outsider = distances[:, -1] * stretch[rows].min(axis=1)
         sure = (neighbours.distances[:, -1] * (1 + 1e-9) < nearest_outsider) | (whole.settings.k == len(train))
-        voters = whole.classifier.roll_.look_up(neighbours)
-        predicted[:, :, rows[sure]] = whole.vote_each(voters, weightings)[:, :, sure]
+        return rows[sure], measure.answers(whole, whole.classifier.roll_.look_up(neighbours))[..., sure]
 
-    def refitted(row: int) -> None:
+    def refitted(row: int) -> tuple[Ints, Array]:
         fold = Experiment(data, settings, (np.delete(train, row), train[row : row + 1]))
-        predicted[:, :, row : row + 1] = fold.predict_each(weightings)
+        return np.array([row]), measure.answers_for(fold, fold.test)
 
     blocks = slices(len(easy), min(_CELLS // (whole.settings.k * points.shape[1]), 256))
-    run_blocks(from_shortlist, blocks, part_of(progress, 0, 2))
-    run_blocks(refitted, np.flatnonzero(predicted[0, 0] < 0).tolist(), part_of(progress, 1, 2))
-    return predicted
+    done = run_blocks(from_shortlist, blocks, part_of(progress, 0, 2))
+    left = np.setdiff1d(asked, np.concatenate([asked[:0], *(rows for rows, _ in done)]))
+    done += run_blocks(refitted, left.tolist(), part_of(progress, 1, 2))
+    order = np.argsort(np.concatenate([rows for rows, _ in done]))
+    return np.concatenate([answers for _, answers in done], axis=-1)[..., order]
 
 
 def is_quick(experiment: Experiment) -> bool:

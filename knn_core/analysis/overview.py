@@ -2,30 +2,29 @@
 
 import numpy as np
 
+from knn_core.arrays import Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
 from knn_core.experiment import Experiment
-from knn_core.search.speed.copies import first_copies
+from knn_core.planning.copies import originals
 from knn_core.splits import thinned
 
 _DOMINANT = 0.8
 
 
-def class_sizes(dataset: Dataset) -> dict[str, int]:
-    return dict(zip(dataset.classes, np.bincount(dataset.labels).tolist(), strict=True))
+def class_sizes(dataset: Dataset, rows: Ints | slice = slice(None)) -> dict[str, int]:
+    return dict(
+        zip(dataset.classes, np.bincount(dataset.labels[rows], minlength=len(dataset.classes)).tolist(), strict=True)
+    )
 
 
 def duplicates_note(dataset: Dataset) -> str | None:
-    firsts = first_copies(np.where(np.isnan(dataset.values), np.pi, dataset.values))
-    repeats = 0 if firsts is None else int(np.count_nonzero(firsts != np.arange(len(dataset))))
-    if firsts is None or not repeats:
+    firsts = originals(dataset.values)
+    if not (repeats := int(np.count_nonzero(firsts != np.arange(len(dataset))))):
         return None
     clashes = int(np.count_nonzero(dataset.labels[firsts] != dataset.labels))
     clash = f", {clashes:,} of them with another label" if clashes else ""
-    return (
-        f"Duplicates: {counted(repeats, 'row')} with the same features as an earlier row{clash}. "
-        "They are kept; a copy among the training rows makes a test row easy."
-    )
+    return f"Duplicates: {counted(repeats, 'row')} with the same features as an earlier row{clash}. They are kept."
 
 
 def dominance_note(experiment: Experiment) -> str | None:

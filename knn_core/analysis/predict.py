@@ -3,6 +3,7 @@
 import copy
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from knn_core.parallel import Progress
 from knn_core.search.speed.copies import first_copies
 from knn_core.settings import Settings
 from knn_core.splits import thinned
-from knn_core.tables.grid import Cells
+from knn_core.tables.grid import Cells, Table
 from knn_core.tables.load import Data, Source, as_dataset, load_new_rows
 from knn_core.tables.matching import NewRows
 from knn_core.tables.names import distinct_names
@@ -50,15 +51,13 @@ class Predictions:
     def columns(self) -> dict[str, Cells]:
         """Every column of the input as it was written, then the results."""
         assert self.rows is not None
-        mark = "," if self.rows.separator == ";" and self.rows.decimal == "," else "."
-        added = {f"predicted {self.data.label}": text_cells(self.labels)}
-        for name, shares in zip(self.data.classes, self.shares.T, strict=True):
-            added[f"share {name}"] = text_cells(shares.round(4), mark)
+        added = answer_columns(
+            self.data, self.winners, self.shares, self.rows.separator == ";" and self.rows.decimal == ","
+        )
         added["far from training data"] = text_cells(np.where(self.far, "yes", "no").tolist())
         if self.gaps.any():
             added["features filled in"] = text_cells(self.gaps)
-        names = distinct_names([*self.rows.table.names, *added])
-        return dict(zip(names, [*self.rows.table.cells, *added.values()], strict=True))
+        return _beside(self.rows.table, added)
 
     def csv(self) -> bytes:
         """A semicolon file comes back as one, because that is what its owner's Excel expects."""
@@ -77,25 +76,57 @@ class Predictor:
         return smaller
 
     def predict(self, values: Floats, rows: NewRows | None = None, progress: Progress = None) -> Predictions:
-        experiment = self.experiment
-        voting, k = experiment.classifier.voting_, experiment.settings.k
-        parts = experiment.poll(
-            experiment.encoder.transform(values),
-            lambda voters: (voting.winners(voters, k), voting.shares(voters, k), voters.distances[:, 0].copy()),
-            progress,
-        )
-        winners, shares, nearest = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-        far, gaps = nearest > self.far_beyond, np.isnan(values).sum(axis=1)
-        return Predictions(
-            experiment.dataset, experiment.class_numbers(winners), experiment.for_all_classes(shares), far, gaps, rows
-        )
+        winners, shares, nearest = _votes(self.experiment, values, progress)
+        gaps = np.isnan(values).sum(axis=1)
+        return Predictions(self.experiment.dataset, winners, shares, nearest > self.far_beyond, gaps, rows)
 
 
-def predict(data: Data, new: Source, settings: Settings | None = None, progress: Progress = None) -> Predictions:
-    """Classify the rows of `new`: a path, a file's bytes or a DataFrame."""
-    data = as_dataset(data)
-    rows = load_new_rows(new, data)
-    return Predictor(data, settings or Settings()).predict(rows.values, rows, progress)
+def predict(
+    data: Data, new: Source, settings: Settings | None = None, progress: Progress = None, **options: Any
+) -> Predictions:
+    """Classify the rows of `new`: a path, a file's bytes or a DataFrame. `options` say how to read it."""
+    dataset = as_dataset(data)
+    predictor = Predictor(dataset, settings or dataset.origin.settings)
+    rows = load_new_rows(new, predictor.experiment.dataset, **options)
+    return predictor.predict(rows.values, rows, progress)
+
+
+def tested_rows_csv(experiment: Experiment) -> bytes:
+    """Every test row as its file has it, with its number there, its prediction and the shares of the vote."""
+    dataset, rows = experiment.dataset, np.sort(experiment.test)
+    winners, shares, _ = _votes(experiment, dataset.take(rows))
+    table, places = dataset.origin.file_rows(rows)
+    table, separator = table.subset(places), ";" if dataset.origin.separator == ";" else ","
+    added = {"row": text_cells(table.row_numbers), f"true {dataset.label}": _class_cells(dataset, dataset.labels[rows])}
+    added |= answer_columns(dataset, winners, shares, any(feature.decimal == "," for feature in dataset.features))
+    return csv_bytes(_beside(table, added), separator)
+
+
+def answer_columns(data: Dataset, winners: Ints, shares: Floats, decimal_comma: bool) -> dict[str, Cells]:
+    columns = {f"predicted {data.label}": _class_cells(data, winners)}
+    for name, of_class in zip(data.classes, shares.T, strict=True):
+        columns[f"share {name}"] = text_cells(of_class.round(4), "," if decimal_comma else ".")
+    return columns
+
+
+def _class_cells(data: Dataset, numbers: Ints) -> Cells:
+    return text_cells(data.classes).take(numbers)
+
+
+def _beside(table: Table, added: dict[str, Cells]) -> dict[str, Cells]:
+    return dict(zip(distinct_names([*table.names, *added]), [*table.cells, *added.values()], strict=True))
+
+
+def _votes(experiment: Experiment, values: Floats, progress: Progress = None) -> tuple[Ints, Floats, Floats]:
+    """Each row's class, its shares of the vote, and the distance to its nearest neighbour."""
+    voting, k = experiment.classifier.voting_, experiment.settings.k
+    blocks = experiment.poll(
+        experiment.encoder.transform(values),
+        lambda voters: (voting.winners(voters, k), voting.shares(voters, k), voters.distances[:, 0].copy()),
+        progress,
+    )
+    winners, shares, nearest = (np.concatenate(arrays) for arrays in zip(*blocks, strict=True))
+    return experiment.class_numbers(winners), experiment.for_all_classes(shares), nearest
 
 
 def _usual_gap(experiment: Experiment) -> float:

@@ -40,11 +40,6 @@ def informative_pair(experiment: Experiment) -> tuple[int, ...]:
     return tuple(sorted(pairs[int(np.argmax(accuracies)) if max(accuracies) > accuracies[0] + margin else 0]))
 
 
-def only_features(dataset: Dataset, places: tuple[int, ...]) -> Dataset:
-    features = tuple(dataset.features[place] for place in places)
-    return replace(dataset, features=features, values=dataset.values.T[list(places)].T)
-
-
 def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
     """The rows along the two directions in which the scaled training rows vary most, and the variance kept."""
     points = experiment.points(experiment.train)

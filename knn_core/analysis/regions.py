@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.projections import only_features, principal_components
+from knn_core.analysis.projections import principal_components
 from knn_core.arrays import Floats, Ints
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
@@ -62,7 +62,7 @@ def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box
         experiment = Experiment(dataset, replace(experiment.settings, scale="none"), experiment.split)
         axes = tuple(range(len(dataset.features)))
     elif kind == PAIR and len(dataset.features) > len(axes):
-        experiment = Experiment(only_features(dataset, axes), experiment.settings, experiment.split)
+        experiment = Experiment(dataset.only_features(axes), experiment.settings, experiment.split)
         dataset, axes = experiment.dataset, tuple(range(len(axes)))
     spots = np.random.RandomState(0).rand(len(dataset), 2)
     for side, place in enumerate(axes):

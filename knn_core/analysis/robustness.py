@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.scores import evaluate
+from knn_core.analysis.measures import default_score, row_weights
 from knn_core.arrays import Floats
 from knn_core.dataset import Dataset
-from knn_core.experiment import Experiment
+from knn_core.experiment import Experiment, split_rows
 from knn_core.parallel import Progress, part_of
+from knn_core.planning.choice import planned
 from knn_core.settings import MAX_SEED, Settings
 
 RESHUFFLES = 30
@@ -17,7 +18,8 @@ RESHUFFLES = 30
 @dataclass(frozen=True)
 class Importance:
     names: tuple[str, ...]  # most important first
-    drops: Floats  # (features, repeats) accuracy lost when the feature is shuffled among the test rows
+    score: str
+    drops: Floats  # (features, repeats) how much of it is lost when the feature is shuffled among the test rows
 
     @property
     def mean(self) -> Floats:
@@ -33,6 +35,8 @@ def permutation_importance(experiment: Experiment, progress: Progress = None) ->
     dataset, random = experiment.dataset, np.random.RandomState(experiment.settings.seed)
     values, truth = dataset.take(experiment.test), dataset.labels[experiment.test]
     right = experiment.classifier.predict(experiment.encoder.transform(values)) == truth
+    score = default_score(dataset.labels[experiment.train])
+    weights = row_weights(score, truth)
     orders = [random.permutation(len(truth)) for _ in range(importance_repeats(experiment))]
     drops = np.zeros((len(dataset.features), len(orders)))
     for step, (place, repeat) in enumerate(np.ndindex(drops.shape)):
@@ -43,9 +47,9 @@ def permutation_importance(experiment: Experiment, progress: Progress = None) ->
         predicted = experiment.classifier.predict(
             experiment.encoder.transform(rows), part_of(progress, step, drops.size)
         )
-        drops[place, repeat] = (right[moved].sum() - (predicted == truth[moved]).sum()) / len(truth)
+        drops[place, repeat] = weights[moved] @ (1.0 * right[moved] - (predicted == truth[moved])) / weights.sum()
     order = np.argsort(-drops.mean(axis=1), kind="stable")
-    return Importance(tuple(dataset.features[place].name for place in order), drops[order])
+    return Importance(tuple(dataset.features[place].name for place in order), score, drops[order])
 
 
 def reshuffled(settings: Settings, count: int) -> list[Settings]:
@@ -53,7 +57,15 @@ def reshuffled(settings: Settings, count: int) -> list[Settings]:
     return [replace(settings, seed=(settings.seed + step) % (MAX_SEED + 1)) for step in range(count)]
 
 
-def reshuffle_accuracies(dataset: Dataset, settings: Settings, progress: Progress = None) -> Floats:
-    """(RESHUFFLES,) test accuracy, the current split first."""
-    runs = enumerate(reshuffled(settings, RESHUFFLES))
-    return np.array([evaluate(dataset, run, part_of(progress, step, RESHUFFLES)).accuracy for step, run in runs])
+def reshuffle_scores(dataset: Dataset, settings: Settings, score: str, progress: Progress = None) -> Floats:
+    """(RESHUFFLES,) test accuracy or balanced accuracy, the current split first."""
+    dataset, results = planned(dataset, settings), []
+    for step, run in enumerate(reshuffled(settings, RESHUFFLES)):
+        split = split_rows(dataset, run)
+        experiment = Experiment(dataset, replace(run, k=min(run.k, len(split[0]))), split)  # groups differ in size
+        truth = dataset.labels[experiment.test]
+        predicted = experiment.classifier.predict(
+            experiment.points(experiment.test), part_of(progress, step, RESHUFFLES)
+        )
+        results.append(np.average(predicted == truth, weights=row_weights(score, truth)))
+    return np.array(results)

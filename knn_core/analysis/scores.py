@@ -1,6 +1,5 @@
 """How well the model does on the test rows."""
 
-import copy
 import math
 from dataclasses import dataclass
 
@@ -8,11 +7,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import quoted
-from knn_core.experiment import Experiment
-from knn_core.parallel import Progress
-from knn_core.settings import Settings
-from knn_core.tables.load import Data, as_dataset
-from knn_core.voters import Voters
+from knn_core.splits import RANDOM
 
 _Z95 = 1.959963984540054
 
@@ -24,12 +19,19 @@ class Scores:
     classes: tuple[str, ...]
     confusion: Ints  # (classes, classes): lines are the truth, columns the prediction
     majority: int  # the commonest class among the training rows
+    rare: int | None = None  # the rarest among them, if it is rare
+    units: int | None = None  # how many distinct rows or groups were tested, if the split kept them together
+    split: str = RANDOM  # the kind used
+    tested_on: str = ""  # what was done and why, in one line
+    notes: tuple[str, ...] = ()
+    unseen: bool = True  # False when the test file is the training file
+    overlap: bool = False  # part of it is
 
     def __repr__(self) -> str:
         found = zip(self.classes[:10], self.confusion.diagonal(), self.support, strict=False)
         lines = [f"  {quoted(name)}: {right:,} of {rows:,} found" for name, right, rows in found]
         more = [f"  and {len(self.classes) - 10} more classes"] if self.classes[10:] else []
-        return "\n".join([self.verdict, *lines, *more])
+        return "\n".join([self.verdict, *[self.tested_on] * (not self.overlap), *self.notes, *lines, *more])
 
     @property
     def correct(self) -> int:
@@ -48,17 +50,19 @@ class Scores:
         return self.confusion.sum(axis=1)
 
     @property
+    def tested(self) -> list[int]:
+        """The classes that the test rows have."""
+        return np.flatnonzero(self.support).tolist()
+
+    @property
     def baseline(self) -> float:
         """The accuracy of always answering the majority class."""
         return int(self.support[self.majority]) / self.total
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval for the accuracy, which stays honest near 100%."""
-        weight = self.total + _Z95**2
-        middle = (self.correct + _Z95**2 / 2) / weight
-        half = _Z95 * math.sqrt(self.correct * (1 - self.accuracy) + _Z95**2 / 4) / weight
-        return max(middle - half, 0), min(middle + half, 1)
+        """For the accuracy, counting copies of a row, or the rows of a group, as one."""
+        return _wilson(self.accuracy, self.units or self.total)
 
     @property
     def precision(self) -> Floats:
@@ -88,89 +92,69 @@ class Scores:
         cells = [(true, said) for true, said in np.argwhere(self.confusion).tolist()]
         return sorted(cells, key=lambda cell: (cell[0] == cell[1], -self.confusion[cell]))
 
+    def outcomes(self, number: int) -> tuple[int, int, int]:
+        """Of one class: the rows caught, the rows missed, and the false alarms."""
+        caught = int(self.confusion[number, number])
+        return caught, int(self.support[number]) - caught, int(self.confusion[:, number].sum()) - caught
+
+    @property
+    def rare_tested(self) -> int | None:
+        """The rare class, if the test rows have it."""
+        return self.rare if self.rare is not None and self.support[self.rare] else None
+
+    @property
+    def balanced_interval(self) -> tuple[float, float]:
+        """Each class's Wilson interval, combined as independent errors are."""
+        tested = self.tested
+        recalls = self.recall[tested]
+        ends = np.array([_wilson(self.recall[at], self.support[at] * self._independence) for at in tested])
+        below, above = np.linalg.norm(ends - recalls[:, None], axis=0) / len(tested)
+        return self.balanced_accuracy - float(below), self.balanced_accuracy + float(above)
+
+    @property
+    def _independence(self) -> float:
+        return (self.units or self.total) / self.total
+
+    @property
+    def _judged(self) -> tuple[float, tuple[float, float], float]:
+        """The score that the verdict rests on, its interval, and what guessing gets."""
+        if self.rare is None:
+            return self.accuracy, self.interval, self.baseline
+        guessing = bool(self.support[self.majority]) / np.count_nonzero(self.support)
+        return self.balanced_accuracy, self.balanced_interval, guessing
+
     @property
     def beats_baseline(self) -> bool:
-        return self.interval[0] > self.baseline
+        _, (low, _), guessing = self._judged
+        return self.unseen and low > guessing + 1e-12
 
     @property
     def verdict(self) -> str:
-        low, high = self.interval
+        score, (low, high), guessing = self._judged
+        if not self.unseen:
+            return (
+                f"These are the training rows, so {self.correct:,} of {self.total:,} right says nothing about new "
+                "ones. Give another test file, or none."
+            )
+        said = f"The model gets {self.correct:,} of {self.total:,} test rows right: {self.accuracy:.1%}"
+        if (rare := self.rare_tested) is not None:
+            said += f". It finds {self.outcomes(rare)[0]:,} of {self.support[rare]:,} rare {quoted(self.classes[rare])}"
+        if self.rare is not None:
+            said += f". With every class counting the same, it scores {score:.1%}"
         comparison = "clearly better" if self.beats_baseline else "not clearly better"
-        return (
-            f"The model gets {self.correct:,} of {self.total:,} test rows right: {self.accuracy:.1%} (95% interval "
-            f"{low:.1%} to {high:.1%}), {comparison if self.accuracy > self.baseline else 'no better'} than the "
-            f"{self.baseline:.1%} from always guessing the commonest class."
+        said += (
+            f" (95% interval {low:.1%} to {high:.1%}), {comparison if score > guessing + 1e-12 else 'no better'} "
+            f"than the {guessing:.1%} from always guessing the commonest class."
         )
+        return f"{self.tested_on} {said}" if self.overlap else said
 
 
-@dataclass(frozen=True)
-class Sweep:
-    """The test rows' predictions at every K, from one search."""
-
-    experiment: Experiment
-    predicted: Ints  # (k, test rows) class numbers
-    correct: Ints  # (k,)
-    voters: Voters | None  # kept when vote shares will be wanted
-
-    @property
-    def truth(self) -> Ints:
-        return self.experiment.dataset.labels[self.experiment.test]
-
-    @property
-    def accuracy(self) -> Floats:
-        return self.correct / len(self.experiment.test)
-
-    def scores(self, k: int) -> Scores:
-        dataset = self.experiment.dataset
-        count = len(dataset.classes)
-        confusion = np.bincount(self.truth * count + self.predicted[k - 1], minlength=count * count)
-        majority = int(np.bincount(dataset.labels[self.experiment.train]).argmax())
-        return Scores(dataset.classes, confusion.reshape(count, count), majority)
-
-    def shares(self, k: int) -> Floats:
-        """(test rows, classes) shares of the vote."""
-        assert self.voters is not None
-        return self.experiment.for_all_classes(self.experiment.classifier.voting_.shares(self.voters, k))
-
-    def mistakes_first(self, k: int) -> tuple[Ints, int]:
-        """Places among the test rows, and how many of them are mistakes."""
-        right = self.predicted[k - 1] == self.truth
-        return np.argsort(right, kind="stable"), int((~right).sum())
-
-    def in_cell(self, k: int, true: int, predicted: int) -> Ints:
-        """The places among the test rows that one cell of the confusion table counts."""
-        return np.flatnonzero((self.truth == true) & (self.predicted[k - 1] == predicted))
-
-    def table(self, ks: range | None = None) -> list[dict[str, float]]:
-        total = len(self.experiment.test)
-        counts = ((k, int(self.correct[k - 1])) for k in ks or range(1, len(self.correct) + 1))
-        return [{"k": k, "correct": count, "total": total, "accuracy": count / total} for k, count in counts]
-
-
-def sweep(experiment: Experiment, progress: Progress = None, keep_neighbours: bool = False) -> Sweep:
-    voting = experiment.classifier.voting_
-    parts = experiment.poll(
-        experiment.points(experiment.test),
-        lambda voters: (voting.winners_each_k(voters), voters if keep_neighbours else None),
-        progress,
-    )
-    predicted = experiment.class_numbers(np.concatenate([winners for winners, _ in parts], axis=1))
-    correct = (predicted == experiment.dataset.labels[experiment.test]).sum(axis=1)
-    voters = Voters.join([voters for _, voters in parts if voters is not None]) if keep_neighbours else None
-    return Sweep(experiment, predicted, correct, voters)
-
-
-def training_accuracy(experiment: Experiment, progress: Progress = None) -> Floats:
-    """(k,) accuracy on the training rows themselves. Each is its own nearest neighbour, so it flatters."""
-    on_itself = copy.copy(experiment)
-    on_itself.test = experiment.train
-    return sweep(on_itself, progress).accuracy
-
-
-def evaluate(data: Data, settings: Settings | None = None, progress: Progress = None) -> Scores:
-    """Split, fit and score, as the dashboard does."""
-    experiment = Experiment(as_dataset(data), settings or Settings())
-    return sweep(experiment, progress).scores(experiment.settings.k)
+def _wilson(share: float, count: float) -> tuple[float, float]:
+    """A 95% interval that stays honest near 0 and 100%."""
+    weight = count + _Z95**2
+    middle = (share * count + _Z95**2 / 2) / weight
+    half = _Z95 * math.sqrt(count * share * (1 - share) + _Z95**2 / 4) / weight
+    return max(middle - half, 0), min(middle + half, 1)
 
 
 def _ratio(top: Ints, bottom: Ints) -> Floats:

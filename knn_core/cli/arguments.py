@@ -4,9 +4,10 @@ import argparse
 import csv
 import re
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from knn_core.analysis.tuning import LEAVE_ONE_OUT, SCORES
+from knn_core.analysis.measures import SCORES
+from knn_core.analysis.validation import LEAVE_ONE_OUT
 from knn_core.errors import KNNLabError, quoted
 from knn_core.settings import DECLARED, Settings
 from knn_core.tables.options import SEPARATORS
@@ -31,9 +32,10 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     inspect = commands.add_parser("inspect", help="show how a file is read")
     evaluate = commands.add_parser("evaluate", help="score one K or a range on test rows")
     predict = commands.add_parser("predict", help="label new rows, training on all labelled ones")
-    for command in (inspect, evaluate, predict):
+    save = commands.add_parser("save", help="keep the data, how it is read and the settings in one file")
+    for command in (inspect, evaluate, predict, save):
         _add_reading(command)
-    for command in (evaluate, predict):
+    for command in (evaluate, predict, save):
         _add_model(command)
     for command in (inspect, evaluate):
         command.add_argument("--json", action="store_true", help="print JSON")
@@ -41,29 +43,41 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     evaluate.add_argument(
         "--cv", type=_folds, metavar="FOLDS", help="recommend K by cross-validation: a number, or loo"
     )
-    evaluate.add_argument("--score", choices=SCORES, default=SCORES[0], help="what --cv maximizes")
+    evaluate.add_argument(
+        "--score", choices=SCORES, type=str.lower, help="what --cv maximizes (default: balanced if a class is rare)"
+    )
     predict.add_argument("new", metavar="NEW", help="the file of rows to label")
     predict.add_argument("-o", "--output", required=True, metavar="OUT.csv")
-    predict.add_argument("--k", type=int, default=_DEFAULT.k, help="default: %(default)s")
+    _add_file_options(predict.add_argument_group("reading NEW"), "new-")
+    save.add_argument("-o", "--output", required=True, metavar="RUN.knnlab")
+    for command in (predict, save):
+        command.add_argument("--k", type=int, help=f"default: {_DEFAULT.k}")
     return parser.parse_args(argv)
 
 
 def _add_reading(command: argparse.ArgumentParser) -> None:
-    command.add_argument("data", metavar="DATA", help=f"a file, or one of: {', '.join(SAMPLES)}")
+    command.add_argument("data", metavar="DATA", help=f"a file, a saved run, or one of: {', '.join(SAMPLES)}")
     group = command.add_argument_group("reading (guessed unless given)")
     group.add_argument("--test", metavar="FILE", help="a separate test file, which replaces the split")
     group.add_argument("--label", metavar="NAME")
     group.add_argument("--features", type=_names, metavar="A,B", help="use exactly these columns")
-    group.add_argument("--numeric", type=_names, default=(), metavar="A,B", help="read these as numbers")
-    group.add_argument("--categorical", type=_names, default=(), metavar="A,B", help="read these as categories")
-    group.add_argument("--header", action=argparse.BooleanOptionalAction)
-    group.add_argument("--separator", help=f"{', '.join(SEPARATORS)} or a character")
-    group.add_argument("--decimal", help="point or comma")
-    group.add_argument("--encoding", help="such as utf-8 or cp1252")
-    group.add_argument("--sheet", metavar="NAME", help="default: the largest")
+    group.add_argument("--drop", type=_names, metavar="A,B", help="leave these columns out")
+    group.add_argument("--keep", type=_names, metavar="A,B", help="use these, even if they would be left out")
+    group.add_argument("--numeric", type=_names, metavar="A,B", help="read these as numbers")
+    group.add_argument("--categorical", type=_names, metavar="A,B", help="read these as categories")
+    _add_file_options(group, "")
     group.add_argument("--keep-case", action="store_true", help="do not merge `a` and `A`")
     group.add_argument("--size", type=int, default=DEFAULT_SIZE, help="rows of a synthetic sample")
     group.add_argument("--noise", type=float, default=DEFAULT_NOISE, help="noise of a synthetic sample")
+    _add_file_options(command.add_argument_group("reading the test file"), "test-")
+
+
+def _add_file_options(group: Any, prefix: str) -> None:
+    group.add_argument(f"--{prefix}header", action=argparse.BooleanOptionalAction)
+    group.add_argument(f"--{prefix}separator", metavar="MARK", help=f"{', '.join(SEPARATORS)} or a character")
+    group.add_argument(f"--{prefix}decimal", metavar="MARK", help="point or comma")
+    group.add_argument(f"--{prefix}encoding", metavar="NAME", help="such as utf-8 or cp1252")
+    group.add_argument(f"--{prefix}sheet", metavar="NAME")
 
 
 def _add_model(command: argparse.ArgumentParser) -> None:
@@ -73,11 +87,11 @@ def _add_model(command: argparse.ArgumentParser) -> None:
         if name == "k":  # each command has its own, since `evaluate` takes a range
             continue
         if declared.default is False:
-            group.add_argument(option, action="store_true", help=declared.help)
+            group.add_argument(option, action=argparse.BooleanOptionalAction, help=declared.help)
             continue
         kind = str.lower if declared.choices else type(declared.span[0]) if declared.span else str
-        shown = f"{declared.help} Default: %(default)s"
-        group.add_argument(option, type=kind, choices=declared.choices, default=declared.default, help=shown)
+        shown = declared.help + (f" Default: {declared.default}" if declared.default is not None else "")
+        group.add_argument(option, type=kind, choices=declared.choices, help=shown)
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -1,32 +1,35 @@
-"""inspect, evaluate and predict. Results go to standard output; notes and progress to standard error."""
+"""The commands. Results go to standard output; notes and progress to standard error."""
 
 import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
-from knn_core.analysis.scores import sweep
-from knn_core.analysis.tuning import choose_k
+from knn_core.analysis.scores import Scores
+from knn_core.analysis.sweep import Sweep, sweep
+from knn_core.analysis.validation import choose_k
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
+from knn_core.planning.choice import planned
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.tables.load import load_table
-from knn_core.tables.options import ReadOptions
+from knn_core.tables.load import open_run, run_of
+from knn_core.tables.options import FILE_OPTIONS, ReadOptions
+from knn_core.tables.runs import Run, run_bytes
 from knn_core.tables.writing import write_whole
 
 _QUIET_SECONDS = 0.5  # a quicker command shows no progress bar
 
 
 def inspect_command(arguments: Namespace) -> None:
-    data = _load(arguments)
+    data, _ = _load(arguments)
     origin = data.origin
     report: dict[str, Any] = {
         "format": origin.form,
@@ -50,28 +53,31 @@ def inspect_command(arguments: Namespace) -> None:
 
 
 def evaluate_command(arguments: Namespace) -> None:
-    data, ks = _load(arguments), arguments.k
+    (data, settings), ks = _load(arguments), arguments.k
     report: dict[str, Any] = {}
     if arguments.cv is not None:
         with _progress("Cross-validating") as progress:
             most = ks[-1] if ks and len(ks) > 1 else MAX_K
-            choice = choose_k(data, _settings(arguments, 1), arguments.cv, arguments.score, most, progress)
+            choice = choose_k(data, settings, arguments.cv, arguments.score, most, progress)
         lines = enumerate(zip(choice.scores.tolist(), choice.errors.tolist(), strict=True), 1)
         report["cv"] = {
             "folds": arguments.cv,
-            "score": arguments.score,
+            "score": choice.score,
             "best_k": choice.best_k,
             "simplest_k": choice.simplest_k,
         }
         report["cv"]["results"] = [{"k": k, "score": score, "standard_error": error} for k, (score, error) in lines]
         ks = ks or range(choice.best_k, choice.best_k + 1)
-    ks = ks or range(Settings().k, Settings().k + 1)
-    experiment = Experiment(data, _settings(arguments, ks[-1]))
+    ks = ks or range(settings.k, settings.k + 1)
+    experiment = Experiment(data, replace(settings, k=ks[-1]))
     with _progress("Searching") as progress:
         result = sweep(experiment, progress)
-    baseline, notes = result.scores(ks[-1]).baseline, data.origin.remarks
+    scores = result.scores(ks[-1])
+    baseline, notes = scores.baseline, [*data.origin.remarks, *scores.notes]
+    results = [line | {"recall": _recalls(result.scores(int(line["k"])))} for line in result.table(ks)]
     report |= {"label": data.label, "train_rows": len(experiment.train), "test_rows": len(experiment.test)}
-    report |= {"baseline": baseline, "results": result.table(ks), "notes": notes}
+    report |= {"split": scores.split, "tested_on": scores.tested_on, "verdict": scores.verdict}
+    report |= {"baseline": baseline, "results": results, "notes": [*notes, *[scores.tested_on] * scores.overlap]}
     if arguments.json:
         print(json.dumps(report, indent=2))
         return
@@ -80,27 +86,27 @@ def evaluate_command(arguments: Namespace) -> None:
     print(
         f"Predicting {quoted(data.label)}: {len(experiment.train):,} training rows, {len(experiment.test):,} test rows"
     )
-    print(f"{'K':>4} {'correct':>8} {'total':>8} {'accuracy':>9}")
-    for line in report["results"]:
-        print("{k:>4} {correct:>8} {total:>8} {accuracy:>9.4f}".format(**line))
+    _print_results(result, ks)
     print(f"Always guessing the commonest class scores {baseline:.4f}.")
+    if not scores.overlap:
+        print(scores.tested_on)
+    if scores.overlap or scores.rare is not None:
+        print(f"At K = {ks[-1]}: {scores.verdict}")
     if arguments.cv is not None:
         print(
-            f"Recommended K: {choice.best_k} (cross-validated {arguments.score} score {choice.best_score:.4f}); "
+            f"Recommended K: {choice.best_k} (cross-validated {choice.score} score {choice.best_score:.4f}); "
             f"the simplest within one standard error is K = {choice.simplest_k}."
         )
 
 
 def predict_command(arguments: Namespace) -> None:
-    output = Path(arguments.output)
-    for given in filter(None, (arguments.data, arguments.new, arguments.test)):
-        if output.exists() and Path(given).exists() and output.samefile(given):
-            raise KNNLabError(f"{quoted(output, 200)} is one of the inputs; choose another name for the output.")
+    output = _output(arguments)
     if output.suffix.lower() in (".xlsx", ".xls") or (output.exists() and not output.is_file()):
         raise KNNLabError(f"The output must be a CSV file, not {quoted(output, 200)}.")
-    data = _load(arguments)
+    data, settings = _load(arguments)
+    options = {name: getattr(arguments, f"new_{name}") for name in FILE_OPTIONS}
     with _progress("Predicting") as progress:
-        result = predict(data, arguments.new, _settings(arguments, arguments.k), progress)
+        result = predict(data, arguments.new, settings, progress, **options)
     write_whole(output, result.csv())
     _tell([*data.origin.remarks, *(f"New file: {note}" for note in result.notes)])
     print(
@@ -109,16 +115,57 @@ def predict_command(arguments: Namespace) -> None:
     )
 
 
-COMMANDS = {"inspect": inspect_command, "evaluate": evaluate_command, "predict": predict_command}
+def save_command(arguments: Namespace) -> None:
+    output, run = _output(arguments), _run(arguments)
+    data = open_run(run)
+    Experiment(data, run.settings)  # a run that cannot be opened is not worth saving
+    write_whole(output, run_bytes(run, data))
+    _tell(data.origin.remarks)
+    print(f"Saved {counted(len(data), 'row')}, how they are read and the settings to {output}.")
 
 
-def _load(arguments: Namespace) -> Dataset:
-    options = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
-    return load_table(arguments.data, arguments.test, size=arguments.size, noise=arguments.noise, **options)
+COMMANDS = {"inspect": inspect_command, "evaluate": evaluate_command, "predict": predict_command, "save": save_command}
 
 
-def _settings(arguments: Namespace, k: int) -> Settings:
-    return Settings(k, **{name: getattr(arguments, name) for name in DECLARED if name != "k"})
+def _output(arguments: Namespace) -> Path:
+    output = Path(arguments.output)
+    for given in filter(None, (arguments.data, getattr(arguments, "new", None), arguments.test)):
+        if output.exists() and Path(given).exists() and output.samefile(given):
+            raise KNNLabError(f"{quoted(output, 200)} is one of the inputs; choose another name for the output.")
+    return output
+
+
+def _print_results(result: Sweep, ks: range) -> None:
+    """With a rare class, accuracy alone would mislead."""
+    rare = result.scores(ks[-1]).rare_tested
+    more = "" if rare is None else f" {'balanced':>9}  {quoted(result.experiment.dataset.classes[rare])} found"
+    print(f"{'K':>4} {'correct':>8} {'total':>8} {'accuracy':>9}{more}")
+    for k in ks:
+        scores = result.scores(k)
+        if rare is not None:
+            more = f" {scores.balanced_accuracy:>9.4f}  {scores.outcomes(rare)[0]} of {scores.support[rare]}"
+        print(f"{k:>4} {scores.correct:>8} {scores.total:>8} {scores.accuracy:>9.4f}{more}")
+
+
+def _recalls(scores: Scores) -> dict[str, float]:
+    """Of the classes that the test rows have."""
+    return {scores.classes[at]: recall for at, recall in enumerate(scores.recall.tolist()) if scores.support[at]}
+
+
+def _run(arguments: Namespace) -> Run:
+    """The files, with the options and settings that were given laid over those of a saved run."""
+    given = {name: value for name, value in vars(arguments).items() if value is not None and name != "k"}
+    options = {name: value for name, value in given.items() if name in vars(ReadOptions())}
+    run = run_of(arguments.data, arguments.test, size=arguments.size, noise=arguments.noise, **options)
+    settings = {name: value for name, value in given.items() if name in DECLARED}
+    if (k := getattr(arguments, "k", None)) is not None:
+        settings["k"] = k[-1] if isinstance(k, range) else k
+    return replace(run, settings=replace(run.settings, **settings))
+
+
+def _load(arguments: Namespace) -> tuple[Dataset, Settings]:
+    run = _run(arguments)
+    return planned(open_run(run), run.settings), run.settings
 
 
 def _tell(notes: Iterable[str]) -> None:

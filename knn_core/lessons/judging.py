@@ -1,23 +1,25 @@
-"""Lessons on judging a model: bias and variance, tuning on the test set, rare classes, and the classic table."""
+"""Lessons on judging a model: bias and variance, three scores that mislead, and the classic table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.robustness import reshuffled
-from knn_core.analysis.scores import sweep, training_accuracy
+from knn_core.analysis.robustness import RESHUFFLES, reshuffled
+from knn_core.analysis.sweep import evaluate, sweep, training_curve
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.lessons.panels import Panel, Sample, as_dataset, panel
 from knn_core.settings import Settings
+from knn_core.splits import GROUP, Plan
 from knn_core.tables.load import load_table
-from knn_core.tables.synthetic import generate
+from knn_core.tables.synthetic import arrays_csv, generate
 
 SIDE_BY_SIDE = (1, 15, 100)
 SWEEP = (1, 2, 3, 4, 5, 7, 9, 11, 13, 15, 19, 23, 27, 33, 41, 49, 59, 71, 85, 100, 120, 145, 175, 210, 240)
 CLASSIC_K, CLASSIC_SHUFFLES = 15, 50
+PEOPLE = 30
 _SQUARE = (0.0, 1.0, 0.0, 1.0)
 
 
@@ -62,7 +64,7 @@ def error_curves(seed: int) -> ErrorCurves:
     experiment = Experiment(_waves(seed), Settings(SWEEP[-1], scale="none"))
     dataset, test = experiment.dataset, experiment.test
     bayes = float(((_chance_of_b(dataset.take(test)) > 0.5) != dataset.labels[test]).mean())
-    return ErrorCurves(1 - training_accuracy(experiment), 1 - sweep(experiment).accuracy, bayes)
+    return ErrorCurves(1 - training_curve(experiment), 1 - sweep(experiment).accuracy, bayes)
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,22 @@ def rare_class(percent: int, seed: int) -> list[Panel]:
     dataset = as_dataset(sample(600), sample(3000))
     runs = (("Plain vote", False), ("Balanced vote", True))
     return [panel(title, dataset, Settings(25, balance=balance), (-3.5, 4.0, -3.5, 4.0)) for title, balance in runs]
+
+
+def same_subject(recordings: int, seed: int) -> list[Panel]:
+    """Thirty people with a few near-equal rows each. Their classes are unrelated to where they lie."""
+    random = np.random.RandomState(seed)
+    people = np.arange(PEOPLE).repeat(recordings)
+    points = random.uniform(0.05, 0.95, (PEOPLE, 2))[people] + random.normal(scale=0.015, size=(len(people), 2))
+    dataset = load_table(arrays_csv(points, people % 2), features=("x", "y"))
+    plans = {"Rows split at random": Plan(), "People kept apart": Plan(GROUP, people, "person")}
+    panels = []
+    for title, plan in plans.items():
+        split = replace(dataset, plan=plan)
+        runs = [evaluate(split, run) for run in reshuffled(Settings(1), RESHUFFLES)]
+        pooled = replace(runs[0], confusion=np.sum([run.confusion for run in runs], axis=0))
+        panels.append(replace(panel(title, split, Settings(1), _SQUARE), scores=pooled))
+    return panels
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.analysis.regions import PAIR, Box, Regions, View, make_view, regions
-from knn_core.analysis.scores import Scores, sweep
+from knn_core.analysis.scores import Scores
+from knn_core.analysis.sweep import sweep
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.settings import Settings
+from knn_core.splits import Plan
 from knn_core.tables.load import load_table
 from knn_core.tables.synthetic import arrays_csv
 
@@ -30,7 +32,8 @@ class Panel:
 
 def as_dataset(train: Sample, test: Sample, names: tuple[str, str] = ("x", "y")) -> Dataset:
     header = ",".join(names)
-    return load_table(arrays_csv(*train, header), arrays_csv(*test, header), label="class", features=names)
+    dataset = load_table(arrays_csv(*train, header), arrays_csv(*test, header), label="class", features=names)
+    return replace(dataset, plan=Plan())  # a lesson decides for itself what is tested
 
 
 def panel(title: str, dataset: Dataset, settings: Settings, box: Box | None = None, size: int = 512) -> Panel:

@@ -95,8 +95,11 @@ class _Painter:
             queries = index.embed(np.ascontiguousarray(self._plane.at(lines, columns)))
             lengths = index.metric.between(queries, query_ids, index.points, points)
             voters = self._roll.look_up(index.rank(Candidates(query_ids, points, lengths)))
-            shares = self._voting.shares(voters, index.k).max(axis=1) if self._shade else np.empty(0)
-            self._fill(1, lines, columns, self._voting.winners(voters, index.k), shares)
+            winners = self._voting.winners(voters, index.k)
+            shares = (
+                self._voting.shares(voters, index.k)[np.arange(len(winners)), winners] if self._shade else np.empty(0)
+            )
+            self._fill(1, lines, columns, winners, shares)
 
     def _fill(self, side: int, lines: Ints, columns: Ints, winners: Ints, shares: Floats) -> None:
         across = len(self.winners) // side

@@ -8,6 +8,7 @@ from knn_core.arrays import Bools, Floats, Ints
 from knn_core.classifier import KNNClassifier
 from knn_core.search.speed.copies import first_copies
 from knn_core.voters import cross_count
+from knn_core.voting import VOTE_TIE
 
 _MARGIN = 1 + 1e-6  # far above rounding and the tie tolerance
 
@@ -33,7 +34,7 @@ class Judge:
     def __init__(self, model: KNNClassifier, exact_shares: bool) -> None:
         index, ballots = model.index_, model.voting_.ballots
         self._k, self._rows, self._roll, self._exact_shares = index.k, index.rows, model.roll_, exact_shares
-        self._class_weights = model.voting_.class_weights[:, None]
+        self._class_weights, self._cutoff = model.voting_.class_weights[:, None], model.voting_.cutoff
         self._power = ballots.power * (2 if index.metric.angular else 1)
         self._sites = first_copies(index.points, share=0.05) if ballots.shared else None
 
@@ -63,15 +64,30 @@ class Judge:
             high = np.where(lone, high, certain_votes(near.lengths - drift) + most * strongest)
         low, high = low * self._class_weights, high * self._class_weights
 
-        best = low.max(axis=0)
-        alive = high * _MARGIN >= best
-        fixed = (low == high).all(axis=0)
+        totals = np.maximum(low.sum(axis=0), 1e-300)
+        shares_are_known = (low == high).all(axis=0) | (np.count_nonzero(high, axis=0) == 1)
+        lowest, highest = self._after_cutoff(low, high)
+        winners, best = lowest.argmax(axis=0), lowest.max(axis=0)
+        alive = highest * _MARGIN >= best
         decided = alive.sum(axis=0, dtype=np.int32) == 1
         if self._exact_shares:
-            decided &= fixed | (np.count_nonzero(high, axis=0) == 1)
+            decided &= shares_are_known
         # With all voters at one site, none is nearer than another: a tied vote goes to the smallest label.
-        decided |= one_site & (seats == self._k) & (alive == (low == best)).all(axis=0)
-        return decided, low.argmax(axis=0), best / np.maximum(low.sum(axis=0), 1e-300)
+        decided |= one_site & (seats == self._k) & (alive == (lowest == best)).all(axis=0)
+        return decided, winners, low[winners, np.arange(count)] / totals
+
+    def _after_cutoff(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """The class with a cut-off gets all or nothing: all at worst if it must reach it, and at best if it may."""
+        if self._cutoff is None:
+            return low, high
+        number, share = self._cutoff
+        share, margin = share * (1 - VOTE_TIE), _MARGIN if self._power else 1 + VOTE_TIE / 10
+        rivals_low, rivals_high = (np.delete(bound, number, axis=0).sum(axis=0) for bound in (low, high))
+        must = low[number] >= share * margin * (low[number] + rivals_high)
+        may = high[number] * margin >= share * (high[number] + rivals_low)
+        low, high = low.copy(), high.copy()
+        low[number], high[number] = np.where(must & (low[number] > 0), np.inf, -1), np.where(may, np.inf, -1)
+        return low, high
 
     def _weight(self, lengths: Floats) -> Floats:
         """A length that may reach zero gets a weight that no sum of others can match."""

@@ -46,6 +46,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
+    def column(self, name: str) -> Cells:
+        return self.cells[self.names.index(name)]
+
     def subset(self, positions: Ints) -> "Table":
         cells = [pick(column, positions) for column in self.cells]
         return Table(self.names, cells, self.row_numbers[positions], self.has_header, self.row_names)

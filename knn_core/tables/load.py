@@ -1,7 +1,7 @@
 """The one way in for every table: dashboard uploads, the command line and Python."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
 from knn_core.tables.matching import NewRows, read_new_rows, with_test_file
 from knn_core.tables.names import loose
 from knn_core.tables.options import ReadOptions
+from knn_core.tables.runs import Run, columns_of, is_run, read_run
 from knn_core.tables.samples import BUNDLED, SAMPLES, bundled_file
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv
 
@@ -34,22 +35,50 @@ def load_table(
     limits: Limits = LOCAL,
     **options: Any,
 ) -> Dataset:
-    """Read a labelled table from a path, a sample's name, a file's bytes or a DataFrame.
+    """Read a labelled table from a path, a sample's name, a file's bytes or a DataFrame. A file may be a saved run.
 
     Args:
         test: a separate test file, which replaces the split.
         size, noise: for the synthetic samples.
         options: overrides of the reader's guesses; the fields of `ReadOptions`.
     """
-    choices = ReadOptions(**options)
-    known = replace(choices, encoding="utf-8", separator=",") if _sample_named(source) else choices
-    grid = read_grid(_content_of(source, limits, size, noise), known, limits)
+    return open_run(run_of(source, test, size=size, noise=noise, limits=limits, **options), limits)
+
+
+def run_of(
+    source: Source,
+    test: Source | None = None,
+    *,
+    size: int = DEFAULT_SIZE,
+    noise: float = DEFAULT_NOISE,
+    limits: Limits = LOCAL,
+    **options: Any,
+) -> Run:
+    """The files and options behind `load_table`. Those that are given replace a saved run's."""
+    content, given = _content_of(source, limits, size, noise), ReadOptions.of(options).changed()
+    if isinstance(content, bytes) and is_run(content):
+        run = read_run(content, limits)
+    else:
+        run = Run(_name_of(source), content, sample=_sample_named(source) is not None)
+    if test is not None:
+        with _blamed_on("Test file"):
+            run = replace(run, test_name=_name_of(test), test=_content_of(test, limits))
+    return replace(run, reading=replace(run.reading, **given), columns=None) if given else run
+
+
+def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
+    known = replace(run.reading, encoding="utf-8", separator=",") if run.sample else run.reading
+    grid = read_grid(run.content, known, limits)
     notes = list(grid.notes)
-    dataset = build_dataset(grid, find_table(grid, choices.header, notes), choices, limits, notes)
-    if test is None:
+    table = find_table(grid, run.reading.header, notes)
+    dataset = build_dataset(grid, table, run.reading, limits, notes.copy(), run.sample)
+    if run.columns and run.columns != columns_of(dataset):  # it was saved by a release that guessed otherwise
+        dataset = build_dataset(grid, table, replace(run.reading, **run.columns), limits, notes, run.sample)
+    dataset = replace(dataset, origin=replace(dataset.origin, settings=run.settings, test_name=run.test_name))
+    if run.test is None:
         return dataset
     with _blamed_on("Test file"):
-        return with_test_file(dataset, _content_of(test, limits), limits)
+        return with_test_file(dataset, run.test, limits)
 
 
 def as_dataset(data: Data) -> Dataset:
@@ -61,21 +90,24 @@ class Outline(NamedTuple):
     sheets: tuple[str, ...]
 
 
-def outline_of(source: Source, limits: Limits, options: Mapping[str, Any]) -> Outline:
-    """As much as can be learned of a file that `load_table` refuses, so that the user can choose differently."""
+def outline_of(content: Content, options: ReadOptions, limits: Limits) -> Outline:
+    """As much as can be learned of a file that is refused, so that the user can choose differently."""
     names: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     with suppress(KNNLabError):
-        raw = _content_of(source, limits)
-        choices = ReadOptions(**{name: value for name, value in options.items() if name not in ("size", "noise")})
-        sheets = read_grid(raw, ReadOptions(), limits).sheets if isinstance(raw, bytes) and is_workbook(raw) else ()
-        names = find_table(read_grid(raw, choices, limits), choices.header, []).names
+        sheets = (
+            read_grid(content, ReadOptions(), limits).sheets
+            if isinstance(content, bytes) and is_workbook(content)
+            else ()
+        )
+        names = find_table(read_grid(content, options, limits), options.header, []).names
     return Outline(names, sheets)
 
 
-def load_new_rows(source: Source, dataset: Dataset, limits: Limits = LOCAL) -> NewRows:
+def load_new_rows(source: Source, dataset: Dataset, limits: Limits = LOCAL, **options: Any) -> NewRows:
     with _blamed_on("New file"):
-        return read_new_rows(_content_of(source, limits), dataset, limits)
+        run = run_of(source, limits=limits, **options)
+        return read_new_rows(run.content, dataset, run.reading, limits)
 
 
 @contextmanager
@@ -84,6 +116,10 @@ def _blamed_on(file: str) -> Iterator[None]:
         yield
     except KNNLabError as error:
         raise KNNLabError(f"{file}: {error}") from None
+
+
+def _name_of(source: Source) -> str:
+    return Path(source).name if isinstance(source, str | os.PathLike) else "table"
 
 
 def _sample_named(source: Source) -> str | None:

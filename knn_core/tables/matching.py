@@ -10,8 +10,9 @@ from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.tables.cells.categories import MISSING, in_order, match_categories
 from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
+from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.formats.detect import Content, read_grid
-from knn_core.tables.grid import Grid, Table, columns_of
+from knn_core.tables.grid import Grid, Table
 from knn_core.tables.guess.header import Training
 from knn_core.tables.guess.label import classes_of
 from knn_core.tables.guess.layout import find_table
@@ -31,10 +32,10 @@ class NewRows:
     decimal: str = "."
 
 
-def read_new_rows(raw: Content, dataset: Dataset, limits: Limits) -> NewRows:
-    """The second file may be saved differently, so its dialect is guessed afresh; the user's overrides still hold."""
-    options, training = dataset.origin.options, dataset.origin.table
-    grid = read_grid(raw, replace(options, sheet=None), limits)
+def read_new_rows(raw: Content, dataset: Dataset, options: ReadOptions, limits: Limits) -> NewRows:
+    """The second file may be saved differently, so it has its own options and is read on its own evidence."""
+    training = dataset.origin.table
+    grid = read_grid(raw, options, limits)
     if len(dataset.features) == 1 and grid.separator in (",", " ") and _is_one_column(grid, dataset.features[0]):
         grid = read_grid(raw, ReadOptions(separator=";", encoding=options.encoding), limits)
     notes = list(grid.notes)
@@ -42,9 +43,9 @@ def read_new_rows(raw: Content, dataset: Dataset, limits: Limits) -> NewRows:
         folded(name) for names in (dataset.classes, *(f.categories or () for f in dataset.features)) for name in names
     }
     like = Training(training.names if training.has_header else (), len(training.names), values)
-    table = find_table(grid, options.header if not training.has_header else None, notes, like)
+    table = find_table(grid, options.header, notes, like)
     limits.check("cells", len(table) * encoded_width(dataset.features))
-    notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
+    notation = notation_of(table, grid.separator, options.decimal, dataset.origin.options.keep_case)
     if notation.guessed and grid.separator == dataset.origin.separator:  # a few rows may not show their decimal mark
         comma = any(feature.decimal == "," for feature in dataset.features)
         notation = replace(notation, usual_decimal="," if comma else ".", guessed=False)
@@ -59,15 +60,30 @@ def _is_one_column(grid: Grid, feature: Feature) -> bool:
     )
 
 
-def typed_row(typed: Mapping[str, str | float | None], dataset: Dataset) -> Floats:
-    """One row of values, (1, features), from feature names and what was typed for them."""
-    texts = ["" if (value := typed.get(feature.name)) is None else str(value) for feature in dataset.features]
-    table = Table(tuple(f.name for f in dataset.features), columns_of([texts]), np.ones(1, int), True, False)
-    return _match(table, Notation(None, ".", False, False), dataset, [], by_name=True).values
+def typed_row(typed: Mapping[str, str], dataset: Dataset) -> Floats:
+    """One row of values, (1, features), from what was typed for each feature, read as the file's cells are."""
+    return np.array([[_typed_value(typed.get(feature.name, "").strip(), feature) for feature in dataset.features]])
+
+
+def as_typed(feature: Feature, value: float) -> str:
+    """A value as the file would write it."""
+    return feature.categories[int(value)] if feature.categories else f"{value:.10g}".replace(".", feature.decimal)
+
+
+def _typed_value(text: str, feature: Feature) -> float:
+    if not text:
+        return np.nan
+    if feature.categories:
+        (place,) = match_categories([text], feature.categories)
+        return UNSEEN if place is None else place
+    for decimal in (feature.decimal, ".", ","):
+        if (value := parse_number(text.removesuffix(feature.unit).strip(), decimal)) is not None:
+            return value
+    raise KNNLabError(f"{quoted(text)} is not a number, which {quoted(feature.name)} must be.")
 
 
 def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
-    test = read_new_rows(raw, dataset, limits)
+    test = read_new_rows(raw, dataset, dataset.origin.options.for_test_file(), limits)
     if test.label is None:
         raise KNNLabError(f"It has no label column {quoted(dataset.label)}; use Predict for rows without labels.")
     limits.check("cells", dataset.values.size + test.values.size, "Together with the training file, it")
@@ -105,9 +121,9 @@ def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
     )
 
 
-def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str], by_name: bool = False) -> NewRows:
+def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str]) -> NewRows:
     wanted = [*(feature.name for feature in dataset.features), dataset.label]
-    *found, label_place = match_names(wanted, table.names) if by_name else _places(wanted, table, dataset)
+    *found, label_place = _places(wanted, table, dataset)
     if missing := [name for name, place in zip(wanted, found, strict=False) if place is None]:
         raise KNNLabError(f"It lacks the feature {listed(missing)}; its columns are {listed(table.names, 8)}.")
     places = [place for place in (*found, label_place) if place is not None]

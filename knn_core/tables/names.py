@@ -19,6 +19,8 @@ NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "row", "user", "customer
 NUMBERING_WORDS |= {"case", "record", "phone", "n", "s", "sl", "sn", "sr", "obs", "order", "student", "employee"}
 NUMBERING_WORDS |= {"passenger", "person", "subject", "member", "client", "product", "nummer", "numero"}
 DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "when", "dob", "created", "updated"}
+TIME_WORDS = DATE_WORDS | {"time", "t", "second", "seconds", "minute", "hour", "day", "week", "month", "year", "step"}
+SUBJECT_WORDS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer", "student"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 
 

@@ -1,6 +1,8 @@
 """The user's overrides for everything the reader would otherwise guess."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from knn_core.errors import KNNLabError, quoted
 
@@ -9,36 +11,68 @@ DECIMALS = {"point": ".", "comma": ","}
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "cp932")
 
 
+FILE_OPTIONS = ("header", "separator", "decimal", "encoding", "sheet")
+"""Those that are about a file and not its columns. A test file has its own, which start with `test_`."""
+
+COLUMN_LISTS = ("features", "drop", "keep", "numeric", "categorical")
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """None, or an empty tuple, leaves the choice to the reader."""
 
     label: str | None = None
-    features: tuple[str, ...] | None = None
+    features: tuple[str, ...] | None = None  # exactly these
+    drop: tuple[str, ...] = ()  # the reader's choice without these
+    keep: tuple[str, ...] = ()  # and with these
     numeric: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    keep_case: bool = False
     header: bool | None = None
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
-    keep_case: bool = False
+    test_header: bool | None = None
+    test_separator: str | None = None
+    test_decimal: str | None = None
+    test_encoding: str | None = None
+    test_sheet: str | None = None
 
     def __post_init__(self) -> None:
-        # A DataFrame's columns may be named by numbers.
-        for field in ("features", "numeric", "categorical"):
-            if (names := getattr(self, field)) is not None:
-                object.__setattr__(self, field, tuple(map(str, [names] if isinstance(names, str | int) else names)))
-        for field in ("label", "separator", "decimal", "encoding", "sheet"):
-            if (text := getattr(self, field)) is not None:
-                object.__setattr__(self, field, str(text))
-        if self.separator is not None:
-            mark = {**SEPARATORS, "\\t": "\t"}.get(self.separator, self.separator)
-            if len(mark) != 1 or not "\t" <= mark <= "~" or mark in '"\r\n':
-                choices = ", ".join(SEPARATORS)
-                raise KNNLabError(f"The separator must be {choices} or one plain character, not {quoted(mark)}.")
-            object.__setattr__(self, "separator", mark)
-        if self.decimal is not None:
-            if (mark := DECIMALS.get(self.decimal, self.decimal)) not in DECIMALS.values():
-                raise KNNLabError(f"The decimal mark must be point or comma, not {quoted(mark)}.")
-            object.__setattr__(self, "decimal", mark)
+        for name, value in vars(self).items():
+            if value is not None:
+                object.__setattr__(self, name, _tidied(name.removeprefix("test_"), value))
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "ReadOptions":
+        if unknown := options.keys() - vars(cls()):
+            raise KNNLabError(f"There is no reading option {quoted(min(unknown))}.")
+        return cls(**options)
+
+    def for_test_file(self) -> "ReadOptions":
+        return ReadOptions(**{name: getattr(self, f"test_{name}") for name in FILE_OPTIONS})
+
+    def changed(self) -> dict[str, Any]:
+        defaults = vars(ReadOptions())
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}
+
+
+def _tidied(option: str, value: Any) -> object:
+    """Names become text, because a DataFrame's columns may be named by numbers."""
+    if option in COLUMN_LISTS:
+        return tuple(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
+    if option in ("header", "keep_case"):
+        return bool(value)
+    if option == "separator":
+        mark = {**SEPARATORS, "\\t": "\t"}.get(str(value), str(value))
+        if len(mark) != 1 or not "\t" <= mark <= "~" or mark in '"\r\n':
+            raise KNNLabError(
+                f"The separator must be {', '.join(SEPARATORS)} or one plain character, not {quoted(mark)}."
+            )
+        return mark
+    if option == "decimal":
+        if (mark := DECIMALS.get(str(value), str(value))) not in DECIMALS.values():
+            raise KNNLabError(f"The decimal mark must be point or comma, not {quoted(mark)}.")
+        return mark
+    return str(value)

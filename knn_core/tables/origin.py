@@ -6,8 +6,11 @@ import numpy as np
 
 from knn_core.arrays import Ints
 from knn_core.errors import listed
+from knn_core.settings import Settings
 from knn_core.tables.grid import Table
 from knn_core.tables.options import ReadOptions
+
+IDENTIFIER, DATE, ROW_NAMES = "an identifier", "a date or time", "row names"
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,21 @@ class Origin:
     sheets: tuple[str, ...] = ()
     separator: str | None = None
     test_table: Table | None = None
+    test_name: str | None = None
+    sample: bool = False  # bundled, and so known to need no guards
+    settings: Settings = Settings()  # those of a saved run
+
+    @property
+    def identifiers(self) -> list[str]:
+        return [name for name, reason in self.ignored.items() if reason in (IDENTIFIER, ROW_NAMES)]
+
+    @property
+    def dates(self) -> list[str]:
+        return [name for name, reason in self.ignored.items() if reason == DATE]
+
+    @property
+    def leaks(self) -> list[str]:
+        return [name for name, reason in self.ignored.items() if reason.endswith("(a leak)")]
 
     @property
     def left_out(self) -> list[str]:

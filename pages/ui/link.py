@@ -1,54 +1,140 @@
-"""The parts of a shared link that no widget holds: a sample's columns, and the query point.
+"""A State as text: the parameters of a link, and the private rest that only the visitor's own browser keeps."""
 
-Widgets keep themselves in the URL with bind="query-params".
-"""
-
-from typing import Any
-
-import streamlit as st
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 from knn_core.errors import KNNLabError
-from pages.ui.server.cached import Lab
-from pages.ui.source import Source
+from knn_core.experiment import Experiment
+from knn_core.settings import DECLARED, Cutoff
+from knn_core.tables.load import load_table
+from knn_core.tables.synthetic import SHAPES
+from pages.ui.choices import DECLARATIONS, INLETS, OF_TABLE, OWNERS, PATHS, File, Point, State
 
-_COLUMN_LISTS = ("features", "categorical")
+Params = dict[str, list[str]]
+
+MOST_POINTS = 2000
+
+_IN_LINKS = {"train_share": "share"}
+_NEVER_LINKED = (*INLETS, "drawing", "pen", *(name for name in PATHS if name.startswith("new_")))
+_BLANK = State()
 
 
-def adopt(source: Source) -> None:
-    """Read the link once, when a visitor arrives. What makes no sense is dropped."""
-    params = st.query_params
-    options: dict[str, Any] = {name: tuple(params.get_all(name)) for name in _COLUMN_LISTS if name in params}
-    options |= {"label": params["label"]} if "label" in params else {}
-    if source.private:
-        return
+def to_link(state: State) -> Params:
+    """Whatever differs from the defaults. Of a visitor's own data it holds nothing, not even a column's name."""
+    hidden = {*_NEVER_LINKED, *OF_TABLE * state.private, *("size", "noise") * (state.data not in SHAPES)}
+    return _written(state, [name for name in PATHS if name not in hidden and state.applies(name)])
+
+
+def from_link(params: Params, before: State = _BLANK) -> State:
+    """The state that a link describes, with what no link holds as it was before. Nonsense gives the default."""
+    state = _read(before, params, [name for name in PATHS if name not in (*_NEVER_LINKED, *OF_TABLE)])
+    if state.controls.scale == "none":
+        state = state.put(scale=_BLANK.get("scale"), normalize=False)
+    if state.private:
+        return state
+    state = _read(state, params, [name for name in OF_TABLE if name not in _NEVER_LINKED])
+    about_columns = [name for name in OF_TABLE if len(PATHS[name]) > 1]
     try:
-        if options and Source(source.name, source.options | options).load():
-            st.session_state.reading = options
+        if _written(state, about_columns):
+            Experiment(load_table(state.data, **state.table.reading.changed()), replace(state.settings, k=1))
     except KNNLabError:
-        pass
-    if point := read_point("point"):
-        st.session_state.point = point
+        return _read(state, {}, about_columns)
+    return state
 
 
-def read_point(name: str) -> tuple[float, float] | None:
+def to_snapshot(state: State) -> dict[str, Any]:
+    """What a reload would lose. For the sample on screen, the link has the rest."""
+    tables = {data: _written(replace(state, data=data), OF_TABLE) for data in state.tables}
+    return {"own": _written(state, ("file", "pen")), "drawing": state.drawing, "tables": tables}
+
+
+def from_snapshot(snapshot: Any, state: State) -> State:
+    """The browser is not trusted: everything is read as a link's parameters are, and damage restores nothing."""
     try:
-        x, y = map(float, st.query_params.get(name, "").split(","))
-    except ValueError:
-        return None
-    return (x, y) if abs(x) < 1e100 and abs(y) < 1e100 else None
+        restored = _read(state, snapshot["own"], ("file", "pen"))
+        pens, titles = DECLARATIONS["pen"].choices or {}, DECLARATIONS["data"].choices or {}
+        drawn = [Point(_number(x), _number(y), pens[name]) for x, y, name in snapshot["drawing"][:MOST_POINTS]]
+        for data in snapshot["tables"].keys() & titles.keys():
+            is_linked = data == state.data and not state.private
+            names = [name for name in OF_TABLE if name in _NEVER_LINKED or not is_linked]
+            restored = _read(replace(restored, data=data), snapshot["tables"][data], names)
+        return replace(restored, data=state.data, drawing=tuple(drawn))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return state
 
 
-def update(lab: Lab) -> None:
-    """Nothing from a visitor's own data is written here."""
-    wanted: dict[str, list[str]] = {name: [] for name in (*_COLUMN_LISTS, "label", "point")}
-    if not lab.source.private:
-        for name, value in lab.source.options.items():
-            if name in wanted:
-                wanted[name] = [value] if isinstance(value, str) else list(value)
-        if point := st.session_state.get("point"):
-            wanted["point"] = [",".join(map(repr, point))]
-    for name, values in wanted.items():
-        if not values:
-            st.query_params.pop(name, None)
-        elif st.query_params.get_all(name) != values:
-            st.query_params[name] = values
+def _written(state: State, names: Iterable[str]) -> Params:
+    values = ((name, state.get(name)) for name in names)
+    return {_IN_LINKS.get(name, name): _texts(name, value) for name, value in values if value != _BLANK.get(name)}
+
+
+def _read(state: State, params: Mapping[str, list[str]], names: Iterable[str]) -> State:
+    for name in names:
+        state = state.put(**{name: _BLANK.get(name)})
+        if texts := params.get(_IN_LINKS.get(name, name)):
+            with suppress(ValueError):  # Settings and ReadOptions raise it too
+                state = state.put(**{name: _value(name, [str(text) for text in texts])})
+    return state
+
+
+def _texts(name: str, value: Any) -> list[str]:
+    if name in DECLARATIONS and (choices := DECLARATIONS[name].choices):
+        return [choices[value]]
+    if name == "train_share":
+        return [f"{value * 100:.12g}"]
+    if isinstance(value, bool):
+        return [str(value).lower()]
+    if isinstance(value, File) or _kind(name) == tuple[str, ...]:
+        return [str(part) for part in value]
+    return [",".join(map(repr, value)) if type(value) is tuple else str(value)]
+
+
+def _value(name: str, texts: list[str]) -> Any:
+    declared, kind, text = DECLARATIONS.get(name), _kind(name), texts[-1]
+    if declared and declared.choices:
+        return _chosen(text, declared.choices)
+    if name == "train_share":
+        return round(_number(text) / 100, 14)
+    if kind is bool:
+        return _chosen(text, {True: "1", False: "0"})
+    if kind is File:
+        digest, size, file_name = texts
+        return File(digest, int(size), file_name)
+    if kind == tuple[str, ...]:
+        return tuple(texts)
+    if get_origin(kind) is tuple:
+        return tuple(part(_number(piece)) for part, piece in zip(get_args(kind), text.split(","), strict=True))
+    if kind in (str, Cutoff):
+        return text
+    number = kind(_number(text))
+    # Settings check themselves, and a saved run may hold one that lies beyond its slider.
+    if declared and declared.span and (name == "k" or name not in DECLARED):
+        least, most, _ = declared.span
+        if not least <= number <= most:
+            raise ValueError(text)
+    return number
+
+
+def _chosen(text: str, choices: Mapping[Any, str]) -> Any:
+    for value, title in choices.items():
+        if text.casefold() in (title.casefold(), str(value).casefold()):
+            return value
+    raise ValueError(text)
+
+
+def _number(text: str) -> float:
+    if not abs(number := float(text)) < 1e100:
+        raise ValueError(text)
+    return number
+
+
+@cache
+def _kind(name: str) -> Any:
+    """The choice's type, without None."""
+    hint = get_type_hints(OWNERS[name])[name]
+    is_optional = isinstance(hint, UnionType) and NoneType in get_args(hint)
+    return get_args(hint)[0] if is_optional else hint

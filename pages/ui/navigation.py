@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 if TYPE_CHECKING:
-    from pages.ui.server.cached import Lab
+    from pages.ui.lab import Lab
 
 TITLES = {
     "playground": "Playground",
@@ -19,22 +19,24 @@ TITLES = {
 }
 
 
+def script_of(name: str) -> Path:
+    return Path(__file__).parents[1] / f"{name}.py"
+
+
 def route() -> st.Page:
-    pages = [
-        st.Page(Path(__file__).parents[1] / f"{name}.py", title=title, default=name == "playground")
-        for name, title in TITLES.items()
-    ]
+    pages = [st.Page(script_of(name), title=title, default=name == "playground") for name, title in TITLES.items()]
     return st.navigation(pages, position="top")
 
 
 def current_lab() -> "Lab":
-    """The sidebar's choices.
+    """This rerun's Lab.
 
     A cold server answers a deep link by running the page without app.py, because the folder is called pages/.
     One call of st.navigation ends that, and the rerun then starts from app.py.
     """
-    if "lab" not in st.session_state:
+    from pages.ui import state  # it loads NumPy, which a cold server puts off until the loader is sent
+
+    if (lab := state.session().lab) is None:
         route()
         st.rerun()
-    lab: Lab = st.session_state.lab
     return lab

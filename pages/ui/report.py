@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 from knn_core.analysis.scores import Scores
-from knn_core.settings import Settings
+from knn_core.settings import DECLARED, Settings
 from pages.ui.browser.assets import PLOTLY_SCRIPT
 from pages.ui.figures.base import Figure, to_json
 
@@ -23,9 +23,11 @@ class Report:
     title: str
     label: str
     settings: Settings
+    test_name: str | None
     scores: Scores
     figures: list[Figure]  # the regions first
     regions_note: str
+    validation_note: str
     remarks: list[str]
     python: str
 
@@ -37,7 +39,9 @@ class Report:
             for name, rows, *ratios in lines
         )
         regions, *others = (_figure_html(figure, number) for number, figure in enumerate(self.figures))
-        settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in vars(self.settings).items())
+        shown = {DECLARED[name].title: self.settings.title_of(name) for name in DECLARED if self._applies(name)}
+        shown |= {"Test file": self.test_name} if self.test_name else {}
+        settings = "; ".join(f"{title}: {value}" for title, value in shown.items())
         remarks = "".join(f"<li>{escape(remark)}" for remark in self.remarks) or "<li>Nothing was changed or left out."
         return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -45,11 +49,18 @@ class Report:
 <script>{PLOTLY_SCRIPT.read_text(encoding="utf-8")}</script>
 <h1>Predicting {escape(self.label)} in {escape(self.title)}</h1>
 <p><b>{escape(scores.verdict)}</b>
-<p>Balanced accuracy {scores.balanced_accuracy:.1%}, MCC {scores.mcc:.3f}. Settings: {escape(settings)}.
+<p>{escape(" ".join([scores.tested_on, *scores.notes]))}
+<p>Balanced accuracy {scores.balanced_accuracy:.1%}, MCC {scores.mcc:.3f}. {escape(settings)}.
 <table><tr><th>Class<th>Test rows<th>Precision<th>Recall<th>F1{table}</table>
-{regions}<p>{escape(self.regions_note)}</p>{"".join(others)}
+{regions}<p>{escape(self.regions_note)}</p>{"".join(others)}<p>{escape(self.validation_note)}</p>
 <h2>The data</h2><ul>{remarks}</ul>
 <h2>Repeat this run</h2><pre>{escape(self.python)}</pre></html>"""
+
+    def _applies(self, name: str) -> bool:
+        needs = DECLARED[name].needs
+        if needs and getattr(self.settings, needs[0]) != needs[1]:
+            return False
+        return getattr(self.settings, name) is not None and not (name == "train_share" and self.test_name)
 
 
 def _figure_html(figure: Figure, number: int) -> str:

@@ -1,66 +1,106 @@
 """The data a visitor has chosen, before it is read."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
-from streamlit.runtime.uploaded_file_manager import UploadedFile
-
 from knn_core.dataset import Dataset
-from knn_core.errors import KNNLabError
-from knn_core.tables.limits import dashboard_limits
-from knn_core.tables.load import load_table
-from knn_core.tables.samples import SAMPLES
-from knn_core.tables.synthetic import points_csv
+from knn_core.errors import KNNLabError, quoted
+from knn_core.tables.limits import MEGABYTE, dashboard_limits
+from knn_core.tables.load import run_of
+from knn_core.tables.options import ReadOptions
+from knn_core.tables.runs import Run
+from knn_core.tables.synthetic import SHAPES, points_csv
+from pages.ui.choices import DECLARATIONS, DRAWING, UPLOAD, File, State
+from pages.ui.server.visitors import Visitor
 
-UPLOAD, DRAWING = "upload", "drawing"
-TITLES = SAMPLES | {DRAWING: "Draw your own", UPLOAD: "Your file"}
 DRAWING_BOX = (0.0, 10.0, 0.0, 10.0)
 DRAWING_FILE = "drawing.csv"
 
-Point = tuple[float, float, str]
+
+class NoDataError(KNNLabError):
+    """There is nothing to read yet, which is no fault of the data."""
 
 
 @dataclass(frozen=True)
 class Source:
-    name: str  # a sample, UPLOAD or DRAWING
-    options: dict[str, Any] = field(default_factory=dict)  # keyword arguments of load_table
-    file: UploadedFile | None = None
-    test_file: UploadedFile | None = None
-    points: tuple[Point, ...] = ()
+    state: State
+    visitor: Visitor
 
     @property
-    def private(self) -> bool:
-        return self.name in (UPLOAD, DRAWING)
-
-    @property
-    def identity(self) -> tuple[Hashable, ...]:
-        """Every upload gets a new random id, so files that differ in one cell never share a result."""
-        return self.name, self.points, *(file and file.file_id for file in (self.file, self.test_file))
+    def files(self) -> list[File]:
+        """The table, and then the test file."""
+        if self.state.data != UPLOAD or self.state.file is None:
+            return []
+        return [file for file in (self.state.file, self.state.table.test_file) if file]
 
     @property
     def title(self) -> str:
-        return self.file.name if self.file else TITLES[self.name]
+        return self.files[0].name if self.files else (DECLARATIONS["data"].choices or {})[self.state.data]
 
-    def load(self) -> Dataset:
-        content: str | bytes = self.name
-        if self.name == UPLOAD:
-            if self.file is None:
-                raise KNNLabError(
-                    "Upload a table in the sidebar, or pick a sample. A link does not carry uploaded data."
-                )
-            content = self.file.getvalue()
-        elif self.name == DRAWING:
-            if len({name for _, _, name in self.points}) < 2 or len(self.points) < 4:
-                raise KNNLabError(
-                    "Draw at least four points of two classes on the Playground. A link does not carry a drawing."
-                )
-            content = points_csv(self.points)
-        test = self.test_file.getvalue() if self.test_file else None
-        return load_table(content, test, limits=dashboard_limits(), **self.options)
+    @property
+    def reading(self) -> ReadOptions:
+        """While a chosen feature is the label it is no feature, and afterwards it is one again."""
+        reading = self.state.table.reading
+        if self.state.data == DRAWING:
+            return ReadOptions(label="class", features=("x", "y"))
+        features = tuple(name for name in reading.features or () if name != reading.label)
+        return replace(reading, features=features or None)
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        return {"size": self.state.size, "noise": self.state.noise} if self.state.data in SHAPES else {}
+
+    @property
+    def identity(self) -> tuple[Hashable, ...]:
+        """Files are known by the digest of all their bytes, so two that differ in one cell share no result."""
+        drawing = self.state.drawing if self.state.data == DRAWING else ()
+        return self.state.data, *self.shape.values(), drawing, *(file.digest for file in self.files)
+
+    @property
+    def owners(self) -> frozenset[str]:
+        """Results go when any of these does."""
+        return frozenset([self.visitor.name] if self.state.data == DRAWING else [file.digest for file in self.files])
+
+    def check(self) -> None:
+        """Raise unless the data is at hand. Only who holds a file's bytes may see results computed from them."""
+        if self.state.data == UPLOAD and not self.files:
+            raise NoDataError("Upload a table in the sidebar, or pick a sample. A link does not carry uploaded data.")
+        classes = [point.name for point in self.state.drawing]
+        if self.state.data == DRAWING and not (len(classes) >= 4 and 1 < len(set(classes)) < len(classes)):
+            raise NoDataError(
+                "Draw at least four points on the Playground: two classes, and a second point for one of them. "
+                "A link does not carry a drawing."
+            )
+        for file in self.files:
+            self.content(file)
+
+    def content(self, file: File) -> bytes:
+        dashboard_limits().check("file_megabytes", file.size / MEGABYTE, quoted(file.name))
+        if not file.digest or self.visitor.lacks(file.digest):
+            raise NoDataError(f"Restoring {quoted(file.name)} from this tab…")
+        return self.visitor.content(file.digest)
+
+    def run(self) -> Run:
+        """The data with the visitor's reading options. Those of a saved run became theirs when it was uploaded."""
+        self.check()
+        limits, data = dashboard_limits(), self.state.data
+        if data == UPLOAD:
+            run = run_of(*map(self.content, self.files), limits=limits)
+            run = replace(run, test_name=self.files[1].name) if self.files[1:] else run
+        else:
+            run = run_of(points_csv(self.state.drawing) if data == DRAWING else data, limits=limits, **self.shape)
+        name = run.name if run.columns else self._file_name
+        return replace(
+            run, name=name, reading=self.reading, columns=run.columns if run.reading == self.reading else None
+        )
 
     def as_arguments(self, dataset: Dataset) -> tuple[str, dict[str, Any]]:
         """What to pass to load_table or the command line to read the same table."""
-        name = self.file.name if self.file else DRAWING_FILE if self.name == DRAWING else self.name
-        test = {"test": self.test_file.name} if self.test_file else {}
-        return name, test | ({"label": dataset.label} if self.private else {}) | self.options
+        test = {"test": self.files[1].name} if self.files[1:] else {}
+        label = {"label": dataset.label} if self.state.private else {}
+        return self._file_name, test | label | self.shape | self.reading.changed()
+
+    @property
+    def _file_name(self) -> str:
+        return self.files[0].name if self.files else DRAWING_FILE if self.state.data == DRAWING else self.state.data

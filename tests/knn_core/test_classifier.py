@@ -119,3 +119,18 @@ def test_one_absurd_value_hides_no_distance(fit, rows, size, outlier, metric):
     distances, found = model.kneighbors([[2.25 * size]])
     assert values[found].tolist() == [[2, 3]]
     np.testing.assert_allclose(distances, [[0.25 * size, 0.75 * size]])
+
+
+@pytest.mark.parametrize("share", [0.1, 0.2, 0.5, 0.8, 1])
+@pytest.mark.parametrize("shape", ["smooth", "lattice"])
+def test_a_cutoff_calls_its_class_exactly_when_the_share_is_reached(shape, share):
+    for seed, (weights, ties) in enumerate(VOTES):
+        train, labels, queries, k = problem(shape, seed, queries=40)
+        model = KNNClassifier(k, weights=weights, ties=ties, cutoff=(labels[0], share)).fit(train, labels)
+        number = model.classes_.tolist().index(labels[0])
+        assert (model.predict_each_k(queries)[-1] == model.predict(queries)).all()
+        for query, winner in zip(queries, model.predict(queries), strict=True):
+            _, shares = by_the_book(textbook.ranked(train.tolist(), query), labels, k, weights, ties, False)
+            assert (winner == labels[0]) == (shares[number] >= share - 1e-12)
+            if winner != labels[0]:
+                assert shares[model.classes_.tolist().index(winner)] == pytest.approx(max(np.delete(shares, number)))

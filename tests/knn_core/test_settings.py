@@ -16,6 +16,16 @@ def test_every_declared_choice_is_taken_by_the_command_and_no_other(name):
         Settings(**{name: "other"})
 
 
-def test_the_command_starts_from_the_declared_defaults():
-    arguments = parse(["predict", "iris", "iris", "-o", "out.csv"])
-    assert Settings(**{name: getattr(arguments, name) for name in DECLARED}) == Settings()
+def test_every_setting_is_an_option_of_the_command():
+    assert DECLARED.keys() <= vars(parse(["predict", "iris", "iris", "-o", "out.csv"])).keys()
+
+
+@pytest.mark.parametrize("given", ["a=b=0.25", " a=b = 25%", "a=b=0,25", ("a=b", 0.25), {"a=b": 0.25}])
+def test_a_cutoff_may_be_written_in_several_ways(given):
+    assert Settings(cutoff=given).cutoff == ("a=b", 0.25)
+
+
+@pytest.mark.parametrize("given", ["a", "a=0", "a=20", "a=nan", 0.2, {"a": 0.2, "b": 0.3}])
+def test_a_bad_cutoff_is_refused(given):
+    with pytest.raises(KNNLabError, match="as in yes=0"):
+        Settings(cutoff=given)

@@ -2,7 +2,7 @@ import pytest
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
-from tests.support.pages import healthy
+from tests.support.pages import give, healthy
 from tests.support.servers import ROOT
 
 
@@ -19,10 +19,9 @@ def visit(warm):
         app.query_params.update(params)
         app.run()
         if file is not None:
-            app.file_uploader(key="file").set_value(("table.csv", file, "text/csv")).run()
+            give(app, file)
         if page != "playground":
-            app.switch_page(f"pages/{page}.py").query_params.update({} if file else params)
-            app.run()
+            app.switch_page(f"pages/{page}.py").run()
         return healthy(app)
 
     return opened

@@ -9,14 +9,17 @@ from streamlit.testing.v1 import AppTest
 
 from knn_core import Settings, choose_k, evaluate, load_table
 from knn_core.search.index import Index
+from knn_core.tables.load import open_run
+from pages.ui import lab
+from pages.ui.link import to_link
 from pages.ui.navigation import TITLES
-from pages.ui.server import cached
 from tests.support.files import (
     odd_tables,
     write_awkward,
 )
-from tests.support.pages import figures, healthy, option_value
+from tests.support.pages import box, choose, chosen, figures, give, healthy, option_value, picture_of, press, words
 from tests.support.servers import ROOT
+from tests.support.traps import leaky, rare, subjects
 
 
 @pytest.mark.parametrize("page", TITLES)
@@ -53,10 +56,10 @@ def test_a_random_walk_meets_no_traceback(visit, seed):
         if move < 0.25:
             app.switch_page(f"pages/{rng.choice(list(TITLES))}.py")
         elif move < 0.3:
-            app.file_uploader(key="file").set_value(("table.csv", rng.choice(tables), "text/csv"))
+            give(app, rng.choice(tables))
         elif move < 0.45:
-            app.session_state.tab = rng.choice(["Classes", "Curves", "Features", "Reshuffles", "Take it away"])
-            app.session_state.point = rng.gauss(0, 3), rng.gauss(0, 3)
+            tab = rng.choice(["Classes", "Curves", "Features", "Reshuffles", "Take it away"])
+            choose(app, tab=tab, point=(rng.gauss(0, 3), rng.gauss(0, 3)))
         elif widget.type == "slider":
             widget.set_value(type(widget.value)(rng.choice([widget.min, widget.max, widget.min + widget.step])))
         elif widget.type == "toggle":
@@ -103,7 +106,7 @@ def test_a_mangled_link_falls_back_to_defaults(visit):
 @pytest.mark.parametrize("data", ["Your file", "Draw your own"])
 def test_a_link_to_private_data_shows_no_other_results(visit, data):
     app = visit(data=data)
-    assert "A link does not carry" in [*app.error, *app.info][0].value
+    assert "A link does not carry" in app.info[0].value
     assert "confusion" not in figures(app)
 
 
@@ -119,22 +122,14 @@ def test_files_that_differ_in_one_cell_share_no_result(visit):
     rows = [f"{number % 997}.5,{'ab'[number % 2]}" for number in range(60_000)]
     first, second = ("\n".join(["x,c", *rows[:31_234], f"1.5,{label}", *rows[31_234:]]).encode() for label in "ab")
     app = visit("data", file=first)
-    app.file_uploader(key="file").set_value(("table.csv", second, "text/csv")).run()
+    give(app, second)
     counts = [figures(page)["balance"].data[0].x for page in (visit("data", file=first), app)]
     assert counts == [(30_001, 30_000), (30_000, 30_001)]
 
 
 def test_moving_k_repeats_no_search(visit, monkeypatch):
     app, searches, search = visit(data="Wine", seed="77"), [], Index.nearest
-    app.session_state.row = int(app.session_state.lab.experiment.test[0])
-    for page, tab in (
-        ("playground", ""),
-        ("choose_k", ""),
-        ("evaluate", "Classes"),
-        ("evaluate", "Curves"),
-        ("explain", ""),
-    ):
-        app.session_state.tab = tab or "Classes"
+    for page in ("playground", "choose_k", "evaluate", "explain"):
         app.switch_page(f"pages/{page}.py").run()
         with monkeypatch.context() as patch:
             patch.setattr(Index, "nearest", lambda *arguments: searches.append(1) or search(*arguments))
@@ -161,18 +156,18 @@ def test_recommendations_can_be_applied(visit):
 
 
 def test_slow_work_waits_for_its_button(visit, monkeypatch):
-    monkeypatch.setattr(cached, "_UNASKED_SECONDS", 0)
+    monkeypatch.setattr(lab, "_UNASKED_SECONDS", 0)
     app = visit("choose_k", seed="78")
-    assert len(figures(app)["validation"].data) == 2
+    assert "validation" not in figures(app)
     next(button for button in app.button if button.label == "Cross-validate").click().run()
-    assert len(figures(app)["validation"].data) > 2
+    assert [trace.name for trace in figures(app)["validation"].data if trace.name] == ["cross-validated"]
+    app.toggle(key="peek").set_value(True).run()
+    assert [trace.name for trace in figures(app)["validation"].data if trace.name] == ["cross-validated", "test"]
 
 
 def test_the_exported_python_gets_the_pages_numbers(visit, tmp_path, monkeypatch, capsys):
     write_awkward(tmp_path / "table.csv")
     app = visit("evaluate", file=(tmp_path / "table.csv").read_bytes(), k="8", share="55", tab="Take it away")
-    app.session_state.tab = "Take it away"
-    app.run()
     monkeypatch.chdir(tmp_path)
     exec(app.code[0].value, {})
     assert f"gets {capsys.readouterr().out.removesuffix(' correct' + chr(10))} test rows" in app.success[0].value
@@ -180,11 +175,11 @@ def test_the_exported_python_gets_the_pages_numbers(visit, tmp_path, monkeypatch
 
 def test_guesses_can_be_overridden(visit):
     app = visit("data", file=b"x\ty\tc\n1,200\t1\ta\n950\t1\tb\n3,400\t2\ta\n7\t2\tb\n8\t2\tb\n")
-    app.selectbox(key="read decimal").set_value(2).run()
-    app.selectbox(key="read label page").set_value(1).run()
-    data = app.session_state.lab.source.load()
-    assert (data.label, data.values[0, 0], app.selectbox(key="read label sidebar").value) == ("y", 1.2, 1)
-    app.selectbox(key="read separator").set_value(2).run()
+    box(app, "Decimal mark").set_value(",").run()
+    box(app, "Label").set_value("y").run()
+    data = open_run(app.session_state.session.lab.source.run())
+    assert (data.label, data.values[0, 0], app.sidebar.selectbox[1].value) == ("y", 1.2, "y")
+    box(app, "Separator").set_value(";").run()
     assert "only one column" in app.error[0].value
     next(button for button in app.button if button.label == "Undo my changes").click().run()
     assert not healthy(app).error
@@ -193,24 +188,21 @@ def test_guesses_can_be_overridden(visit):
 @pytest.mark.parametrize("lesson", range(1, 9))
 def test_every_view_of_every_lesson(visit, lesson):
     app = visit("learn")
-    app.button_group(key="lesson").set_value(lesson).run()
+    app.selectbox(key="lesson").set_value(lesson).run()
     assert figures(healthy(app))
     for group in [group for group in app.button_group if group.key != "lesson"]:
         for option in group.options:
-            assert figures(healthy(app.button_group(key=group.key).set_value(option).run()))
+            assert figures(healthy(app.button_group(key=group.key).set_value(option_value(group, option)).run()))
 
 
 def test_overrides_stay_with_their_own_data(visit):
     app = visit("data", file=(ROOT / "data" / "penguins.csv").read_bytes())
-    app.session_state.reading = {"label": "species", "features": ("island", "sex")}
-    app.run()
-    for place in (1, 0):  # island, then species again
-        app.selectbox(key="read label page").set_value(place).run()
-    assert set(app.session_state.reading["features"]) == {"island", "sex"}
+    choose(app, label="species", features=("island", "sex"))
+    for label in ("island", "species"):
+        assert not box(app, "Label").set_value(label).run().error
     assert not app.selectbox(key="data").set_value("iris").run().error
     assert "label" not in app.query_params
-    app.selectbox(key="data").set_value("upload").run()
-    assert len(app.session_state.lab.source.load().features) == 2
+    assert "0 numeric and 2 categorical" in words(app.selectbox(key="data").set_value("upload").run())
 
 
 def test_the_teaching_links_are_understood(visit):
@@ -221,8 +213,52 @@ def test_the_teaching_links_are_understood(visit):
     for link in map(urlparse, links):
         params = dict(parse_qsl(link.query))
         app = visit(link.path.strip("/") or "playground", **params)
-        assert figures(app)
-        assert {name: app.query_params.get(name) for name in params} in (
-            params,
-            {name: [value] for name, value in params.items()},
-        ), link
+        assert figures(app.run())
+        assert {name: to_link(chosen(app)).get(name) for name in params} == {name: [params[name]] for name in params}
+
+
+def test_an_honest_split_is_said_and_the_random_one_is_a_click_away(visit):
+    app, data = visit(file=subjects(1, "code")), load_table(subjects(1, "code"))
+    assert "Tested on 9 groups of “tag” that the model has never seen" in words(app)
+    assert app.metric[0].value == f"{evaluate(data).accuracy:.1%}"
+    press(app, "Split at random")
+    assert app.metric[0].value == f"{evaluate(data, Settings(split='random')).accuracy:.1%}"
+    assert "The score may be too high" in words(app)
+    assert "never seen" in words(press(app, "Use the honest split"))
+    app.selectbox(key="split").set_value("last").run()
+    box(app, "Split by").set_value("f0").run()
+    assert app.metric[0].value == f"{evaluate(data, Settings(split='last', by='f0')).accuracy:.1%}"
+    choose(app.switch_page("pages/evaluate.py"), tab="Take it away")
+    assert "# Tested on the last 72 rows by “f0”." in app.code[0].value
+
+
+def test_a_leak_is_said_and_can_be_put_back(visit):
+    app = visit(file=leaky(0))
+    assert "Left out “change”" in words(app)
+    kept = evaluate(load_table(leaky(0), keep="change")).accuracy
+    assert press(app, "Put it back").metric[0].value == f"{kept:.1%}"
+    assert kept > 0.85
+
+
+def test_the_cutoff_is_a_setting_like_any_other(visit):
+    app, data = visit(file=rare(0), k="25"), load_table(rare(0))
+    assert (app.metric[1].label, app.metric[1].value) == ("Rare “buyer” found", "0 of 18")
+    assert figures(app)["accuracy"].layout.title.text == "Balanced accuracy against K"
+    before = picture_of(figures(app)["regions"])
+    choose(app.switch_page("pages/evaluate.py"), tab="Curves")
+    healthy(app.main.slider[0].set_value(8).run())
+    expected = evaluate(data, Settings(25, cutoff=("buyer", 0.08)))
+    assert [int(metric.value) for metric in app.metric] == list(expected.outcomes(0))
+    assert "--cutoff buyer=0.08" in choose(app, tab="Take it away").code[1].value
+    for page in ("explain", "predict"):
+        assert "its cut" in words(app.switch_page(f"pages/{page}.py").run())
+    assert picture_of(figures(app.switch_page("pages/playground.py").run())["regions"]).tobytes() != before.tobytes()
+    assert chosen(press(app, "Remove the cut-off")).settings == Settings(25)
+
+
+def test_a_saved_run_brings_back_its_reading_and_settings(visit):
+    content = (ROOT / "tests" / "support" / "version-1.knnlab").read_bytes()
+    app, expected = visit(file=content), evaluate(load_table(content))
+    assert chosen(app).settings == load_table(content).origin.settings
+    assert (app.slider(key="share").value, app.metric[0].value) == (63, f"{expected.accuracy:.1%}")
+    assert "damaged" in give(app, content[:-30]).error[0].value

@@ -1,8 +1,10 @@
 """A real browser, for the tests and the benchmarks."""
 
+import os
 import shutil
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -19,6 +21,7 @@ _SETTLED = """() => {
   const busy = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
     || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
     || all('[data-testid=stSkeleton]').length
+    || all('.st-key-no-data').some((notice) => notice.innerText.includes('Restoring'))
     || all('[data-testid=stMain] [class*=st-key-chart-]').some((frame) => {
       const chart = frame.querySelector('.knn-chart');
       return !chart?.dataset.drawn || chart.dataset.drawn !== chart.getAttribute('aria-label');
@@ -26,6 +29,12 @@ _SETTLED = """() => {
   if (busy) window.quietSince = performance.now();
   return performance.now() - window.quietSince > 450;
 }"""
+
+
+def require(program, name):
+    if not program:
+        (pytest.fail if os.environ.get("KNN_LAB_NO_SKIPS") else pytest.skip)(f"no {name} on PATH")
+    return program
 
 
 @contextmanager
@@ -56,12 +65,13 @@ def upload(page, path, which=0):
 REGIONS = ".st-key-chart-regions .knn-chart"
 
 
-def choose(page, label, option):
+def choose(page, label, option, wait=True):
     box = page.get_by_role("combobox", name=label, exact=True).first
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
-    settle(page)
+    if wait:
+        settle(page)
 
 
 def click(page, name, role="button"):
@@ -107,3 +117,52 @@ def assert_panels_show(page, report):
     return page.locator(f"{REGIONS} image").get_attribute("href") or page.locator(f"{REGIONS} image").get_attribute(
         "xlink:href"
     )
+
+
+def back(page):
+    page.go_back()
+    settle(page)
+
+
+def reload(page):
+    page.reload()
+    settle(page)
+
+
+def tap(page, x, y):
+    page.mouse.click(*pixel(page, x, y))
+    settle(page)
+
+
+def axes(page):
+    return plot(page, "regions", "[plot.layout.xaxis.title.text, plot.layout.yaxis.title.text]")
+
+
+def picked(page, label):
+    return page.get_by_role("combobox", name=label, exact=True).first.input_value()
+
+
+def open_advanced(page):
+    if not page.get_by_role("combobox", name="Metric").is_visible():
+        page.get_by_text("Advanced").click()
+        settle(page)
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).first.click()
+    return download.value.path().read_bytes()
+
+
+def set_role(page, line, role):
+    """In the column editor, which is a canvas: one click selects a cell, and another opens its list."""
+    option = page.get_by_role("option", name=role).last
+    grid = page.get_by_test_id("stDataFrame").first
+    grid.scroll_into_view_if_needed()
+    for _ in range(6):
+        if not option.is_visible():
+            box = grid.bounding_box()
+            page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 50 + 33 * line, delay=100)
+            settle(page)
+    option.click()
+    settle(page)

@@ -8,8 +8,8 @@ import json
 import plotly.graph_objects as go
 from PIL import Image
 
-from knn_core.settings import DECLARED
-from pages.ui.source import TITLES
+from knn_core.tables.options import SEPARATORS
+from pages.ui.choices import DECLARATIONS
 
 
 def healthy(app):
@@ -21,6 +21,8 @@ def figures(app):
     """Each chart as a Plotly figure, which checks it against Plotly's schema."""
     found = {}
     for element in app.get("bidi_component"):
+        if "chart-" not in element.proto.id:
+            continue
         data = json.loads(element.proto.json)
         assert len(data["alt"]) > 15
         parts = [json.loads(trace) for trace in data["traces"]], json.loads(data["layout"]), json.loads(data["frames"])
@@ -30,9 +32,9 @@ def figures(app):
 
 def option_value(widget, label):
     """AppTest lists a widget's options by their labels, but sets them by value."""
-    declared = [value for setting in DECLARED.values() for value in setting.choices or ()]
-    names = [label, *declared, *TITLES, "pair", "slice", "components", "loo", "accuracy", "balanced"]
-    for value in [*range(5000), *names, *((a, b) for a in range(26) for b in range(26))]:
+    declared = [value for entry in DECLARATIONS.values() for value in entry.choices or ()]
+    numbers = [*range(5000), *((a, b) for a in range(26) for b in range(26))]
+    for value in [label, *declared, "", *SEPARATORS.values(), ".", True, False, *numbers]:
         with contextlib.suppress(LookupError, TypeError):
             if str(widget.format_func(value)) == label:
                 return value
@@ -41,3 +43,31 @@ def option_value(widget, label):
 
 def picture_of(figure):
     return Image.open(io.BytesIO(base64.b64decode(figure.layout.images[0].source.split(",")[1])))
+
+
+def give(app, content, which=0, name="table.csv"):
+    """Upload a file: 0 is the table and 1 the test file."""
+    return healthy(app.sidebar.file_uploader[which].set_value((name, content, "text/csv")).run())
+
+
+def chosen(app):
+    return app.session_state.session.state
+
+
+def choose(app, **values):
+    app.session_state.session.state = chosen(app).changed(**values)
+    return healthy(app.run())
+
+
+def press(app, label):
+    return healthy(next(button for button in app.button if button.label.startswith(label)).click().run())
+
+
+def box(app, label):
+    return next(widget for widget in reversed(app.selectbox) if widget.label == label)
+
+
+def words(app):
+    return " ".join(
+        part.value for part in (*app.markdown, *app.caption, *app.success, *app.warning, *app.info, *app.error)
+    )

@@ -9,6 +9,7 @@ import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlparse
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -17,6 +18,16 @@ ROOT = Path(__file__).resolve().parents[2]
 class Server:
     url: str
     pid: int
+
+    @property
+    def port(self):
+        return urlparse(self.url).port
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def streamlit_command(script=ROOT / "app.py", python=sys.executable):
@@ -34,15 +45,13 @@ def streamlit_command(script=ROOT / "app.py", python=sys.executable):
 
 
 @contextmanager
-def serve(command=None, cwd=ROOT, env=None):
-    """Start a cold server on a free port. `command` turns the port into a command line."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serve(command=None, cwd=ROOT, env=None, port=None, prefix=""):
+    """Start a cold server, by default on a free port. `command` turns the port into a command line."""
+    port = port or free_port()
     words = (command or streamlit_command())(port)
     process = subprocess.Popen(words, cwd=cwd, env=os.environ | (env or {}), stdout=subprocess.DEVNULL)
     try:
-        url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 90
+        url, deadline = f"http://127.0.0.1:{port}{prefix}", time.monotonic() + 90
         while not _answers(url):
             assert process.poll() is None, "the server stopped"
             assert time.monotonic() < deadline, "the server did not start"

@@ -15,7 +15,7 @@ from knn_core.arrays import Floats, Ints
 from knn_core.errors import counted, listed, quoted
 from knn_core.host import CORES
 from knn_core.parallel import run_blocks, slices
-from knn_core.tables.cells.categories import Categories, read_categories, spellings_of
+from knn_core.tables.cells.categories import MISSING, Categories, read_categories, spellings_of
 from knn_core.tables.cells.numbers import (
     CATEGORY_GAPS,
     NUMBER_GAPS,
@@ -70,6 +70,13 @@ class Column:
     @cached_property
     def categories(self) -> Categories:
         return read_categories(self.spellings, CATEGORY_GAPS, self.decimal, self.notation.keep_case)
+
+    @cached_property
+    def values(self) -> Floats:
+        """Numbers, or places among the categories; NaN where missing."""
+        if self.numbers is not None:
+            return self.numbers
+        return np.where(self.categories.codes == MISSING, np.nan, self.categories.codes)
 
     @cached_property
     def whole(self) -> WholeNumbers | None:

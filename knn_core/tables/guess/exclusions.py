@@ -1,37 +1,23 @@
 """Columns that would mislead a distance, each with the reason for leaving it out."""
 
-import re
-
 import numpy as np
 
-from knn_core.arrays import Ints
 from knn_core.tables.cells.categories import MISSING
 from knn_core.tables.cells.columns import Column
+from knn_core.tables.cells.dates import are_dates
 from knn_core.tables.grid import Table
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import DATE_WORDS, FEATURE_WORDS, ID_WORDS, NOTE_WORDS, NUMBERING_WORDS, words
+from knn_core.tables.origin import DATE, IDENTIFIER, ROW_NAMES
 
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
-_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
-_DAYS = (
-    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?",  # 2024-01-31
-    r"\d\d?[-/.] ?\d\d?[-/.] ?\d\d(?:\d\d)?",  # 31.01.2024
-    r"(?:19|20)\d\d[-/]\d\d",  # 2024-01
-    rf"\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}(?:[- /,]*\d{{2,4}})?",  # 31 Jan 2024
-    rf"{_MONTH}[- ]\d\d?(?:st|nd|rd|th)?,?(?: ?\d{{2,4}})?",  # Jan 31, 2024
-)
-_DATE = re.compile(rf"(?:[a-z]{{3,9}},? )?(?:{'|'.join(_DAYS)})(?:[t ,]+{_CLOCK})?|{_CLOCK}")
 _FEW_ROWS = 8  # with fewer, all values differing means nothing
-
-IDENTIFIER, DATE, ROW_NAMES = "an identifier", "a date or time", "row names"
-LEAK = "a copy of the label under another coding (a leak)"
 
 
 def reason_to_leave_out(place: int, columns: list[Column], table: Table, limits: Limits) -> str | None:
     column = columns[place]
     name = words(column.name) if table.has_header else []
     if column.numbers is None:
-        if place < table.row_names and column.distinct == len(table):
+        if place < table.row_names and column.distinct == len(table) and not are_dates(column.sample):
             return ROW_NAMES
         return _text_reason(column, name, limits)
     if np.count_nonzero(np.isnan(column.numbers)) > 0.8 * len(table):
@@ -45,32 +31,11 @@ def reason_to_leave_out(place: int, columns: list[Column], table: Table, limits:
     return IDENTIFIER if _is_numbering(column, name) or (place == 0 and not name and _is_code(columns)) else None
 
 
-def is_copy(column: Column, labels: Ints, classes: int) -> bool:
-    """Whether each class has its own value in this column, and each value its own class."""
-    if (column.numbers is not None and column.whole is None) or not 1 < column.distinct <= classes:
-        return False
-    codes = column.categories.codes if column.numbers is None else np.nan_to_num(column.numbers, nan=-np.inf)
-    known = (labels != MISSING) & (codes != (MISSING if column.numbers is None else -np.inf))
-    value_of = np.full(classes, np.nan)
-    value_of[labels[known]] = codes[known]
-    paired = np.count_nonzero(~np.isnan(value_of)) == len(np.unique(value_of[~np.isnan(value_of)])) > 1
-    return bool(paired and known.mean() > 0.5 and (value_of[labels[known]] == codes[known]).all())
-
-
-def gives_away(column: Column, labels: Ints, classes: int) -> bool:
-    """Whether a category alone all but settles the class. That may be a leak or just a very good feature."""
-    if column.numbers is not None or not 1 < column.distinct <= len(labels) / 5 or len(labels) < 30:
-        return False
-    counts = np.bincount((column.categories.codes + 1) * classes + labels, minlength=(column.distinct + 1) * classes)
-    errors = len(labels) - counts.reshape(-1, classes).max(axis=1).sum()
-    return bool(errors <= 0.03 * (len(labels) - np.bincount(labels).max()))
-
-
 def _text_reason(column: Column, name: list[str], limits: Limits) -> str | None:
     if not column.distinct:
         return "empty"
     sample, rows = column.sample, len(column.cells)
-    if sum(bool(_DATE.fullmatch(text[:60].lower())) for text in sample) > 0.8 * len(sample):
+    if are_dates(sample):
         return DATE
     filled = rows if column.distinct > limits.categories else np.count_nonzero(column.categories.codes != MISSING)
     wordy = sum(text.count(" ") for text in sample) >= 3 * len(sample) > 0

@@ -9,7 +9,7 @@ from knn_core.errors import KNNLabError, quoted
 from knn_core.tables.cells.categories import Categories, read_categories
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.cells.numbers import BLANKS
-from knn_core.tables.guess.exclusions import is_copy
+from knn_core.tables.guess.leaks import is_copy
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import FEATURE_WORDS, LABEL_WORDS, MAYBE_LABEL_WORDS, words
 

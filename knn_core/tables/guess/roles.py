@@ -11,18 +11,21 @@ from knn_core.tables.cells.categories import MISSING, Categories
 from knn_core.tables.cells.columns import Column, column_notes, doubt_about, merge_note, notation_of, read_columns
 from knn_core.tables.cells.numbers import CATEGORY_GAPS
 from knn_core.tables.grid import Grid, Table
-from knn_core.tables.guess.exclusions import IDENTIFIER, LEAK, ROW_NAMES, gives_away, is_copy, reason_to_leave_out
+from knn_core.tables.guess.exclusions import reason_to_leave_out
 from knn_core.tables.guess.label import propose_label, read_label
+from knn_core.tables.guess.leaks import LEAKS, find_leaks, gives_away
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import ID_WORDS, find_columns, words
 from knn_core.tables.options import ReadOptions
-from knn_core.tables.origin import Origin
+from knn_core.tables.origin import IDENTIFIER, ROW_NAMES, Origin
 
 _NOTES_ON_COLUMNS = 12
 _FEW_CLASSES = 20
 
 
-def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits, notes: list[str]) -> Dataset:
+def build_dataset(
+    grid: Grid, table: Table, options: ReadOptions, limits: Limits, notes: list[str], sample: bool
+) -> Dataset:
     if len(table.names) < 2:
         raise KNNLabError(
             "The file has only one column; it needs a label and at least one feature, with a separator between them."
@@ -34,7 +37,7 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
     notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
     columns = read_columns(table, notation, dict.fromkeys(numeric), textual - numeric)
     reasons = {c.name: why for at, c in enumerate(columns) if (why := reason_to_leave_out(at, columns, table, limits))}
-    reasons |= dict.fromkeys(table.names[: grid.row_names], ROW_NAMES)
+    reasons = dict.fromkeys(table.names[: grid.row_names], ROW_NAMES) | reasons
 
     warnings: list[str] = []
     wanted = (
@@ -50,13 +53,20 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
 
     others = [column for column in columns if column is not label]
     reasons.pop(label.name, None)
-    _add_label_reasons(reasons, others, classes.codes, len(classes.names))
-    if wanted is not None:
-        if label.name in wanted:
-            raise KNNLabError(f"{quoted(label.name)} is the label, so it cannot also be a feature.")
-        risky = {name: why for name, why in reasons.items() if name in wanted and why in (IDENTIFIER, LEAK)}
-        warnings += [f"{quoted(name)} is used as a feature, though it looks like {why}." for name, why in risky.items()]
-        reasons = {c.name: reasons.get(c.name, "not chosen") for c in others if c.name not in wanted}
+    _add_label_reasons(reasons, others, classes.codes, len(classes.names), look_for_leaks=not sample)
+    if wanted is not None and label.name in wanted:
+        raise KNNLabError(f"{quoted(label.name)} is the label, so it cannot also be a feature.")
+    keep, drop = (
+        {table.names[at] for at in find_columns(names, table.names)} for names in (options.keep, options.drop)
+    )
+    keep |= wanted or set()
+    drop |= set() if wanted is None else set(table.names) - keep
+    risky = {name: why for name, why in reasons.items() if name in keep - drop and why in (IDENTIFIER, *LEAKS)}
+    warnings += [
+        f"{quoted(name)} is used as a feature, though it would be left out: {why}." for name, why in risky.items()
+    ]
+    reasons = {name: why for name, why in reasons.items() if name not in keep}
+    reasons = {column.name: "not chosen" for column in others if column.name in drop} | reasons
     used = [column for column in others if column.name not in reasons]
     if not used:
         why = "; ".join(f"{quoted(name)} is {reason}" for name, reason in list(reasons.items())[:3])
@@ -65,7 +75,7 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
 
     features = tuple(_feature(column, limits) for column in used)
     limits.check("cells", len(labelled) * encoded_width(features), "With its categories encoded, the table")
-    values = stack([column_values(column) for column in used], labelled)
+    values = stack([column.values for column in used], labelled)
     labels = classes.codes[labelled]
     notes += feature_notes(used, values, table)
     warnings += _doubts(used, classes.codes, len(classes.names))
@@ -81,6 +91,7 @@ def build_dataset(grid: Grid, table: Table, options: ReadOptions, limits: Limits
         tuple(warnings),
         grid.sheets,
         grid.separator,
+        sample=sample,
     )
     return Dataset(features, values, Classes(label.name, classes.names, labels), origin)
 
@@ -109,12 +120,6 @@ def rows_with_labels(codes: Ints, table: Table, notes: list[str]) -> Ints:
     return np.flatnonzero(codes != MISSING)
 
 
-def column_values(column: Column) -> Floats:
-    if column.numbers is not None:
-        return column.numbers
-    return np.where(column.categories.codes == MISSING, np.nan, column.categories.codes)
-
-
 def stack(columns: list[Floats], rows: Ints) -> Floats:
     """(rows, columns), stored column by column."""
     return np.stack(columns if len(rows) == len(columns[0]) else [column[rows] for column in columns]).T
@@ -133,15 +138,16 @@ def feature_notes(columns: list[Column], values: Floats, table: Table) -> list[s
     return notes
 
 
-def _add_label_reasons(reasons: dict[str, str], others: list[Column], labels: Ints, classes: int) -> None:
+def _add_label_reasons(
+    reasons: dict[str, str], others: list[Column], labels: Ints, classes: int, look_for_leaks: bool
+) -> None:
     for column in others:
         if column.name not in reasons and column.numbers is None and column.distinct == 1:
             reasons[column.name] = "the same in every row"
     left = [column for column in others if column.name not in reasons]
-    copies = [column for column in left if is_copy(column, labels, classes)]
-    # When every column pairs off with the label, as in a two-row table, none of them stands out as a leak.
-    if copies and any(column.distinct > classes or column.numbers is None for column in left if column not in copies):
-        reasons.update(dict.fromkeys((column.name for column in copies), LEAK))
+    leaks = find_leaks(left, labels, classes) if look_for_leaks else {}
+    if len(leaks) < len(left):  # otherwise the label is simply easy
+        reasons.update(leaks)
     if not left:  # 1, 2, 3, ... may be the one measurement there is
         for column in others:
             if (

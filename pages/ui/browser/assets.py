@@ -1,32 +1,30 @@
 """What the browser needs before any result. This imports nothing heavy, so a cold server sends it first."""
 
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
-FOLDER = Path(__file__).with_name("static")
-ICON, LOGO, STYLE, CHART_SCRIPT = (
-    (FOLDER / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg", "style.css", "chart.js")
-)
+
+@cache
+def script(*names: str) -> str:
+    return "\n".join(Path(__file__).with_name("static").joinpath(name).read_text(encoding="utf-8") for name in names)
+
+
+ICON, LOGO = script("icon.svg"), script("logo.svg")
 
 _plotly = find_spec("plotly")
 assert _plotly is not None
 PLOTLY_SCRIPT = Path(str(_plotly.origin)).parent / "package_data" / "plotly.min.js"
 
-_LOADER = """<script>
-window.knnPlotly ??= new Promise((resolve, reject) => document.head.append(Object.assign(
-  document.createElement("script"),
-  { src: "component/%s/plotly.min.js", onload: () => resolve(window.Plotly), onerror: reject })));
-dispatchEvent(new Event("knn-plotly"));
-</script>"""
-
 
 def send() -> None:
-    st.html(f"<style>{STYLE}</style>")
+    st.html(f"<style>{script('style.css')}</style>")
+    loader = script("loader.js").replace("PLOTLY_ADDRESS", f"component/{_serve_plotly()}/plotly.min.js")
     with st.container(key="hidden-loader"):
-        st.html(_LOADER % _serve_plotly(), unsafe_allow_javascript=True)
+        st.html(f"<script>{loader}</script>", unsafe_allow_javascript=True)
 
 
 @st.cache_resource(show_spinner=False)

@@ -1,10 +1,11 @@
 """Put a figure on the page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from pages.ui.browser.assets import CHART_SCRIPT
+from pages.ui import state
+from pages.ui.browser.assets import script
 from pages.ui.figures.base import INK, PAPER, Figure, to_json
 
 _THEME_COLOURS = {INK: "--st-text-color", PAPER: "--st-background-color"}
@@ -13,18 +14,30 @@ _THEME_COLOURS = {INK: "--st-text-color", PAPER: "--st-background-color"}
 @st.cache_resource(show_spinner=False, scope="session")
 def _component() -> Callable[..., object]:
     html = '<div class="knn-chart" role="figure"></div>'
-    return st.components.v2.component("knn_chart", html=html, js=CHART_SCRIPT, isolate_styles=False)
+    return st.components.v2.component("knn_chart", html=html, js=script("chart.js"), isolate_styles=False)
 
 
 def chart(
-    figure: Figure, key: str, height: int | str | None = None, on_tap: Callable[[float, float], None] | None = None
+    figure: Figure,
+    key: str,
+    height: int | str | None = None,
+    on_tap: Callable[[float, float], None] | None = None,
+    zoom: Sequence[float] | None = None,
+    on_zoom: Callable[[list[float] | None], None] | None = None,
+    frame: int = 0,
+    on_frame: Callable[[int], None] | None = None,
 ) -> None:
-    """`height` is pixels or a CSS length. `on_tap` gets the x and y of a click or tap, before the page reruns."""
+    """`height` is pixels or a CSS length. The functions hear of a click, a zoom or a frame before the page reruns."""
     key = f"chart-{key}"
 
-    def tapped() -> None:
-        if on_tap and (spot := st.session_state[key].get("tap")):
-            on_tap(*map(float, spot))
+    def hear() -> None:
+        match state.value_of(key).get("news"):
+            case {"tap": [x, y]} if on_tap:
+                on_tap(float(x), float(y))
+            case {"zoom": box} if on_zoom:
+                on_zoom(box and [float(end) for end in box])
+            case {"frame": int(number)} if on_frame:
+                on_frame(number)
 
     data = {
         "traces": [to_json(trace) for trace in figure.traces],
@@ -34,6 +47,8 @@ def chart(
         "alt": figure.alt,
         "height": height if isinstance(height, str) else f"{height or figure.height}px",
         "taps": on_tap is not None,
+        "zoom": zoom,
+        "frame": frame,
         "colours": _THEME_COLOURS,
     }
-    _component()(data=data, key=key, on_tap_change=tapped)
+    _component()(data=data, key=key, on_news_change=hear)

@@ -64,13 +64,11 @@ class Figure:
     @property
     def config(self) -> Spec:
         zoomable = not self.layout["xaxis"].get("fixedrange")
-        buttons = [["zoomIn2d", "zoomOut2d", "resetScale2d"]]
         return {
             "displaylogo": False,
             "showTips": False,
             "doubleClick": False,
             "displayModeBar": "hover" if zoomable else False,
-            "modeBarButtons": buttons,
         }
 
 

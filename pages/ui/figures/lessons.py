@@ -30,7 +30,16 @@ from pages.ui.figures.base import (
     path_through,
     rule,
 )
-from pages.ui.figures.regions import backdrop, class_dots, picture_spec, plane_layout, query_dot, regions_figure, spokes
+from pages.ui.figures.regions import (
+    backdrop,
+    class_dots,
+    picture_spec,
+    plane_layout,
+    query_dot,
+    regions_figure,
+    spokes,
+    test_points,
+)
 
 FONT = 18
 _BARE = {"visible": False}
@@ -46,12 +55,19 @@ def _square(spec: Spec) -> Spec:
 
 
 def panel_figure(
-    panel: Panel, detail: str = "", probe: Probe | None = None, square: bool = True, bayes: bool = False
+    panel: Panel,
+    detail: str = "",
+    probe: Probe | None = None,
+    square: bool = True,
+    bayes: bool = False,
+    tested: bool = False,
 ) -> Figure:
     title = f"{panel.title}: {detail}" if detail else panel.title
     figure = regions_figure(
         panel.view, backdrop(panel.regions, 2), f"Decision regions. {title}.", None, probe, title, FONT
     )
+    if tested:
+        figure.traces.extend(test_points(panel.view, 11))
     if bayes:
         x = np.linspace(0, 1, 120)
         figure.traces.append(line(x, bayes_boundary(x), dash="dash", width=3.5, hoverinfo="skip"))

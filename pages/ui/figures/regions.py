@@ -7,7 +7,7 @@ from PIL import Image, ImageColor
 
 from knn_core.analysis.probe import Probe
 from knn_core.analysis.regions import Box, Regions, View
-from knn_core.analysis.scores import Sweep
+from knn_core.analysis.sweep import Sweep
 from knn_core.arrays import Floats, Ints
 from pages.ui.figures.base import (
     INK,
@@ -69,7 +69,7 @@ def regions_figure(
     spec = plane_layout(view.box, view.titles, title, font, zoom=mistakes is not None)
     if mistakes:
         sweep, k = mistakes
-        traces += _points(view, experiment.test[view.test], size + 2, False, line={"color": INK, "width": 1})
+        traces += test_points(view, size + 2)
         traces.append(
             dots([None], [None], {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}}, "test row")
         )
@@ -97,6 +97,10 @@ def regions_figure(
         for number, name in enumerate(dataset.classes)
     ]
     return Figure(traces, spec, alt)
+
+
+def test_points(view: View, size: float) -> list[Spec]:
+    return _points(view, view.experiment.test[view.test], size, False, line={"color": INK, "width": 1})
 
 
 def _halos(spots: Floats, size: float) -> Spec:

@@ -1,16 +1,21 @@
 """Accuracy against K, the confusion table, and the other pictures of a score."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from knn_core.analysis.curves import Curves
+from knn_core.analysis.measures import SCORES
 from knn_core.analysis.robustness import Importance
-from knn_core.analysis.scores import Scores, Sweep
-from knn_core.analysis.tuning import CrossValidation
+from knn_core.analysis.scores import Scores
+from knn_core.analysis.validation import CrossValidation
 from knn_core.arrays import Array, Floats
 from pages.ui.figures.base import (
     ACCENT,
+    CLEAR,
     INK,
     MUTED,
+    PAPER,
     Figure,
     Spec,
     axis,
@@ -20,32 +25,51 @@ from pages.ui.figures.base import (
     layout,
     line,
     named_axis,
+    plain,
     rule,
 )
 
+_HOVER: Spec = {"hovertemplate": "%{y:.1%}"}
+_NONE: Mapping[int, str] = {}
 _COUNTS_FIT = 30  # classes; beyond this, counts show on hover only
 
 
-def accuracy_figure(
-    sweep: Sweep, training: Floats, k: int, validation: CrossValidation | None = None, score: str = ""
+def accuracy_figure(test: Floats, training: Floats, k: int, score: str, notes: Mapping[int, str] = _NONE) -> Figure:
+    """Both curves show the one `score`."""
+    ks, title = np.arange(1, len(test) + 1), f"{SCORES[score]} against K"
+    traces = [line(ks, training, "training", MUTED, "dot", 2, **_HOVER), line(ks, test, "test", **_HOVER)]
+    alt = f"{title}. At K = {k}: test {test[k - 1]:.1%}, training {training[k - 1]:.1%}."
+    return Figure(traces, _against_k(title, len(ks), k, ACCENT, notes), alt)
+
+
+def validation_figure(
+    validation: CrossValidation, k: int, test: Floats | None = None, notes: Mapping[int, str] = _NONE
 ) -> Figure:
-    ks = np.arange(1, len(training) + 1)
-    hover: Spec = {"hovertemplate": "%{y:.1%}"}
-    traces = [line(ks, training, "training", MUTED, "dot", 2, **hover), line(ks, sweep.accuracy, "test", **hover)]
-    alt = f"Accuracy against K. At K = {k}: test {sweep.accuracy[k - 1]:.1%}, training {training[k - 1]:.1%}."
-    if validation:
-        ks, scores, errors = ks[: len(validation.scores)], validation.scores, validation.errors
-        traces[1]["line"]["width"] = 1.2
-        traces += [band(ks, scores - errors, scores + errors), line(ks, scores, score, ACCENT, width=3.5, **hover)]
-        best = [validation.best_k], [validation.best_score]
-        traces.append(dots(*best, {"color": ACCENT, "size": 15, "symbol": "star"}, hoverinfo="skip"))
-        alt += f" Cross-validation peaks at K = {validation.best_k} with {validation.best_score:.1%}."
-    title = "" if validation else "Accuracy against K"
-    x = axis("K", showgrid=False, **({"dtick": 1} if len(training) < 10 else {}))
+    scores, errors, name = validation.scores, validation.errors, SCORES[validation.score]
+    ks = np.arange(1, len(scores) + 1)
+    star = {"color": ACCENT, "size": 15, "symbol": "star"}
+    traces = [
+        band(ks, scores - errors, scores + errors),
+        line(ks, scores, "cross-validated", ACCENT, width=3.5, **_HOVER),
+        dots([validation.best_k], [validation.best_score], star, hoverinfo="skip"),
+    ]
+    if test is not None:
+        traces.append(line(ks, test[: len(ks)], "test", width=1.2, **_HOVER))
+    alt = f"{name} against K. Cross-validation peaks at K = {validation.best_k} with {validation.best_score:.1%}."
+    return Figure(traces, _against_k(name, len(ks), k, INK, notes), alt)
+
+
+def _against_k(title: str, most: int, k: int, tint: str, notes: Mapping[int, str]) -> Spec:
+    """With a rule at the chosen K, and a few words where ties shape the curve."""
+    x = axis("K", showgrid=False, **({"dtick": 1} if most < 10 else {}))
     y = axis(tickformat=".1~%", autorangeoptions={"clipmin": -0.02, "clipmax": 1.02})
     spec = layout(x, y, title, legend=True, hovermode="x unified")
-    spec["shapes"] = [rule(k, f"K = {k}", ACCENT if validation is None else INK)]
-    return Figure(traces, spec, alt)
+    spec["shapes"] = [rule(k, f"K = {k}" + (f" {notes[k]}" if k == 2 and k in notes else ""), tint)]
+    if swamped := [at for at in notes if 2 < at <= most]:
+        at = k if k in swamped else swamped[-1]
+        corner = {"y": 1, "yref": "paper", "yanchor": "top", "xanchor": "right" if at > most / 2 else "left"}
+        spec["annotations"] = [{"x": at, "text": notes[at], "showarrow": False, "bgcolor": PAPER, **corner}]
+    return spec
 
 
 def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> Figure:
@@ -80,22 +104,37 @@ def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> F
     return Figure([cells], spec, f"Confusion table, {scores.correct} of {scores.total} correct. {rights}.")
 
 
-def curve_figures(curves: Curves, number: int, name: str) -> tuple[Figure, Figure]:
+def curve_figures(curves: Curves, scores: Scores, number: int) -> tuple[Figure, Figure]:
+    name, (caught, missed, alarms) = scores.classes[number], scores.outcomes(number)
+    recall, others = caught / (caught + missed), scores.total - caught - missed
+    ring = {"color": CLEAR, "size": 16, "line": {"color": INK, "width": 2.5}}
     unit: Spec = {"range": [-0.02, 1.02], "tickformat": ".0%"}
-    hover: Spec = {"hovertemplate": "%{x:.1%}, %{y:.1%}<extra></extra>"}
+    hover: Spec = {
+        "customdata": curves.cutoffs,
+        "hovertemplate": "cut-off %{customdata:.0%}: %{x:.1%}, %{y:.1%}<extra></extra>",
+    }
     chance = curves.precision[-1]
     roc = Figure(
         [
             line([0, 1], [0, 1], "", MUTED, "dot", 1.5, hoverinfo="skip"),
             line(curves.false_alarms, curves.recall, "", colour(number), **hover),
+            dots([alarms / others], [recall], ring, hoverinfo="skip"),
         ],
-        layout(axis("false alarms among other rows", **unit), axis("recall", **unit), f"ROC · area {curves.auc:.3f}"),
+        layout(
+            axis("false alarms among other rows", **unit),
+            axis("recall", **unit),
+            f"ROC of {plain(name, 16)} · area {curves.auc:.3f}",
+        ),
         f"ROC curve of {name} against the rest, area {curves.auc:.3f}.",
     )
     steps = line(curves.recall, curves.precision, "", colour(number), **hover)
     steps["line"]["shape"] = "vh"
     precision = Figure(
-        [line([0, 1], [chance, chance], "", MUTED, "dot", 1.5, hoverinfo="skip"), steps],
+        [
+            line([0, 1], [chance, chance], "", MUTED, "dot", 1.5, hoverinfo="skip"),
+            steps,
+            dots([recall], [caught / (caught + alarms) if caught + alarms else 1], ring, hoverinfo="skip"),
+        ],
         layout(
             axis("recall", **unit),
             axis("precision", **unit),
@@ -123,7 +162,9 @@ def bars(names: list[str], values: Floats, title: str, tint: str | list[str] = A
     shown = ", ".join(
         f"{name} {value:{form.replace('~', '')}}" for name, value in zip(names[:10], values, strict=False)
     )
-    return Figure([trace], spec, f"{title}: {shown}.", height=50 + len(names) * (34 if len(names) < 8 else 21))
+    return Figure(
+        [trace], spec, f"A bar chart. {title}: {shown}.", height=50 + len(names) * (34 if len(names) < 8 else 21)
+    )
 
 
 def largest_bars(names: list[str], values: Floats, title: str, most: int) -> Figure:
@@ -140,10 +181,12 @@ def class_bars(names: tuple[str, ...], values: Array, title: str, form: str) -> 
 
 
 def importance_figure(importance: Importance) -> Figure:
-    return largest_bars(list(importance.names), importance.mean, "Accuracy lost when a feature is shuffled", 15)
+    return largest_bars(
+        list(importance.names), importance.mean, f"{SCORES[importance.score]} lost when a feature is shuffled", 15
+    )
 
 
-def spread_figure(accuracies: Floats) -> Figure:
+def spread_figure(accuracies: Floats, score: str) -> Figure:
     """One dot a reshuffle, stacked where they nearly coincide. The first is the current split."""
     bins = np.rint((accuracies - accuracies.min()) / (np.ptp(accuracies) or 1) * 30)
     heights = np.array([np.count_nonzero(bins[:place] == value) for place, value in enumerate(bins)]) + 1
@@ -153,10 +196,12 @@ def spread_figure(accuracies: Floats) -> Figure:
         dots(accuracies[:1], heights[:1], {"color": INK, "size": 15, "symbol": "star"}, "this split", **hover),
     ]
     spec = layout(
-        axis("test accuracy", tickformat=".1~%"), axis(visible=False, range=[0, max(heights.max() + 1, 8)]), legend=True
+        axis(f"test {SCORES[score].lower()}", tickformat=".1~%"),
+        axis(visible=False, range=[0, max(heights.max() + 1, 8)]),
+        legend=True,
     )
     return Figure(
         traces,
         spec,
-        f"Test accuracy over {len(accuracies)} reshuffles, from {accuracies.min():.1%} to {accuracies.max():.1%}.",
+        f"{SCORES[score]} over {len(accuracies)} reshuffles, from {accuracies.min():.1%} to {accuracies.max():.1%}.",
     )

@@ -1,17 +1,17 @@
 """Lessons on judging a model."""
 
-import streamlit as st
-
 from knn_core.lessons import judging
+from pages.ui import controls
 from pages.ui.figures.base import Figure
 from pages.ui.figures.lessons import classic_figures, error_figure, optimism_figure, panel_figure, sweep_figure
-from pages.ui.lessons.parts import computed, controls, new_sample, side_by_side
-from pages.ui.widgets import choice
+from pages.ui.lessons.parts import bar, computed, new_sample, side_by_side
+
+_AMOUNTS = {"test": "tested", "rare": "rare", "subject": "recordings"}
 
 
 def bias_and_variance() -> str:
-    with controls():
-        view = choice("Show", ["Side by side", "Every K"], "show")
+    with bar():
+        view = controls.buttons("show")
         seed = new_sample()
     curves = computed(judging.error_curves, seed)
     if view == "Side by side":
@@ -31,13 +31,25 @@ def bias_and_variance() -> str:
 
 
 def misleading_scores() -> str:
-    with (bar := controls()):
-        trap = choice("Trap", ["Tuning on the test set", "A rare class"], "trap")
-    if trap == "A rare class":
-        return _rare_class(
-            bar.slider("Share of class B", 2, 20, 5, format="%d%%", key="rare", width=300, bind="query-params")
-        )
-    rows = bar.select_slider("Test rows", (20, 50, 100, 200, 500), key="tested", width=300, bind="query-params")
+    with bar():
+        trap = controls.buttons("trap")
+        amount = controls.slider(_AMOUNTS[trap], width=260, **({"format": "%d%%"} if trap == "rare" else {}))
+    return {"test": _tuning_on_test, "rare": _rare_class, "subject": _same_subject}[trap](amount)
+
+
+def _same_subject(recordings: int) -> str:
+    panels = computed(judging.same_subject, recordings, 0)
+    mixed, apart = (panel.scores.accuracy for panel in panels)
+    side_by_side([panel_figure(panel, f"{panel.scores.accuracy:.0%} right", tested=True) for panel in panels])
+    if recordings == 1:
+        return f"With one row from each person, any split is honest: **{apart:.0%}**, a guess. Now add rows."
+    return (
+        f"Each cluster is one person, whose class is chance. A test row (outlined) finds its own person in training: "
+        f"**{mixed:.0%}**. On people it has never seen, the model gets **{apart:.0%}**."
+    )
+
+
+def _tuning_on_test(rows: int) -> str:
     result = computed(judging.tuning_on_test, rows, 0)
     side_by_side([optimism_figure(result)])
     return (
@@ -59,8 +71,8 @@ def _rare_class(percent: int) -> str:
 
 
 def classic_experiment() -> str:
-    with controls():
-        seed = st.slider("Shuffle", 0, judging.CLASSIC_SHUFFLES - 1, key="shuffle", width=500, bind="query-params")
+    with bar():
+        seed = controls.slider("shuffle", width=500)
     result = computed(judging.classic_experiment)
     side_by_side(classic_figures(result, seed))
     mine = result.correct[seed]

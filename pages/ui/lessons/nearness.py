@@ -5,19 +5,19 @@ import streamlit as st
 from knn_core.analysis.probe import probe
 from knn_core.lessons import nearness, searching
 from knn_core.tables.synthetic import CLASSES
+from pages.ui import controls
 from pages.ui.figures.lessons import curse_figures, panel_figure, prediction_figures, search_figure
-from pages.ui.lessons.parts import computed, controls, query_point, side_by_side
-from pages.ui.widgets import choice
+from pages.ui.lessons.parts import bar, computed, query_point, side_by_side
 
 _STEPS = ("Measure", "Sort", "Vote")
 _METHODS = {"brute": "Brute force", "kd_tree": "KD-tree", "ball_tree": "Ball tree"}
 
 
 def one_prediction() -> str:
-    with controls():
-        step = _STEPS.index(choice("Step", _STEPS, "step"))
-        k = st.slider("Neighbours", 1, 15, 5, key="voters", width=300, bind="query-params")
-    query, move = query_point("query", (0.5, 0.3))
+    with bar():
+        step = _STEPS.index(controls.buttons("step"))
+        k = controls.slider("voters", width=300)
+    query, move = query_point((0.5, 0.3))
     result = nearness.one_prediction(k, query, seed=0)
     side_by_side(prediction_figures(result, k, step), [move, None])
     nearest, (a, b) = result.order[0], result.tally
@@ -31,9 +31,9 @@ def one_prediction() -> str:
 
 
 def why_normalize() -> str:
-    with controls():
+    with bar():
         st.markdown("Measure income in", width="content")
-        unit = choice("Unit of income", list(nearness.UNITS), "unit")
+        unit = controls.buttons("unit")
     raw, scaled = panels = computed(nearness.scaling, unit, 0)
     side_by_side([panel_figure(panel, f"{panel.scores.accuracy:.0%} right", square=False) for panel in panels])
     effect = {
@@ -48,9 +48,9 @@ def why_normalize() -> str:
 
 
 def what_near_means() -> str:
-    with controls():
-        comparison = choice("Compare", [name.title() for name in nearness.COMPARISONS], "compare").lower()
-        k = st.slider("Neighbours", 1, 15, 9, key="near", width=300, bind="query-params")
+    with bar():
+        comparison = controls.buttons("compare").lower()
+        k = controls.slider("near", width=300)
     panels = computed(nearness.meanings_of_near, comparison, k, 0)
     if comparison == "ties":
         side_by_side([panel_figure(panel) for panel in panels[:3]])
@@ -60,7 +60,7 @@ def what_near_means() -> str:
             f"**{panels[0].differs_from(panels[1]):.0%}** of the plane; with shared votes, "
             f"**{panels[2].differs_from(panels[3]):.0%}**."
         )
-    query, move = query_point("query", (0.5, 0.3))
+    query, move = query_point((0.5, 0.3))
     side_by_side([panel_figure(panel, probe=probe(panel.view, k, query)) for panel in panels], [move] * 3)
     if comparison == "metrics":
         return (
@@ -76,10 +76,8 @@ def what_near_means() -> str:
 
 
 def curse_of_dimensionality() -> str:
-    with controls():
-        extra = st.select_slider(
-            "Noise features added", nearness.NOISE_FEATURES, 50, key="extra", width=500, bind="query-params"
-        )
+    with bar():
+        extra = controls.slider("extra", width=500)
     result, place = computed(nearness.curse, 0), nearness.NOISE_FEATURES.index(extra)
     side_by_side(curse_figures(result, place))
     ratios, accuracy = result.nearest_to_farthest, result.accuracy
@@ -95,11 +93,9 @@ def curse_of_dimensionality() -> str:
 
 
 def searching_faster() -> str:
-    with controls():
-        rows = st.select_slider(
-            "Training rows", (96, 192, 384, 768, 1536), 384, key="rows", width=500, bind="query-params"
-        )
-    query, move = query_point("query", (0.52, 0.6))
+    with bar():
+        rows = controls.slider("rows", width=500)
+    query, move = query_point((0.52, 0.6))
     search = searching.one_search(rows, query, seed=0)
     side_by_side([search_figure(search, method, title) for method, title in _METHODS.items()], [move] * 3)
     boxes, balls = (int(search.visited[method].sum()) for method in ("kd_tree", "ball_tree"))

@@ -5,24 +5,23 @@ import streamlit as st
 
 from knn_core.analysis.scores import Scores
 from knn_core.errors import counted, quoted
+from pages.ui import controls, navigation, state
 from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import confusion_figure
-from pages.ui.panels import explanation
+from pages.ui.lab import Lab
 from pages.ui.panels.tables import show_rows
-from pages.ui.server.cached import Lab
 
 _MOST_ROWS = 500
 
 
 def draw(lab: Lab, scores: Scores) -> None:
     cells, names = scores.filled_cells(), scores.classes
-    chosen = st.session_state.get("cell")
-    if chosen is None or max(chosen) >= len(names):
+    chosen = lab.state.table.cell
+    if chosen is None or not all(0 <= number < len(names) for number in chosen):
         chosen = cells[0]
 
     def tap(x: float, y: float) -> None:
-        true, predicted = (min(max(round(along), 0), len(names) - 1) for along in (y, x))
-        st.session_state.cell = true, predicted
+        state.change(cell=tuple(min(max(round(along), 0), len(names) - 1) for along in (y, x)))
 
     height = 300 if len(names) <= 10 else 520
     left, right = st.columns(2, gap="medium")
@@ -31,34 +30,28 @@ def draw(lab: Lab, scores: Scores) -> None:
     with right:
         _class_scores(scores, height - 90)
 
-    cells = cells if chosen in cells else [chosen, *cells]
-    st.session_state.cell_picker = chosen
-    st.selectbox(
-        "Click a cell, or choose one here, to see its rows",
-        cells,
-        format_func=lambda cell: f"{quoted(names[cell[0]])} predicted as {quoted(names[cell[1]])}",
-        key="cell_picker",
-        on_change=lambda: st.session_state.update(cell=st.session_state.cell_picker),
-    )
+    titles = {cell: f"{quoted(names[cell[0]])} predicted as {quoted(names[cell[1]])}" for cell in (*cells, chosen)}
+    title, key = "Click a cell, or choose one here, to see its rows", f"cell {hash(names)}"
+    controls.select(title, titles, chosen, key, lambda cell: state.change(cell=cell))
     rows = lab.experiment.test[lab.sweep.in_cell(lab.k, *chosen)]
     shown = f", the first {_MOST_ROWS} shown" if len(rows) > _MOST_ROWS else ""
     st.caption(
         f"{counted(len(rows), 'row')}{shown}." + (" Tick one to see why it got that class." if len(rows) else "")
     )
     if len(rows):
-        key = f"cell rows {chosen} {hash(lab.key(lab.k))}"
+        key = state.renewed_key("ticks") + f" {hash(rows.tobytes())}"
         picked = show_rows(
             lab.dataset,
             rows[:_MOST_ROWS],
             "The test rows in the chosen cell",
-            on_select=lambda: st.session_state.update(ticked=True),
+            on_select="rerun",
             selection_mode="single-row",
             key=key,
         )
-        # A dialog, because st.switch_page would lose the visitor's upload.
-        if st.session_state.pop("ticked", False) and picked.selection.rows:
-            st.session_state.row = int(rows[picked.selection.rows[0]])
-            st.dialog("Why this class?", width="large")(explanation.of_row)(lab, st.session_state.row)
+        if picked.selection.rows:
+            state.renew("ticks")
+            state.change(row=int(lab.dataset.origin.row_numbers[rows[picked.selection.rows[0]]]))
+            st.switch_page(navigation.script_of("explain"))
 
 
 def _class_scores(scores: Scores, height: int) -> None:

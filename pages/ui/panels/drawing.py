@@ -1,46 +1,35 @@
 """Draw your own data: each click adds a point of the chosen class."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
 from knn_core.tables.synthetic import points_csv
+from pages.ui import controls, state
 from pages.ui.browser.chart import chart
+from pages.ui.choices import Point
 from pages.ui.figures.base import Figure
 from pages.ui.figures.regions import class_dots, plane_layout
-from pages.ui.source import DRAWING_BOX, DRAWING_FILE, Point
-from pages.ui.widgets import download
-
-_CLASSES = ("A", "B", "C", "D")
-_MOST_POINTS = 2000
+from pages.ui.link import MOST_POINTS
+from pages.ui.source import DRAWING_BOX, DRAWING_FILE
 
 
-def controls() -> None:
-    points = tuple(_points())
-    st.segmented_control(
-        "Class to draw",
-        _CLASSES,
-        default="A",
-        required=True,
-        key="pen",
-        label_visibility="collapsed",
-        persist_state="session",
-    )
-    st.button("Undo", icon=":material/undo:", disabled=not points, on_click=_undo)
-    download("CSV", lambda: points_csv(points), DRAWING_FILE)
-
-
-def _undo() -> None:
-    del _points()[-1:]
+def tools(points: tuple[Point, ...]) -> None:
+    controls.buttons("pen")
+    undo = partial(state.update, lambda now: now.put(drawing=now.drawing[:-1]))
+    st.button("Undo", disabled=not points, on_click=undo)
+    st.button("Clear", disabled=not points, on_click=lambda: state.change(drawing=()))
+    controls.download("CSV", lambda: points_csv(points), DRAWING_FILE)
 
 
 def add(x: float, y: float) -> None:
-    if len(_points()) < _MOST_POINTS:
-        _points().append((round(x, 4), round(y, 4), st.session_state.get("pen", _CLASSES[0])))
+    now = state.current()
+    state.change(drawing=(*now.drawing, Point(round(x, 4), round(y, 4), now.display.pen))[:MOST_POINTS])
 
 
-def canvas(height: str) -> None:
+def canvas(points: tuple[Point, ...], height: str) -> None:
     """What there is to see until the points are enough to learn from."""
-    points = _points()
     names = tuple(sorted({name for _, _, name in points}))
     spots, labels = (
         np.array([point[:2] for point in points]).reshape(-1, 2),
@@ -51,8 +40,3 @@ def canvas(height: str) -> None:
         spec[side]["showgrid"] = True
     traces = class_dots(spots, labels, names or ("",), 11, named=bool(names))
     chart(Figure(traces, spec, f"A canvas with {len(points)} points."), "regions", height, add)
-
-
-def _points() -> list[Point]:
-    points: list[Point] = st.session_state.setdefault("drawn", [])
-    return points

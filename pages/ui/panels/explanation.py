@@ -6,27 +6,30 @@ import streamlit as st
 from knn_core.analysis.explain import explain
 from knn_core.arrays import Floats
 from knn_core.errors import quoted
+from knn_core.experiment import Experiment
+from knn_core.voters import Voters
 from pages.ui.browser.chart import chart
 from pages.ui.figures.rows import row_pictures
 from pages.ui.figures.scores import class_bars, largest_bars
+from pages.ui.lab import Lab
 from pages.ui.panels.tables import show_rows
-from pages.ui.server.cached import Lab
 from pages.ui.text import literal
 
 _MOST_PICTURES = 15
 
 
 def of_row(lab: Lab, row: int) -> None:
-    rows = np.array([row])
+    experiment, rows = lab.experiment, np.array([row])
     show_rows(lab.dataset, rows, "The row being explained")
-    of_values(lab, lab.dataset.take(rows), int(lab.dataset.labels[row]))
+    voters = lab.get(("row", row), "Searching", lambda _: experiment.voters(experiment.points(rows)))
+    of_values(experiment, lab.k, lab.dataset.take(rows), voters, int(lab.dataset.labels[row]))
 
 
-def of_values(lab: Lab, values: Floats, truth: int | None = None) -> None:
-    dataset, experiment, names = lab.dataset, lab.experiment, lab.dataset.classes
-    point = experiment.encoder.transform(values)
-    found = lab.get(("row", point.tobytes()), "Searching", lambda _: experiment.voters(point))
-    result = explain(experiment, lab.k, values, found)
+def of_values(
+    experiment: Experiment, k: int, values: Floats, voters: Voters | None = None, truth: int | None = None
+) -> None:
+    dataset, names = experiment.dataset, experiment.dataset.classes
+    result = explain(experiment, k, values, voters)
     verdict = f"Predicted {quoted(names[result.winner])} with {result.share:.0%} of the vote"
     if truth is not None:
         verdict += ", which is right" if truth == result.winner else f"; the truth is {quoted(names[truth])}"
@@ -50,8 +53,13 @@ def of_values(lab: Lab, values: Floats, truth: int | None = None) -> None:
     with right:
         if result.feature_shares.any():
             features = [feature.name for feature in dataset.features]
-            chart(largest_bars(features, result.feature_shares, "Share of the distance", 8), "shares")
+            chart(
+                largest_bars(features, result.feature_shares, "Where the neighbours differ from this row", 8), "shares"
+            )
         else:
             st.caption("The neighbours are identical to this row, so no feature adds any distance.")
     st.caption("The most similar training rows, numbered as in the file.")
-    show_rows(dataset, result.rows, "The neighbours", {"distance": result.distances, "vote": result.votes})
+    in_test_file = result.rows >= len(dataset.origin.table)  # Predict trains on those rows too
+    for some, alt in ((~in_test_file, "The neighbours"), (in_test_file, "The neighbours from the test file")):
+        if some.any():
+            show_rows(dataset, result.rows[some], alt, {"distance": result.distances[some], "vote": result.votes[some]})

@@ -1,31 +1,95 @@
-"""What a visitor must know before trusting the numbers on a page."""
+"""What a visitor must know before trusting the numbers on a page, each with its remedy a click away."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import streamlit as st
 
-from knn_core.errors import counted, quoted
-from pages.ui.server.cached import Lab
-from pages.ui.source import UPLOAD
+from knn_core.errors import counted, listed, quoted
+from knn_core.planning.choice import planned
+from knn_core.settings import MAX_K, Settings
+from knn_core.splits import AUTO, RANDOM
+from pages.ui import controls, state
+from pages.ui.choices import DRAWING
+from pages.ui.lab import Lab
+from pages.ui.server.waiting import StoppedError
+from pages.ui.source import NoDataError
 from pages.ui.text import literal
+
+
+def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
+    """Always one container, so that the charts below stay in place when a notice comes or goes."""
+    dataset, origin = lab.dataset, lab.dataset.origin
+    with st.container(key="notices", gap="xxsmall"):
+        if lab.state.data == DRAWING:  # its canvas must not move
+            return
+        for warning in origin.warnings:
+            st.warning(literal(warning))
+        if k_too:
+            lowered_k(lab)
+        if files := lab.source.files:
+            changes = len(origin.left_out) + len(origin.notes)
+            more = f" See Data for {counted(changes, 'note')} on what was changed or left out." if changes else ""
+            features = counted(len(dataset.features), "feature")
+            features += f", tested on {quoted(files[1].name)}" if files[1:] else ""
+            st.caption(literal(f"Predicting {quoted(dataset.label)} from {features}.{more}"))
+        if leaks := origin.leaks:
+            put_back = {
+                "keep": (*lab.state.get("keep"), *leaks),
+                "drop": tuple(set(lab.state.get("drop")) - set(leaks)),
+            }
+            line(f"Left out {listed(leaks)}, which would give the label away.", "Put it back", put_back)
+        if split_too:
+            _split(lab)
+        if cutoff := lab.wanted.cutoff:
+            line(
+                f"{quoted(cutoff.name)} is called from {cutoff.share:.0%} of the vote.",
+                "Remove the cut-off",
+                {"cutoff": None},
+            )
+
+
+def line(text: str, remedy: str = "", values: Mapping[str, Any] | None = None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(literal(text), width="content")
+        if values:
+            controls.action(remedy, values, type="tertiary", key=f"remedy-{remedy}")
 
 
 def lowered_k(lab: Lab) -> None:
     if lab.k < lab.wanted.k:
         st.info(f"K is {lab.k}, not {lab.wanted.k}: there are only {counted(lab.k, 'training row')}.")
+    if lab.table.origin.settings.k > MAX_K:
+        st.info(f"The run was saved with K = {lab.table.origin.settings.k:,}, but the dashboard goes up to {MAX_K}.")
 
 
-def draw(lab: Lab, k_too: bool = True) -> None:
-    """Always one container, so that the charts below keep their zoom when a notice comes or goes."""
-    dataset = lab.dataset
-    with st.container(key="notices"):
-        for warning in dataset.origin.warnings:
-            st.warning(literal(warning))
-        if k_too:
-            lowered_k(lab)
-        if lab.source.name == UPLOAD:
-            changes = len(dataset.origin.left_out) + len(dataset.origin.notes)
-            more = f" See Data for {counted(changes, 'note')} on what was changed or left out." if changes else ""
-            features = counted(len(dataset.features), "feature")
-            features += f", tested on {quoted(lab.source.test_file.name)}" if lab.source.test_file else ""
-            st.caption(
-                literal(f"Predicting {quoted(dataset.label)} from {features}.{more} A link does not carry your file.")
-            )
+def problem(lab: Lab, error: Exception) -> None:
+    """In place of the results. Whatever caused it can be taken back from here."""
+    if isinstance(error, StoppedError):
+        st.info(str(error))
+        st.button("Start again", icon=":material/play_arrow:", on_click=lab.waiter.visitor.resume)
+    elif isinstance(error, NoDataError):
+        st.container(key="no-data").info(literal(str(error)))
+    elif isinstance(error, MemoryError):
+        st.error("The server is short of memory; try again in a moment, or with a smaller table.")
+    else:
+        st.error(literal(str(error)))
+        if (plain := {"split": AUTO, "by": None, "cutoff": None}) != {name: lab.state.get(name) for name in plain}:
+            st.button("Reset the split and the cut-off", on_click=lambda: state.change(**plain))
+
+
+def _split(lab: Lab) -> None:
+    scores, table, plan = lab.scores, lab.table, lab.experiment.plan
+    if scores.overlap or (plan.kind != RANDOM and table.test_start is None):
+        line(
+            scores.tested_on,
+            "Test on all of them" if scores.overlap else "Split at random",
+            {"split": RANDOM} if scores.unseen else None,
+        )
+    elif lab.wanted.split == RANDOM:
+        usual = lab.get(("usual plan",), "Choosing the split", lambda _: planned(table, Settings()).plan, ())
+        if usual and (usual.why or usual.seen is not None):
+            why = usual.why or "the test file holds training rows"
+            line(f"{scores.tested_on} The score may be too high: {why}.", "Use the honest split", {"split": AUTO})
+    for note in scores.notes:
+        line(note)

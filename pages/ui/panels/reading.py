@@ -1,138 +1,161 @@
-"""Controls that override the reader's guesses. The choices live in `st.session_state.reading`."""
+"""Controls that overrule the reader's guesses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
+from knn_core.settings import DECLARED
 from knn_core.tables.limits import dashboard_limits
-from knn_core.tables.load import Outline, outline_of
-from knn_core.tables.options import DECIMALS, ENCODINGS, SEPARATORS
-from pages.ui.server.cached import Lab
+from knn_core.tables.load import Outline, outline_of, run_of
+from knn_core.tables.options import DECIMALS, ENCODINGS, FILE_OPTIONS, SEPARATORS, ReadOptions
+from pages.ui import controls, state
+from pages.ui.choices import State
+from pages.ui.lab import Lab
 
-_COLUMN_CHOICES = ("label", "features", "numeric", "categorical")
-_ROLES = ("number", "category", "left out")
+_NUMBER, _CATEGORY, _LEFT_OUT = _ROLES = ("number", "category", "left out")
+_AUTOMATIC = ""
+_PREFIXES = {"file": "", "test_file": "test_", "new_file": "new_"}
 
 
-def label_picker(lab: Lab, place: str) -> None:
+def label_picker(lab: Lab, where: str) -> None:
     """Offered even when the table cannot be used as it is, since another label may be the cure."""
-    names, label = _outline(lab).names, lab.source.options.get("label")
-    if dataset := _dataset(lab):
-        label = dataset.label
-        st.session_state.last_good_reading = dict(st.session_state.get("reading", {}))
+    table, names = _table(lab), _names(lab)
     if names:
-        _select("Label", {name: name for name in names}, label, f"label {place}", _set_label)
+        label = table.label if table else lab.state.get("label")
+        controls.select(
+            "Label", _same(names), label, _key(lab, f"label {where}"), lambda name: state.change(label=name)
+        )
 
 
-def file_controls(lab: Lab) -> None:
-    sheets, auto = _outline(lab).sheets, {None: "Automatic"}
-    choices: dict[str, Mapping[Any, str]] = {"header": {True: "Yes", False: "No"}}
+def by_picker(lab: Lab) -> None:
+    table = _table(lab)
+    names = [name for name in _names(lab) if not table or name != table.label]
+    _optional(lab, "by", DECLARED["by"].title, _same(names), help=DECLARED["by"].help)
+
+
+def file_controls(lab: Lab, inlet: str = "file") -> None:
+    """Each file has its own."""
+    prefix, sheets = _PREFIXES[inlet], outline(lab, inlet).sheets
+    offered: dict[str, Mapping[Any, str]] = {"header": {True: "Yes", False: "No"}}
     if sheets:
-        choices["sheet"] = {name: name for name in sheets}
+        offered["sheet"] = _same(sheets)
     else:
-        choices["separator"] = {name: name.title() for name in SEPARATORS}
-        choices["encoding"] = {name: name for name in ENCODINGS}
-    choices["decimal"] = {name: name.title() for name in DECIMALS}
-    choices["keep_case"] = {True: "Keep a and A apart"}
-    titles = {"decimal": "Decimal mark", "keep_case": "Letter case"}
+        offered |= {
+            "separator": {mark: name.title() for name, mark in SEPARATORS.items()},
+            "encoding": _same(ENCODINGS),
+        }
+    offered["decimal"] = {mark: name.title() for name, mark in DECIMALS.items()}
     with st.grid(5, min_column_width=140):
-        for option, values in choices.items():
-            current = lab.source.options.get(option)
-            _select(titles.get(option, option.title()), auto | dict(values), current, option, _setter(option))
+        for option, titles in offered.items():
+            _optional(lab, prefix + option, "Decimal mark" if option == "decimal" else option.title(), titles)
+        if inlet == "file":
+            controls.select(
+                "Letter case", {False: "Automatic", True: "Keep a and A apart"}, lab.state.get("keep_case"), "keep_case"
+            )
+
+
+def feature_picker(lab: Lab) -> None:
+    label = table.label if (table := _table(lab)) else None
+    names = [name for name in _names(lab) if name != label]
+    chosen = [name for name in lab.state.get("features") or () if name in names]
+
+    def choose(picked: list[str]) -> None:
+        state.change(features=tuple(picked) or None, drop=(), keep=(), label=state.current().get("label"))
+
+    bound = state.control(_key(lab, "features"), chosen, choose)
+    st.multiselect("Use only these features", names, chosen, placeholder="Type to search", **bound)
 
 
 def column_editor(lab: Lab, dataset: Dataset) -> None:
     """One line a column, so that a table of 784 stays usable."""
-    kinds = {feature.name: _ROLES[feature.categories is not None] for feature in dataset.features}
+    kinds = {feature.name: _CATEGORY if feature.categories else _NUMBER for feature in dataset.features}
     names = [name for name in dataset.origin.table.names if name != dataset.label]
-    roles = [kinds.get(name, _ROLES[2]) for name in names]
-    key = f"columns {hash(lab.key())}"
+    roles = [kinds.get(name, _LEFT_OUT) for name in names]
+    stem = _key(lab, f"columns {hash(tuple(names))}")
 
-    def edited() -> None:
-        options = st.session_state.setdefault("reading", {})
-        used = dict.fromkeys(kinds)
-        for line, change in st.session_state[key]["edited_rows"].items():
-            name, role = names[int(line)], change["Use as"]
-            used.pop(name, None) if role == _ROLES[2] else used.setdefault(name)
-            for option, meaning in (("numeric", _ROLES[0]), ("categorical", _ROLES[1])):
-                others = tuple(other for other in options.pop(option, ()) if other != name)
-                options.update({option: kept} if (kept := others + (name,) * (role == meaning)) else {})
-        options.update(label=dataset.label, features=tuple(name for name in names if name in used))
+    def differing(edits: Any) -> dict[str, str]:
+        lines = (edits or {}).get("edited_rows", {})
+        return {names[int(line)]: edit["Use as"] for line, edit in lines.items() if edit["Use as"] != roles[int(line)]}
 
+    # The editor keeps its place for as long as it keeps its key, but also its edits, which Back or Undo may outdate.
+    if differing(state.value_of(state.renewed_key(stem))):
+        state.renew(stem)
     st.data_editor(
         {"Column": names, "Use as": roles, "Why": [dataset.origin.ignored.get(name, "") for name in names]},
         column_config={"Use as": st.column_config.SelectboxColumn(options=_ROLES, required=True)},
         disabled=["Column", "Why"],
         hide_index=True,
-        key=key,
-        on_change=edited,
         alt="Each column and how it is used",
+        **state.report(
+            state.renewed_key(stem), lambda edits: state.update(lambda now: _with_roles(now, differing(edits)))
+        ),
     )
 
 
-def back_button() -> None:
-    """For when the last change has made the table unreadable."""
-    good = st.session_state.get("last_good_reading")
-    if good and good != st.session_state.get("reading"):
-        st.button("Undo the last change", on_click=lambda: st.session_state.update(reading=dict(good)))
+def reset_button(lab: Lab) -> None:
+    if lab.state.table.reading != ReadOptions():
+        st.button("Undo my changes", icon=":material/undo:", on_click=lambda: state.change(**vars(ReadOptions())))
 
 
-def reset_button() -> None:
-    if st.session_state.get("reading"):
-        st.button(
-            "Undo my changes",
-            icon=":material/undo:",
-            on_click=lambda: st.session_state.update(reading={}, x=None, y=None),
+def outline(lab: Lab, inlet: str = "file") -> Outline:
+    if inlet == "file" and (table := _table(lab)):
+        return Outline(table.origin.table.names, table.origin.sheets)
+    source, file, limits = lab.source, lab.state.get(inlet), dashboard_limits()
+    options = ReadOptions(**{option: lab.state.get(_PREFIXES[inlet] + option) for option in FILE_OPTIONS})
+    with suppress(KNNLabError, MemoryError):  # the page reports it
+        content = source.content(file) if inlet != "file" or source.files else lab.state.data
+        return lab.get(
+            (f"outline of {inlet}", options),
+            "Reading the table",
+            lambda _: outline_of(run_of(content, limits=limits).content, options, limits),
+            uses=(),
+            file=None if inlet == "file" else file,
         )
+    return Outline((), ())
 
 
-def _select(title: str, choices: Mapping[Any, str], current: object, key: str, choose: Callable[[Any], None]) -> None:
-    """A select box that always shows `current`, wherever that was last changed."""
-    values, key = list(choices), f"read {key}"
-    shown = st.session_state[key] = values.index(current) if current in choices else None
-
-    def changed() -> None:
-        # While a new file loads, the browser can still report the old file's choice.
-        if (place := st.session_state.get(key)) not in (None, shown) and st.session_state.file == file:
-            choose(values[place])
-
-    file = st.session_state.file
-    st.selectbox(
-        title, range(len(values)), format_func=lambda place: choices[values[place]], key=key, on_change=changed
-    )
+def _with_roles(now: State, roles: Mapping[str, str]) -> State:
+    for name, role in roles.items():
+        reading = now.table.reading
+        member_of = {"numeric": role == _NUMBER, "categorical": role == _CATEGORY}
+        if reading.features:
+            member_of["features"] = role != _LEFT_OUT
+        else:
+            member_of |= {"drop": role == _LEFT_OUT, "keep": role != _LEFT_OUT}
+        for option, is_member in member_of.items():
+            others = tuple(other for other in getattr(reading, option) if other != name)
+            now = now.changed(**{option: others + (name,) * is_member})
+    return now
 
 
-def _set_label(name: str) -> None:
-    options = st.session_state.setdefault("reading", {})
-    if "features" in options:  # the old label and the new one change places
-        pool = (*options["features"], *filter(None, [options.get("label")]))
-        options["features"] = tuple(feature for feature in pool if feature != name)
-    options["label"] = name
-    st.session_state.pop("point", None)
+def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **options: Any) -> None:
+    value = lab.state.get(name)
+    titles = {_AUTOMATIC: "Automatic", **titles} | ({} if value is None or value in titles else {value: str(value)})
+
+    def choose(chosen: Any) -> None:
+        state.change(**{name: None if chosen == _AUTOMATIC else chosen})
+
+    controls.select(title, titles, _AUTOMATIC if value is None else value, _key(lab, name), choose, **options)
 
 
-def _setter(option: str) -> Callable[[Any], None]:
-    def choose(value: Any) -> None:
-        """Another sheet, separator or header gives other columns, so choices about the old ones go."""
-        stale = (option,) if option in ("decimal", "keep_case") else (option, *_COLUMN_CHOICES)
-        options = {name: kept for name, kept in st.session_state.get("reading", {}).items() if name not in stale}
-        st.session_state.reading = options | ({} if value is None else {option: value})
-
-    return choose
+def _key(lab: Lab, name: str) -> str:
+    """Another table gets other widgets, or the browser could still report the last table's choice."""
+    return f"read {name} {lab.source.files[0].digest[:12] if lab.source.files else lab.state.data}"
 
 
-def _dataset(lab: Lab) -> Dataset | None:
-    try:
-        return lab.dataset
-    except (KNNLabError, MemoryError):  # the page reports it
-        return None
+def _same(names: tuple[str, ...] | list[str]) -> dict[str, str]:
+    return {name: name for name in names}
 
 
-def _outline(lab: Lab) -> Outline:
-    if dataset := _dataset(lab):
-        return Outline(dataset.origin.table.names, dataset.origin.sheets)
-    file, options = lab.source.file, lab.source.options
-    content = file.getvalue() if file else lab.source.name
-    return lab.get(("outline",), "Reading the table", lambda _: outline_of(content, dashboard_limits(), options))
+def _names(lab: Lab) -> tuple[str, ...]:
+    return outline(lab).names
+
+
+def _table(lab: Lab) -> Dataset | None:
+    with suppress(KNNLabError, MemoryError):  # the page reports it
+        return lab.table
+    return None

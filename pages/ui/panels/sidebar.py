@@ -1,134 +1,87 @@
-"""The controls that every page shares: widgets in, a Lab out."""
+"""The controls that every page shares."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
 
 import streamlit as st
 
-from knn_core.settings import DECLARED, Settings
-from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, SHAPES
-from pages.ui import link
-from pages.ui.browser import assets
-from pages.ui.panels import reading
-from pages.ui.server import jobs
-from pages.ui.server.cached import Lab
-from pages.ui.source import DRAWING, TITLES, UPLOAD, Source
+from knn_core.settings import DECLARED, MAX_SEED
+from knn_core.splits import GROUP, LAST
+from knn_core.tables.synthetic import SHAPES
+from pages.ui import controls, state
+from pages.ui.choices import UPLOAD, State
+from pages.ui.lab import Lab
+from pages.ui.panels import reading, uploads
 
-_LINKED: dict[str, Any] = {"bind": "query-params"}
-_SEEDS = range(1000)
+_PLACED_BY_HAND = ("k", "train_share", "seed", "scale", "by", "cutoff")
 
 
-def draw() -> None:
-    st.logo(assets.LOGO, icon_image=assets.ICON, size="large")
-    jobs.reserve_bar()
-    with st.sidebar:
-        source = _source()
-        if "lab" not in st.session_state:
-            link.adopt(source)
-        else:
-            _follow_change_of_data(st.session_state.lab.source, source)
-        source = replace(source, options=source.options | st.session_state.get("reading", {}))
-        label_slot = st.container() if source.file else None
-        settings = _settings(has_test_file=source.test_file is not None)
-    st.session_state.lab = lab = Lab.of(source, settings)
-    if label_slot:
-        with label_slot:
-            reading.label_picker(lab, "sidebar")
-    link.update(lab)
+def draw(lab: Lab, has_settings: bool) -> Callable[[], None]:
+    """Returns a function that adds the pickers of columns, which must wait for the table to be read."""
+    now = lab.state
+    with st.sidebar, st.container(key="controls" if has_settings else "hidden-controls"):
+        _data(now)
+        label_slot = st.container(key="slot-label")
+        by_slot = _settings(now)
+    if not has_settings:
+        st.sidebar.caption("Lessons bring their own data and settings.")
+
+    def fill_in() -> None:
+        if has_settings and lab.source.files:
+            with label_slot:
+                reading.label_picker(lab, "sidebar")
+        if has_settings and (now.get("split") in (GROUP, LAST) or now.get("by")):
+            with by_slot:
+                reading.by_picker(lab)
+
+    return fill_in
 
 
-def apply(settings: Settings) -> None:
-    """For a button's callback: set the widgets to these settings."""
-    st.session_state.update(
-        k=settings.k, metric=settings.metric, weights=settings.weights, normalize=settings.scale != "none"
-    )
-    if settings.scale != "none":
-        st.session_state.scale = settings.scale
-
-
-def _source() -> Source:
-    name = _choice("Data", TITLES, "data", on_change=_forget_axes)
-    options: dict[str, Any] = {}
-    if name in SHAPES:
-        options["size"] = st.slider("Rows", 20, 2000, DEFAULT_SIZE, 20, key="size", **_LINKED)
-        options["noise"] = st.slider("Noise", 0.0, 1.0, DEFAULT_NOISE, 0.05, key="noise", **_LINKED)
-    # An uploader that is not drawn loses its file, so both are always there, if only folded away.
-    file = st.file_uploader("Upload a table", key="file", on_change=_use_upload, label_visibility="collapsed")
+def _data(now: State) -> None:
+    controls.draw("data")
+    with st.container(key="slot-shape"):
+        if now.data in SHAPES:
+            controls.draw("size")
+            controls.draw("noise")
+    uploads.inlet("file", "Upload a table", show_file=now.data == UPLOAD)
     with (
-        st.container(key="test-file" if name == UPLOAD and file else "hidden-test-file"),
-        st.expander("Separate test file", expanded=bool(st.session_state.get("test_file"))),
+        st.container(key="test-file" if now.data == UPLOAD and now.file else "hidden-test-file"),
+        st.expander("Separate test file", expanded=now.table.test_file is not None),
     ):
-        test_file = st.file_uploader("Test file", key="test_file", label_visibility="collapsed")
-    if name == UPLOAD:
-        return Source(name, options, file, test_file if file else None)
-    return Source(name, options, points=tuple(st.session_state.get("drawn", ())) if name == DRAWING else ())
+        uploads.inlet("test_file", "Test file")
 
 
-def _settings(has_test_file: bool) -> Settings:
+def _settings(now: State) -> st.delta_generator.DeltaGenerator:
     """K, the split and Normalize are in view. Every other declared setting gets a control under Advanced."""
-    chosen = {"k": _control("k")}
-    share = DECLARED["train_share"]
-    least, most, step, start = (round(100 * part) for part in (*(share.span or ()), share.default))
-    percent = st.slider(share.title, least, most, start, step, "%d%%", key="share", disabled=has_test_file, **_LINKED)
-    chosen["train_share"] = percent / 100
-    normalize = st.toggle("Normalize", True, key="normalize", help="Put all features on one scale.", **_LINKED)
-    reshuffle = st.container()
-    with st.expander("Advanced"):
-        for name, declared in DECLARED.items():
-            is_needed = declared.needs is None or chosen[declared.needs[0]] == declared.needs[1]
-            if name not in (*chosen, "seed") and is_needed:
-                chosen[name] = _control(name, disabled=name == "scale" and not normalize)
-        chosen["seed"] = st.selectbox(DECLARED["seed"].title, _SEEDS, key="seed", **_LINKED)
-    reshuffle.button(
-        f"Reshuffle · seed {chosen['seed']}",
+    has_test_file, seed = now.table.test_file is not None, now.controls.seed
+    controls.draw("k")
+    _training_share(now, disabled=has_test_file)
+    controls.draw("normalize")
+    st.button(
+        f"Reshuffle · seed {seed}",
         icon=":material/shuffle:",
         key="reshuffle",
-        on_click=_next_seed,
+        on_click=lambda: state.change(seed=(state.current().controls.seed + 1) % (MAX_SEED + 1)),
         disabled=has_test_file,
         width="stretch",
     )
-    if not normalize:
-        chosen["scale"] = "none"
-    return Settings(**chosen)
+    with st.expander("Advanced"):
+        scales = {value: title for value, title in (DECLARED["scale"].choices or {}).items() if value != "none"}
+        controls.select(DECLARED["scale"].title, scales, now.controls.scale, "scale", disabled=not now.normalize)
+        for name in DECLARED:
+            if name not in _PLACED_BY_HAND and now.applies(name):
+                controls.draw(name)
+            if name == "split":
+                by_slot = st.container(key="slot-by")
+        bound = state.control("seed", seed, lambda chosen: state.change(seed=chosen))
+        st.number_input(DECLARED["seed"].title, 0, MAX_SEED, seed, **bound)
+    return by_slot
 
 
-def _control(name: str, disabled: bool = False) -> Any:
-    declared = DECLARED[name]
-    if declared.choices:
-        titles = {value: title for value, title in declared.choices.items() if (name, value) != ("scale", "none")}
-        return _choice(declared.title, titles, name, help=declared.help, disabled=disabled)
-    if declared.span:
-        least, most, step = declared.span
-        start = declared.suggested or declared.default
-        return st.slider(declared.title, least, most, start, step, key=name, help=declared.help, **_LINKED)
-    return st.toggle(declared.title, declared.default, key=name, help=declared.help, **_LINKED)
-
-
-def _choice(label: str, titles: Mapping[str, str], key: str, **more: Any) -> str:
-    return str(st.selectbox(label, list(titles), format_func=titles.__getitem__, key=key, **_LINKED, **more))
-
-
-def _next_seed() -> None:
-    st.session_state.seed = (st.session_state.seed + 1) % len(_SEEDS)
-
-
-def _use_upload() -> None:
-    if st.session_state.file:
-        st.session_state.data = UPLOAD
-        _forget_axes()
-
-
-def _forget_axes() -> None:
-    st.session_state.update(x=None, y=None)
-
-
-def _follow_change_of_data(before: Source, now: Source) -> None:
-    """Choices about one table mean nothing for the next, but wait for its return. The Back button changes data too."""
-    old, new = ((source.name, source.file and source.file.file_id) for source in (before, now))
-    if old != new:
-        readings = st.session_state.setdefault("readings", {})
-        readings[old] = st.session_state.get("reading", {})
-        for key in ("point", "row", "cell", "last_good_reading"):
-            st.session_state.pop(key, None)
-        st.session_state.reading = readings.pop(new, {})
+def _training_share(now: State, disabled: bool) -> None:
+    """In percent. A saved run may hold a share that lies between the steps, or beyond the ends."""
+    declared, percent = DECLARED["train_share"], min(max(round(100 * now.controls.train_share), 1), 99)
+    least, most, step = (round(100 * part) for part in declared.span or ())
+    if percent not in range(least, most + 1, step):
+        least, most, step = 1, 99, 1
+    bound = state.control("share", percent, lambda chosen: state.change(train_share=chosen / 100))
+    st.slider(declared.title, least, most, percent, step, "%d%%", disabled=disabled, **bound)

@@ -1,38 +1,66 @@
-"""The current run as Python, as a command, and as a report."""
+"""The current run to take away: as a saved run, a report, its test rows, Python and a command."""
+
+from dataclasses import replace
 
 import streamlit as st
 
 from knn_core.analysis.export import as_command, as_python
-from pages.ui.figures.scores import accuracy_figure, confusion_figure
-from pages.ui.panels import picture
+from knn_core.analysis.predict import tested_rows_csv
+from knn_core.errors import KNNLabError
+from knn_core.tables.runs import run_bytes
+from pages.ui.controls import download
+from pages.ui.figures.base import Figure
+from pages.ui.figures.scores import accuracy_figure, confusion_figure, validation_figure
+from pages.ui.lab import Lab
+from pages.ui.panels import curves, picture
 from pages.ui.report import Report
-from pages.ui.server.cached import Lab
-from pages.ui.widgets import download
 
 
 def draw(lab: Lab) -> None:
-    arguments = (*lab.source.as_arguments(lab.dataset), lab.settings)
-    python, command = as_python(*arguments), as_command(*arguments)
+    source, table, settings, scores, experiment = lab.source, lab.table, lab.settings, lab.scores, lab.experiment
+    name, reading = source.as_arguments(table)
+    python = as_python(name, reading, settings, scores.tested_on)
+    buttons = st.container(horizontal=True)
     st.code(python, "python", wrap_lines=True)
-    st.code(command, "bash", wrap_lines=True)
-    if lab.source.private:
+    st.code(as_command(name, reading, settings, table.origin.settings), "bash", wrap_lines=True)
+    if lab.state.private:
         st.caption("Run either in the folder that holds your file.")
-    scores, view = lab.sweep.scores(lab.k), picture.default_view(lab)
-    figures = [
+    with buttons:
+        download("Save the run", lambda: run_bytes(replace(source.run(), settings=settings), table), "run.knnlab")
+        download("Every test row", lambda: tested_rows_csv(experiment.at(settings.k)), "test-rows.csv")
+    report = _report(lab, python)
+    with buttons:
+        download("Download the report", report.html, "knn-report.html")
+
+
+def _report(lab: Lab, python: str) -> Report:
+    scores, view, score = lab.scores, picture.default_view(lab), lab.usual_score
+    figures: list[Figure] = [
         picture.figure(lab, *view),
-        accuracy_figure(lab.sweep, lab.training_accuracy, lab.k),
+        accuracy_figure(lab.sweep.curve(score), lab.training_curve, lab.k, score),
         confusion_figure(scores),
     ]
+    if (number := curves.chosen_class(lab, scores)) is not None:
+        figures += curves.figures(lab, scores, number)
+    try:
+        validation = lab.validation()
+        validation_note = repr(validation) if validation else "Cross-validation was not run."
+    except KNNLabError as error:
+        validation, validation_note = None, str(error)
+    if validation:
+        figures.append(validation_figure(validation, lab.k))
+    else:
+        st.caption("The report includes the cross-validation once it has run.")
     origin = lab.dataset.origin
-    report = Report(
+    notes = picture.description(lab, *view), validation_note
+    return Report(
         lab.source.title,
         lab.dataset.label,
         lab.settings,
+        origin.test_name,
         scores,
         figures,
-        picture.description(lab, *view),
+        *notes,
         origin.remarks,
         python,
     )
-    download("Download the report", report.html, "knn-report.html")
-    st.caption("One HTML file that opens offline.")

@@ -1,12 +1,14 @@
 """Type one row of values."""
 
+from typing import Any
+
 import streamlit as st
 
-from knn_core.analysis.predict import Predictions
 from knn_core.arrays import Floats
 from knn_core.experiment import Experiment
-from knn_core.tables.matching import typed_row
-from pages.ui.server.cached import Lab
+from knn_core.tables.matching import as_typed, typed_row
+from pages.ui import controls, state
+from pages.ui.lab import Lab
 from pages.ui.text import literal
 
 _MOST_BOXES = 32
@@ -14,39 +16,50 @@ _MOST_BOXES = 32
 
 def typed_values(lab: Lab, experiment: Experiment) -> Floats:
     """(1, features). It starts as a typical row, and a box left empty counts as a gap."""
-    features, data = experiment.dataset.features, hash((lab.source.identity, experiment.dataset.features))
-    typical = experiment.encoder.fills.tolist()
-    typed: dict[str, str | float | None] = {}
+    features, fills = experiment.dataset.features, experiment.encoder.fills.tolist()
+    own = _as_dict(lab.state.table.typed)
+    texts = {f.name: own.get(f.name, as_typed(f, fill)) for f, fill in zip(features, fills, strict=True)}
+    stem = f"typed {hash((lab.source.identity, features))}"
     if len(features) > _MOST_BOXES:
-        start = [
-            f.categories[int(fill)] if f.categories else f"{fill:.10g}"
-            for f, fill in zip(features, typical, strict=True)
-        ]
-        table = {"Feature": [feature.name for feature in features], "Value": start}
-        edited = st.data_editor(
-            table,
-            disabled=["Feature"],
-            hide_index=True,
-            height=250,
-            key=f"typed {data}",
-            alt="A value for each feature",
+        _as_table(texts, stem)
+    else:
+        with st.grid(6, min_column_width=150):
+            for feature in features:
+                _as_box(feature.name, feature.categories, texts[feature.name], f"{stem} {feature.name}")
+    return typed_row(texts, experiment.dataset)
+
+
+def _as_box(name: str, categories: tuple[str, ...] | None, text: str, key: str) -> None:
+    if categories:
+        controls.select(
+            literal(name), dict(zip(categories, categories, strict=True)), text, key, lambda new: _type({name: new})
         )
-        return typed_row(dict(zip(edited["Feature"], edited["Value"], strict=True)), experiment.dataset)
-    with st.grid(6, min_column_width=150):
-        for feature, fill in zip(features, typical, strict=True):
-            label, key = literal(feature.name), f"typed {data} {feature.name}"
-            if feature.categories:
-                typed[feature.name] = st.selectbox(
-                    label, feature.categories, int(fill), key=key, persist_state="session"
-                )
-            else:
-                typed[feature.name] = st.number_input(
-                    label, value=float(f"{fill:.12g}"), format="%g", key=key, persist_state="session"
-                )
-    return typed_row(typed, experiment.dataset)
+    else:
+        st.text_input(literal(name), text, max_chars=60, **state.control(key, text, lambda new: _type({name: new})))
 
 
-def warn_if_far(result: Predictions) -> None:
-    with st.container():
-        if result.far[0]:
-            st.warning("This row is far from all the training data, so the prediction is little more than a guess.")
+def _as_table(texts: dict[str, str], stem: str) -> None:
+    names = list(texts)
+
+    def edited(edits: Any) -> dict[str, str]:
+        return {names[int(line)]: edit["Value"] or "" for line, edit in (edits or {}).get("edited_rows", {}).items()}
+
+    if not edited(state.value_of(state.renewed_key(stem))).items() <= texts.items():  # Back has outdated them
+        state.renew(stem)
+    st.data_editor(
+        {"Feature": names, "Value": list(texts.values())},
+        disabled=["Feature"],
+        hide_index=True,
+        height=250,
+        alt="A value for each feature",
+        **state.report(state.renewed_key(stem), lambda edits: _type(edited(edits))),
+    )
+
+
+def _type(texts: dict[str, str]) -> None:
+    typed = _as_dict(state.current().table.typed) | {name: text or "" for name, text in texts.items()}
+    state.change(typed=tuple(part for pair in typed.items() for part in pair))
+
+
+def _as_dict(typed: tuple[str, ...]) -> dict[str, str]:
+    return dict(zip(typed[::2], typed[1::2], strict=False))

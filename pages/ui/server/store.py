@@ -7,14 +7,12 @@ names and settings, never of data, so two files cannot be mistaken for each othe
 import sys
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-
-Value = TypeVar("Value")
 
 _IN_USE_SECONDS = 3
 
@@ -25,48 +23,38 @@ class _Entry:
     buffers: dict[int, int]  # identity -> bytes; entries share buffers, which must count once
     size: int
     used: float
+    owners: frozenset[str]
 
 
 class Store:
-    """Drops large, long unused results first. Keys start with their owner, or with None if they are public."""
+    """Drops large, long unused results first."""
 
     def __init__(self, budget: int) -> None:
         self._budget, self.size = budget, 0
-        self._entries: dict[tuple[Hashable, ...], _Entry] = {}
+        self._entries: dict[Hashable, _Entry] = {}
         self._holders: dict[int, int] = {}
-        self._pending: dict[tuple[Hashable, ...], threading.Event] = {}
         self._lock = threading.Lock()
 
-    def __contains__(self, key: tuple[Hashable, ...]) -> bool:
+    def __contains__(self, key: Hashable) -> bool:
         return key in self._entries
 
-    def get(self, key: tuple[Hashable, ...], compute: Callable[[], Value], waiting: Callable[[], None]) -> Value:
-        """When thirty visitors ask for the same thing at once, one computes it and the rest wait."""
-        while True:
-            with self._lock:
-                if entry := self._entries.get(key):
-                    entry.used = time.monotonic()
-                    return entry.value
-                if (pending := self._pending.get(key)) is None:
-                    self._pending[key] = threading.Event()
-                    break
-            while not pending.wait(0.1):
-                waiting()
-        try:
-            value = compute()
-            buffers = _buffers(value)
-            self._add(key, _Entry(value, buffers, sum(buffers.values()), time.monotonic()))
-            return value
-        finally:
-            self._pending.pop(key).set()
-
-    def release(self, owner: Hashable) -> None:
+    def get(self, key: Hashable, default: object = None) -> Any:
         with self._lock:
-            for key in [key for key in self._entries if key[0] == owner]:
+            if entry := self._entries.get(key):
+                entry.used = time.monotonic()
+            return entry.value if entry else default
+
+    def release(self, owner: str) -> None:
+        with self._lock:
+            for key in [key for key, entry in self._entries.items() if owner in entry.owners]:
                 self._drop(key)
 
-    def _add(self, key: tuple[Hashable, ...], entry: _Entry) -> None:
+    def add(self, key: Hashable, value: object, owners: frozenset[str] = frozenset()) -> None:
+        buffers = _buffers(value)
+        entry = _Entry(value, buffers, sum(buffers.values()), time.monotonic(), owners)
         with self._lock:
+            if key in self._entries:
+                self._drop(key)
             self._entries[key] = entry
             for identity, size in entry.buffers.items():
                 self._holders[identity] = self._holders.get(identity, 0) + 1
@@ -79,7 +67,7 @@ class Store:
                     break
                 self._drop(worst)
 
-    def _drop(self, key: tuple[Hashable, ...]) -> None:
+    def _drop(self, key: Hashable) -> None:
         for identity, size in self._entries.pop(key).buffers.items():
             self._holders[identity] -= 1
             if not self._holders[identity]:

@@ -23,7 +23,8 @@ def test_exported_code_gives_the_same_numbers(tmp_path):
         return subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True).stdout
 
     assert (
-        run(sys.executable, "-c", as_python(name, reading, settings)) == f"{scores.correct} of {scores.total} correct\n"
+        run(sys.executable, "-c", as_python(name, reading, settings, "Tested on\nraise 1"))
+        == f"{scores.correct} of {scores.total} correct\n"
     )
     command = as_command(name, reading, settings).replace("knn-lab", f"{shlex.quote(sys.executable)} -m knn_core", 1)
     assert run("sh", "-c", command).splitlines()[2].split()[:3] == ["9", str(scores.correct), str(scores.total)]

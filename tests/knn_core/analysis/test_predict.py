@@ -1,4 +1,11 @@
-from knn_core import Settings, load_table, predict
+import io
+
+import pandas as pd
+
+from knn_core import Settings, evaluate, load_table, predict
+from knn_core.analysis import predict as predicting
+from knn_core.experiment import Experiment
+from knn_core.tables.samples import bundled_file
 
 
 def test_predictions_keep_the_input_and_run_no_formula():
@@ -11,3 +18,13 @@ def test_predictions_keep_the_input_and_run_no_formula():
         "009,400,,-1,1,0,yes,0",
     ]
     assert predict(data, b"n;x\na;2,5\n", Settings(1)).csv().decode().splitlines()[1] == 'a;"2,5";-1;"0,5";"0,5";no'
+
+
+def test_every_test_row_comes_with_its_truth_prediction_and_shares():
+    experiment = Experiment(load_table("penguins"), Settings(9))
+    rows = pd.read_csv(io.BytesIO(predicting.tested_rows_csv(experiment)))
+    original = pd.read_csv(bundled_file("penguins")).iloc[rows["row"] - 2].reset_index(drop=True)
+    assert rows["species"].equals(original["species"])
+    assert rows["bill_length_mm"].equals(original["bill_length_mm"])
+    assert (rows["true species"] == rows["predicted species"]).sum() == evaluate("penguins", Settings(9)).correct
+    assert (len(rows), rows.filter(like="share").sum(axis=1).round(2).eq(1).all()) == (104, True)

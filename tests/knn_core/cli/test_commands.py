@@ -1,3 +1,4 @@
+import csv
 import os
 import sys
 
@@ -5,6 +6,7 @@ import pytest
 
 from knn_core import Settings, choose_k, evaluate, load_table
 from knn_core.cli import commands, main
+from tests.support.traps import subjects
 
 
 def test_inspect(cli):
@@ -27,7 +29,15 @@ def test_evaluate_passes_on_every_option(cli):
     ]
     assert (report["train_rows"], report["test_rows"]) == (106, 72)
     assert report["results"] == [
-        {"k": k, "correct": s.correct, "total": 72, "accuracy": s.accuracy} for k, s in enumerate(expected, 3)
+        {
+            "k": k,
+            "correct": s.correct,
+            "total": 72,
+            "accuracy": s.accuracy,
+            "balanced_accuracy": pytest.approx(s.balanced_accuracy),
+            "recall": dict(zip(s.classes, s.recall, strict=True)),
+        }
+        for k, s in enumerate(expected, 3)
     ]
 
 
@@ -84,3 +94,31 @@ def test_a_terminal_gets_progress(monkeypatch, capsys):
     monkeypatch.setattr(commands, "_QUIET_SECONDS", 0)
     assert main(["evaluate", "digits", "--cv", "5"]) == 0
     assert "Cross-validating" in capsys.readouterr().err
+
+
+def test_the_split_is_named_and_can_be_chosen(cli, tmp_path, capsys):
+    path = tmp_path / "people.csv"
+    path.write_bytes(subjects(0, "stem"))
+    honest, plain = cli("evaluate", path), cli("evaluate", path, "--split", "random")
+    assert (honest["split"], plain["split"], plain["results"][0]["accuracy"]) == (
+        "group",
+        "random",
+        pytest.approx(1, abs=0.1),
+    )
+    assert cli("evaluate", path, "--test", path)["split"] == "file"
+    assert cli("inspect", path)["ignored"] == {"tag": "it decides the split"}
+    assert main(["evaluate", str(path)]) == 0
+    assert "Tested on 9 groups of “tag” that the model has never seen" in capsys.readouterr().out
+
+
+def test_a_cutoff_reaches_scores_and_predictions(cli, tmp_path):
+    plain, eager = (
+        cli("evaluate", "breast_cancer", *words)["results"][0] for words in ([], ["--cutoff", "MALIGNANT=20%"])
+    )
+    assert eager["recall"]["malignant"] > plain["recall"]["malignant"]
+    assert (
+        main(["predict", "breast_cancer", "breast_cancer", "-o", str(tmp_path / "o.csv"), "--cutoff", "malignant=0.2"])
+        == 0
+    )
+    rows = list(csv.DictReader((tmp_path / "o.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert all((row["predicted diagnosis"] == "malignant") == (float(row["share malignant"]) >= 0.2) for row in rows)

@@ -79,3 +79,9 @@ def test_the_classic_table_varies_a_little_with_the_shuffle():
     assert (result.total, result.correct.max()) == (412, 412)
     assert 403 <= result.correct.min() < 411
     assert result.correct[7, 10] == evaluate(load_table("banknote"), Settings(11, seed=7, ties="first_seen")).correct
+
+
+@seeds
+def test_the_same_subject_on_both_sides_flatters(seed):
+    mixed, apart = (panel.scores.accuracy for panel in judging.same_subject(6, seed))
+    assert mixed > 0.88 > 0.68 > apart

@@ -14,7 +14,9 @@ def assert_equals_predict(model, plane, shade):
     winners, shares = paint(model, plane, shade)
     assert (model.classes_[winners].ravel() == model.predict(pixels)).all()
     if shade:
-        np.testing.assert_allclose(shares.ravel(), model.predict_proba(pixels).max(axis=1), atol=1e-6)
+        np.testing.assert_allclose(
+            shares.ravel(), model.predict_proba(pixels)[np.arange(len(pixels)), winners.ravel()], atol=1e-6
+        )
 
 
 def plane_over(points, size):
@@ -49,3 +51,14 @@ def test_a_tilted_plane(metric, p):
     points = rng.normal(size=(200, 5))
     plane = Plane(-np.ones(5), rng.random(5) / 30, rng.normal(size=5) / 30, 64)
     assert_equals_predict(KNNClassifier(4, metric, p).fit(points, points[:, 0] > 0), plane, shade=True)
+
+
+@pytest.mark.parametrize("share", [0.05, 0.2, 1 / 3, 0.6, 1])
+@pytest.mark.parametrize("shape", ["smooth", "lattice", "duplicates"])
+def test_pixels_obey_a_cutoff(shape, share):
+    for seed, (weights, ties) in enumerate(VOTES):
+        rng = np.random.default_rng(seed)
+        points, k = SHAPES[shape](rng, (90, 2)), int(rng.choice([1, 3, 5, 15]))
+        labels = np.where(rng.random(90) < 0.3, rng.integers(0, 3, 90), points[:, 0] > points[0, 0])
+        model = KNNClassifier(k, weights=weights, ties=ties, balance=seed % 5 == 0, cutoff=(labels[0], share))
+        assert_equals_predict(model.fit(points, labels), plane_over(points, 37), shade=seed % 2)

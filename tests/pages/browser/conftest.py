@@ -32,3 +32,12 @@ def visit(browser, server):
         faults += page.get_by_test_id("stException").all_inner_texts()
         page.context.close()
     assert not faults
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content)
+        return tmp_path / name
+
+    return save

@@ -20,6 +20,7 @@ from tests.support.browsing import (
     pixel,
     plot,
     query_point,
+    set_role,
     settle,
     slider,
     text,
@@ -107,15 +108,8 @@ def test_from_a_messy_upload_to_downloaded_predictions(visit, tmp_path):
     rows = page.get_by_test_id("stDataFrame").last
     rows.scroll_into_view_if_needed()
     page.mouse.click(rows.bounding_box()["x"] + 16, rows.bounding_box()["y"] + 50)
-    verdict = (
-        page.get_by_role("dialog")
-        .get_by_text(re.compile("Predicted “female” with .* the truth is “male”"))
-        .inner_text()
-    )
-    settle(page)
-    page.keyboard.press("Escape")
-    click(page, "Explain", "link")
-    assert verdict in text(page)
+    page.get_by_text(re.compile("Predicted “female” with .* the truth is “male”")).wait_for()
+    assert "/explain" in page.url
 
     click(page, "Predict", "link")
     click(page, "Upload a file", "tab")
@@ -130,14 +124,7 @@ def test_a_column_can_be_left_out_on_the_data_page(visit, cli):
     page = visit("data?data=Iris")
     page.get_by_text("Change how it is read").click()
     settle(page)
-    option = page.get_by_text("left out", exact=True).last
-    for _ in range(6):  # the table is a canvas: one click selects a cell, and another opens its editor
-        if not option.is_visible():
-            grid = page.get_by_test_id("stDataFrame").first.bounding_box()
-            page.mouse.click(grid["x"] + grid["width"] / 2, grid["y"] + 50, delay=100)
-            settle(page)
-    option.click()
-    settle(page)
+    set_role(page, 0, "left out")
     assert "3 numeric" in text(page)
     click(page, "Playground", "link")
     expected = cli("evaluate", "iris", "--features", "sepal width,petal length,petal width")
@@ -275,6 +262,6 @@ def test_users_text_is_literal_on_every_page_and_in_the_report(visit, browser, t
     offline = browser.new_context(offline=True)
     report = offline.new_page()
     report.goto((tmp_path / "report.html").as_uri())
-    assert report.locator(".js-plotly-plot").count() == 3
+    assert report.locator(".js-plotly-plot").count() == 6
     assert all(name in report.locator("body").inner_text() for name in [*HOSTILE, verdict, path.name])
     offline.close()

@@ -35,7 +35,7 @@ def test_a_heavy_job_lets_others_through_and_stops_when_its_settings_change(tmp_
         student.run()
         assert student.alerts()[0].startswith("Upload a table")
 
-        analyst.set("K", 9)
+        analyst.set("Ties", "Nearest")
         analyst.run()
         assert any(kind == "button" and element.label == "Find the best settings" for kind, element in analyst.elements)
         # Left running, the job would keep the cores busy for minutes.

@@ -1,7 +1,7 @@
 // Draws a Plotly figure in place. st.plotly_chart rebuilds its chart on every change, which is twice as slow,
 // loses the zoom, and cannot report a click on empty plot area.
 
-// assets.py starts loading plotly.js at the top of the page.
+// loader.js starts loading plotly.js at the top of the page.
 function loadedPlotly() {
   return window.knnPlotly ?? new Promise((resolve) => addEventListener("knn-plotly", () => resolve(window.knnPlotly), { once: true }));
 }
@@ -25,18 +25,46 @@ function reportTaps(plot) {
   }, true);
 }
 
+// Plotly's own button returns to the range that the chart was first drawn with, which may be another table's.
+const resetButton = (Plotly) => (window.knnReset ??= {
+  name: "reset",
+  title: "Reset axes",
+  icon: Plotly.Icons.home,
+  click: (plot) => Plotly.relayout(plot, { "xaxis.range": plot.home.slice(0, 2), "yaxis.range": plot.home.slice(2) }),
+});
+
+function showFrame(layout, frames, number) {
+  layout.images = frames[number].layout.images;
+  layout.title.text = frames[number].layout["title.text"];
+  layout.sliders[0].active = number;
+}
+
+function listen(plot) {
+  plot.listening = true;
+  reportTaps(plot);
+  plot.on("plotly_relayout", (change) => {
+    if (!Object.keys(change).some((name) => name.includes("axis.range"))) return;
+    const box = [...plot.layout.xaxis.range, ...plot.layout.yaxis.range];
+    plot.tell({ zoom: String(box) === String(plot.home) ? null : box });
+  });
+  for (const end of ["plotly_sliderend", "plotly_animated"]) {
+    plot.on(end, () => plot.tell({ frame: plot._fullLayout.sliders[0].active }));
+  }
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const plot = parentElement.querySelector(".knn-chart");
   const style = getComputedStyle(plot);
   const swaps = Object.fromEntries(Object.entries(data.colours).map(([light, name]) => [light, style.getPropertyValue(name)]));
   plot.style.height = data.height;
   plot.setAttribute("aria-label", data.alt);
-  plot.onTap = data.taps ? (place) => setTriggerValue("tap", place) : null;
+  plot.tell = (news) => setTriggerValue("news", news);
+  plot.onTap = data.taps ? (tap) => plot.tell({ tap }) : null;
   plot.wanted = data;
 
   loadedPlotly().then(async (Plotly) => {
     const theme = JSON.stringify(swaps);
-    const content = [theme, data.layout, data.frames, ...data.traces].join();
+    const content = [theme, data.layout, data.frames, data.zoom, data.frame, ...data.traces].join();
     if (plot.wanted !== data || plot.content === content) return;
     // Plotly compares arrays by identity: handing back an unchanged trace spares redrawing its points.
     const before = plot.theme === theme ? plot.traces : [];
@@ -45,9 +73,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const layout = themed(data.layout, swaps);
     layout.font.family = style.fontFamily;
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger drag scrolls the page
-    await Plotly.react(plot, { data: traces, layout, frames: themed(data.frames, swaps), config: data.config });
+    plot.home = layout.xaxis.range && layout.yaxis.range && [...layout.xaxis.range, ...layout.yaxis.range];
+    if (data.zoom) [layout.xaxis.range, layout.yaxis.range] = [data.zoom.slice(0, 2), data.zoom.slice(2)];
+    const frames = themed(data.frames, swaps);
+    if (frames.length) showFrame(layout, frames, data.frame);
+    const config = { ...data.config, modeBarButtons: [["zoomIn2d", "zoomOut2d", resetButton(Plotly)]] };
+    await Plotly.react(plot, { data: traces, layout, frames, config });
+    if (!plot.listening) listen(plot);
     if (!plot.watcher) {
-      reportTaps(plot);
       plot.watcher = new ResizeObserver(() => {
         const { width, height } = plot._fullLayout;
         const moved = Math.abs(width - plot.clientWidth) > 1 || Math.abs(height - plot.clientHeight) > 1;
@@ -61,5 +94,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
   return () => {
     plot.wanted = null;
     plot.watcher?.disconnect();
+    plot.watcher = null;
   };
 }

@@ -2,30 +2,33 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.model_selection import GridSearchCV, LeaveOneOut
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knn_core import Settings, choose_k, load_table
-from knn_core.analysis.leave_one_out import left_out_predictions
+from knn_core.analysis.leave_one_out import left_out_answers
+from knn_core.analysis.measures import Measure
 from knn_core.analysis.projections import informative_pair
+from knn_core.analysis.sweep import evaluate
 from knn_core.analysis.tuning import compare_settings
 from knn_core.ballots import TIES, WEIGHTS
 from knn_core.experiment import Experiment
 from knn_core.splits import folds
-from tests.support.samples import PENGUINS, WINE
+from tests.support.files import table_csv
+from tests.support.samples import IRIS, PENGUINS, WINE
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
-@pytest.mark.parametrize(("count", "score"), [(5, "accuracy"), (4, "balanced"), ("loo", "accuracy")])
+@pytest.mark.parametrize(("count", "score"), [(5, "accuracy"), (4, "accuracy"), ("loo", "accuracy")])
 def test_cross_validation_matches_scikit_learn(count, score, weights):
     settings = Settings(ties="smallest", weights=weights)
     train, ks = Experiment(WINE, settings).train, [1, 4, 25]
     splits = LeaveOneOut() if count == "loo" else list(folds(WINE.labels[train], count, 0))
     pipeline = make_pipeline(StandardScaler(), KNeighborsClassifier(weights=weights))
-    scoring = {"accuracy": "accuracy", "balanced": "balanced_accuracy"}[score]
-    grid = GridSearchCV(pipeline, {"kneighborsclassifier__n_neighbors": ks}, cv=splits, scoring=scoring).fit(
+    grid = GridSearchCV(pipeline, {"kneighborsclassifier__n_neighbors": ks}, cv=splits, scoring=score).fit(
         WINE.values[train], WINE.labels[train]
     )
     ours, at = choose_k(WINE, settings, count, score), np.array(ks) - 1
@@ -33,8 +36,8 @@ def test_cross_validation_matches_scikit_learn(count, score, weights):
     np.testing.assert_allclose(ours.errors[at], grid.cv_results_["std_test_score"] / np.sqrt(grid.n_splits_ - 1))
     assert ours.best_score == pytest.approx(ours.scores.max())
     floor = ours.best_score - ours.errors[ours.best_k - 1]
-    assert ours.scores[ours.simplest_k - 1] >= floor - 1e-9
-    assert (ours.scores[ours.simplest_k :] < floor).all()
+    assert (ours.scores[ours.best_k - 1 : ours.simplest_k] >= floor - 1e-9).all()
+    assert ours.scores[ours.simplest_k] < floor
 
 
 @pytest.mark.parametrize("scale", ["zscore", "minmax", "none", "whiten"])
@@ -50,10 +53,14 @@ def test_the_leave_one_out_shortcut_equals_refitting(scale, seed):
         8, scale=scale, metric=["euclidean", "manhattan", "chebyshev", "euclidean"][seed], ties=TIES[seed]
     )
     train = np.arange(len(data))
+    measure = Measure("auc" if seed == 3 else "accuracy", list(WEIGHTS))
     refits = [
-        Experiment(data, settings, (np.delete(train, row), train[[row]])).predict_each(list(WEIGHTS)) for row in train
+        measure.answers_for(Experiment(data, settings, (np.delete(train, row), train[[row]])), train[[row]])
+        for row in train
     ]
-    assert (left_out_predictions(data, settings, train, list(WEIGHTS)) == np.concatenate(refits, axis=2)).all()
+    np.testing.assert_allclose(
+        left_out_answers(data, settings, train, train, measure), np.concatenate(refits, axis=-1), atol=2e-6
+    )
 
 
 def test_changing_the_test_rows_changes_no_recommendation():
@@ -75,3 +82,37 @@ def test_the_ranking_is_sorted_and_each_entry_can_be_repeated():
     assert np.diff([entry.best_score for entry in ranking]).max() < 1e-9
     for entry in ranking[::9]:
         np.testing.assert_allclose(choose_k(WINE, entry.settings).scores, entry.scores)
+
+
+@pytest.mark.parametrize("count", [4, "loo"])
+def test_balanced_accuracy_and_auc_match_scikit_learn(count):
+    settings = Settings(ties="smallest", scale="none", train_share=0.8)
+    train = Experiment(IRIS, settings).train  # 40 of each class, so the folds are alike
+    X, y = IRIS.values[train, :2] + np.random.default_rng(0).normal(size=(120, 2)) / 50, IRIS.labels[train]
+    values = IRIS.values[:, :2].copy()
+    values[train] = X
+    data = replace(IRIS.only_features([0, 1]), values=values)
+    splits = list(LeaveOneOut().split(X) if count == "loo" else folds(y, count, 0))
+    shares = cross_val_predict(KNeighborsClassifier(7), X, y, cv=splits, method="predict_proba")
+    parts = [slice(None)] if count == "loo" else [held for _, held in splits]
+    auc = np.mean([roc_auc_score(y[held], shares[held], multi_class="ovr") for held in parts])
+    assert choose_k(data, settings, count, "auc").scores[6] == pytest.approx(auc)
+    assert choose_k(data, settings, count, "balanced").scores[6] == pytest.approx(
+        balanced_accuracy_score(y, shares.argmax(1))
+    )
+
+
+@pytest.mark.parametrize("count", [5, 10])
+def test_a_class_with_fewer_rows_than_folds_does_not_inflate_balanced_accuracy(count):
+    noise = np.random.default_rng(0).normal(size=(2, 300)).round(3)
+    data = load_table(table_csv({"x": noise[0], "z": noise[1], "class": ["healthy"] * 297 + ["ill"] * 3}))
+    result = choose_k(data, folds=count)
+    assert (result.score, result.scores[10]) == ("balanced", pytest.approx(0.5))
+
+
+def test_the_simplest_k_is_never_a_guess():
+    for seed in range(6):
+        data = load_table("circles", size=100)
+        result = choose_k(data, Settings(seed=seed))
+        assert result.scores[result.simplest_k - 1] > 0.75
+        assert evaluate(data, Settings(result.simplest_k, seed=seed)).accuracy > 0.7

@@ -1,0 +1,140 @@
+"""Subjects with several rows each: a person recorded six times, a machine sampled all day."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset
+from knn_core.errors import KNNLabError, quoted
+from knn_core.planning.evidence import Neighbourhoods, agreement
+from knn_core.planning.order import is_time
+from knn_core.splits import GROUP, Plan, thinned
+from knn_core.tables.grid import Cells, pick
+from knn_core.tables.names import ID_WORDS, SUBJECT_WORDS, words
+
+# What to cut from an identifier to leave its subject: nothing; S07_2 or S07b; S07_visit1_2; 2_S07.
+_BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(\.[a-z]{2,4})?$"
+_ENDINGS = ("", rf"({_BREAK}{_PART}|\d+|[a-z]+){_SUFFIX}", rf"({_BREAK}{_PART}){{2}}{_SUFFIX}", rf"^\d+{_BREAK}")
+_FEWEST_GROUPS, _FEWEST_NAMED_GROUPS = 8, 4
+_MOST_COLUMNS, _MOST_TRIED = 30, 3
+_ROWS_GLANCED_AT = 300
+
+
+class _Candidate(NamedTuple):
+    name: str
+    groups: Ints
+    declared: bool  # its name or the reader says that it is an identifier
+
+
+def find_groups(dataset: Dataset) -> Plan | None:
+    """Declared identifiers come first, and coarser groups before the finer ones inside them."""
+    candidates = [candidate for candidate in _candidates(dataset) if _looks_like_subjects(candidate, dataset)]
+    candidates.sort(key=lambda candidate: (not candidate.declared, candidate.groups.max()))
+    for name, groups, _ in candidates[:_MOST_TRIED]:
+        if _keep_to_themselves(groups, Neighbourhoods(dataset, without=name)):
+            return Plan(GROUP, groups, name, "the rows of one group are much alike")
+    return None
+
+
+def groups_plan(dataset: Dataset, by: str | None) -> Plan:
+    """The values of `by` if they repeat, or else their stems."""
+    if by is None:
+        if found := find_groups(dataset):
+            return Plan(GROUP, found.units, found.by)
+        raise KNNLabError("No column was found to hold groups; choose the column to split by.")
+    cells = dataset.origin.table.column(by)
+    for ending in _ENDINGS:
+        groups = _numbered(cells, ending)
+        if 1 < groups.max() + 1 <= 0.9 * len(groups):
+            return Plan(GROUP, groups, by)
+    if not (groups := _numbered(cells, "")).any():
+        raise KNNLabError(f"{quoted(by)} is the same in every row, so no group is left to test on.")
+    return Plan(GROUP, groups, by)
+
+
+def _keep_to_themselves(groups: Ints, neighbourhoods: Neighbourhoods) -> bool:
+    evidence = neighbourhoods.weigh(lambda rows, others: groups[rows] == groups[others])
+    by_chance = ((np.bincount(groups) / len(groups)) ** 2).sum()
+    return bool(evidence.convinces and evidence.share > 2 * by_chance)
+
+
+def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
+    """Columns that were left out, whole or by their stems, and features whose values could be codes."""
+    table = dataset.origin.table
+    for name in list(dataset.origin.ignored)[:_MOST_COLUMNS]:
+        if not is_time(dataset, name):
+            cells = table.column(name)
+            declared = _is_named_as_subject(name) or name in dataset.origin.identifiers
+            glance = pick(cells, np.arange(min(len(cells), _ROWS_GLANCED_AT)))
+            is_numbers = pc.all(pc.match_substring_regex(glance, r"^[\d.,\s-]*$")).as_py()
+            for ending in _ENDINGS[: 1 if is_numbers or not declared else None]:
+                if _numbered(glance, ending).any() or ending == "":
+                    yield _Candidate(name, _numbered(cells, ending), declared)
+
+    glanced = np.sort(dataset.take(thinned(np.arange(len(dataset)), _ROWS_GLANCED_AT)), axis=0)
+    third = len(glanced) // 3
+    is_spread_out = (glanced[third:] != glanced[:-third]).all(axis=0)  # no value fills a third of the rows
+    is_whole = ~(glanced % 1 > 0).any(axis=0)
+    for place in np.flatnonzero(is_whole & is_spread_out)[:_MOST_COLUMNS].tolist():
+        name = dataset.features[place].name
+        if not is_time(dataset, name):
+            yield _Candidate(name, _coded(dataset.values[:, place]), _is_named_as_subject(name))
+
+
+def _looks_like_subjects(candidate: _Candidate, dataset: Dataset) -> bool:
+    """Many groups, none dominant. Without a telling name, they must also behave as no ordinary feature does."""
+    groups, sizes = candidate.groups, np.bincount(candidate.groups)
+    fewest = _FEWEST_NAMED_GROUPS if candidate.declared else _FEWEST_GROUPS
+    if not fewest <= len(sizes) <= 0.9 * len(groups) or sizes.max() > 0.4 * len(groups):
+        return False
+    one_of_each = np.empty(len(sizes), int)
+    one_of_each[groups] = np.arange(len(groups))
+    share_their_label = agreement(dataset, np.arange(len(groups)), one_of_each[groups]).mean() > 0.98
+    groups_a_class = len(sizes) / (dataset.strata.max() + 1)
+    if share_their_label and groups_a_class < (2 if candidate.declared else 4):  # kinds of a class, not subjects
+        return False
+    if candidate.declared:
+        return True
+    come_in_runs = np.count_nonzero(np.diff(groups)) < 1.2 * len(sizes)
+    are_even = sizes.std() < 0.5 * np.sqrt(sizes.mean())  # more even than chance would leave them
+    return bool(share_their_label or come_in_runs or are_even) and not _is_measurement(candidate.name, dataset)
+
+
+def _is_measurement(name: str, dataset: Dataset) -> bool:
+    """An age moves with other features, where a subject's number is arbitrary."""
+    names = [dataset.features[place].name for place in dataset.numeric]
+    if name not in names:
+        return False
+    values = dataset.take(thinned(np.arange(len(dataset)), 1000))[:, dataset.numeric]
+    with np.errstate(all="ignore"):  # constants and gaps give NaN, which counts as unrelated
+        scores = (values - values.mean(axis=0)) / values.std(axis=0)
+        correlations = scores.T @ scores[:, names.index(name)] / len(scores)
+    return int((np.abs(correlations) > 0.8).sum()) > 1
+
+
+def _is_named_as_subject(name: str) -> bool:
+    found = words(name)
+    return bool(found) and (
+        found[-1] in ID_WORDS or set(found) - {"no", "nr", "number", "code", "name"} <= SUBJECT_WORDS
+    )
+
+
+def _coded(values: Floats) -> Ints:
+    """A number for each distinct value, found without sorting."""
+    return pa.array(values).dictionary_encode().indices.to_numpy()
+
+
+def _numbered(cells: Cells, ending: str) -> Ints:
+    """A number for each distinct stem, whatever its letter case. A row without one is a group of its own."""
+    stems = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
+    if ending:
+        stems = pc.replace_substring_regex(stems, ending, "", max_replacements=1)
+    codes = stems.combine_chunks().dictionary_encode().indices.to_numpy()
+    is_blank = pc.binary_length(stems).to_numpy() == 0
+    if not is_blank.any():
+        return codes
+    return np.unique(np.where(is_blank, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]

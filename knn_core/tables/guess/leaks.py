@@ -1,0 +1,127 @@
+"""Columns from which the label was computed. A model that reads one has nothing left to predict."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.tables.cells.categories import MISSING
+from knn_core.tables.cells.columns import Column
+
+COPY = "a copy of the label under another coding (a leak)"
+SOURCE = "the label follows from it without a single error (a leak)"
+FLAGS = "flags that spell out the label (a leak)"
+LEAKS = (COPY, SOURCE, FLAGS)
+
+_ROWS_GLANCED_AT = 200
+_BY_LUCK = 1e-5  # a pattern that chance gives more often than this in any of the columns proves nothing
+
+
+def find_leaks(columns: list[Column], labels: Ints, class_count: int) -> dict[str, str]:
+    """Column -> why it is a leak. `labels` may be MISSING."""
+    copies = [column for column in columns if is_copy(column, labels, class_count)]
+    others = [column for column in columns if column not in copies]
+    # When every column pairs off with the label, as in a two-row table, none of them stands out as a leak.
+    stand_out = any(column.distinct > class_count or column.numbers is None for column in others)
+    leaks = {column.name: COPY for column in copies if stand_out}
+
+    rows = np.flatnonzero(labels != MISSING)
+    glance = np.random.RandomState(0).choice(rows, _ROWS_GLANCED_AT)
+    suspects = [column for column in others if _settles(column.values[glance], labels[glance], column, class_count)]
+    for column in suspects:
+        known = rows[~np.isnan(column.values[rows])]
+        if len(known) * 2 > len(rows) and _is_source(column, column.values[known], labels[known], len(columns)):
+            leaks[column.name] = SOURCE
+    return leaks | dict.fromkeys(_spelling_flags(others, labels, rows, glance, class_count), FLAGS)
+
+
+def is_copy(column: Column, labels: Ints, classes: int) -> bool:
+    """Whether each class has its own value in this column, and each value its own class."""
+    if (column.numbers is not None and column.whole is None) or not 1 < column.distinct <= classes:
+        return False
+    known = (labels != MISSING) & ~np.isnan(column.values)
+    value_of = np.full(classes, np.nan)
+    value_of[labels[known]] = column.values[known]
+    paired = np.count_nonzero(~np.isnan(value_of)) == len(np.unique(value_of[~np.isnan(value_of)])) > 1
+    return bool(paired and known.mean() > 0.5 and (value_of[labels[known]] == column.values[known]).all())
+
+
+def gives_away(column: Column, labels: Ints, classes: int) -> bool:
+    """Whether a category alone all but settles the class. That may be a leak or just a very good feature."""
+    if column.numbers is not None or not 1 < column.distinct <= len(labels) / 5 or len(labels) < 30:
+        return False
+    counts = np.bincount((column.categories.codes + 1) * classes + labels, minlength=(column.distinct + 1) * classes)
+    errors = len(labels) - counts.reshape(-1, classes).max(axis=1).sum()
+    return bool(errors <= 0.03 * (len(labels) - np.bincount(labels).max()))
+
+
+def _settles(values: Floats, labels: Ints, column: Column, class_count: int) -> bool:
+    """A quick look at a few rows in random order: sorted by this column, does the class hardly ever change?"""
+    order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    changes = labels[order[1:]] != labels[order[:-1]]
+    if column.numbers is None:
+        return not (changes & (values[order[1:]] == values[order[:-1]])).any()
+    return int(changes.sum()) <= class_count + 6
+
+
+def _is_source(column: Column, values: Floats, labels: Ints, column_count: int) -> bool:
+    order = np.lexsort((labels, values))
+    values, labels = values[order], labels[order]
+    sizes = np.bincount(labels)
+    sizes, mixed = sizes[sizes > 0], values[1:][(labels[1:] != labels[:-1]) & (values[1:] == values[:-1])]
+    log_luck = math.log(_BY_LUCK / column_count)
+    log_orders = math.lgamma(len(labels) + 1) - sum(math.lgamma(size + 1) for size in sizes)
+    if len(sizes) < 2 or -log_orders > log_luck:
+        return False
+    if column.numbers is None:
+        repeats, chance_to_agree = len(values) - column.distinct, ((sizes / len(labels)) ** 2).sum()
+        return not len(mixed) and repeats * math.log(chance_to_agree) < log_luck
+
+    on_a_cut = np.isin(values, mixed)  # rounded after the label was computed, as 0.00 for a tiny rise or fall
+    if len(mixed) >= len(sizes) or on_a_cut.mean() > 0.02:
+        return False
+    cuts = np.flatnonzero(np.diff(labels[~on_a_cut])) + 1
+    if not 0 < len(cuts) <= len(sizes):  # one more than the classes need allows for a band, such as daytime hours
+        return False
+    distinct = np.unique(values)
+    if len(distinct) <= len(cuts) + 1:  # one value a class shows neither a gap nor the lack of one
+        return False
+    step = np.diff(distinct).min() * (2 if len(mixed) else 1)
+    runs = np.split(values[~on_a_cut], cuts)
+    return all(_meet(below, above, step) for below, above in pairwise(runs))
+
+
+def _meet(below: Floats, above: Floats, step: float) -> bool:
+    """A threshold cuts through a crowd: it leaves no gap, and one side at least is pressed against it.
+
+    Classes that are apart by nature thin out towards each other.
+    """
+    cut = (below[-1] + above[0]) / 2
+    sides = cut - below[::-1], above - cut  # distances from the cut, ascending
+    reach = max(min(len(below), len(above)) // 2, 4)
+    spacing = sum(np.ptp(side[:reach]) for side in sides) / max(sum(len(side[:reach]) - 1 for side in sides), 1)
+    has_gap = above[0] - below[-1] > 1.01 * step + 8 * spacing
+    quartiles = [np.quantile(side, [0.25, 0.75]) for side in sides]
+    return not has_gap and any(near - 0.51 * step <= 0.75 * (far - near) for near, far in quartiles)
+
+
+def _spelling_flags(columns: list[Column], labels: Ints, rows: Ints, glance: Ints, class_count: int) -> list[str]:
+    """Columns that each mark one class, if together they leave at most one class unmarked."""
+    marked = {
+        column.name: number
+        for column in columns
+        if column.whole or column.numbers is None
+        if column.distinct == 2 and _marked_class(column.values[glance], labels[glance]) is not None
+        if (number := _marked_class(column.values[rows], labels[rows])) is not None
+    }
+    return list(marked) if len(set(marked.values())) >= max(class_count - 1, 2) and len(marked) < len(columns) else []
+
+
+def _marked_class(flags: Floats, labels: Ints) -> int | None:
+    for side in (flags == flags[0], flags != flags[0]):
+        if not side.any():
+            return MISSING  # a few rows may not show a rare class
+        if (side == (labels == labels[side][0])).all():
+            return int(labels[side][0])
+    return None

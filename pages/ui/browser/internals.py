@@ -1,0 +1,35 @@
+"""Every private name of Streamlit's Python that the app relies on. A test tries each against a real server."""
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+
+def session_id() -> str:
+    context = get_script_run_ctx(suppress_warning=True)
+    return context.session_id if context else ""
+
+
+def came_by_history() -> bool:
+    """Whether Back or Forward started this rerun."""
+    context = get_script_run_ctx()
+    return bool(context and context.is_history_navigation)
+
+
+def forget_upload(file_id: str) -> None:
+    """Streamlit would keep its own copy for as long as the session lasts."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
+
+
+def is_connected(session: str) -> bool:
+    return not runtime.exists() or runtime.get_instance().is_active_session(session)
+
+
+def end_session(session: str) -> None:
+    """Streamlit keeps a closed tab's session until some later visitor comes or goes. This does not wait for one."""
+    runtime.get_instance().clear_user_info_for_session(session)  # the one thread-safe way
+
+
+def reconnect_seconds() -> float:
+    return float(st.get_option("server.disconnectedSessionTTL"))

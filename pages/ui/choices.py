@@ -1,0 +1,227 @@
+"""Everything that a visitor has chosen, as one frozen value. Widgets, the address and saved runs all follow from it.
+
+Every choice has a name of its own across these classes, so `State.get` and `State.changed` need only the name.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from knn_core.analysis.measures import SCORES
+from knn_core.analysis.regions import COMPONENTS, PAIR, SLICE
+from knn_core.analysis.validation import LEAVE_ONE_OUT
+from knn_core.lessons import judging, nearness
+from knn_core.settings import DECLARED, Settings, declarations, declare, titled
+from knn_core.tables.options import COLUMN_LISTS, FILE_OPTIONS, ReadOptions
+from knn_core.tables.samples import SAMPLES
+from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE
+
+UPLOAD, DRAWING = "upload", "drawing"
+INLETS = ("file", "test_file", "new_file")
+TABS = ("Classes", "Curves", "Features", "Reshuffles", "Take it away")
+LESSONS = {
+    1: "One prediction",
+    2: "Bias and variance",
+    3: "Why normalize",
+    4: "What near means",
+    5: "Many features",
+    6: "Misleading scores",
+    7: "Searching faster",
+    8: "The BankNote experiment",
+}
+
+
+class File(NamedTuple):
+    """An upload, without its bytes."""
+
+    digest: str  # of the content; empty if the file was too large to take
+    size: int
+    name: str
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    name: str  # of its class
+
+
+def _same(*values: Any) -> dict[Any, str]:
+    return {value: str(value) for value in values}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Choices about one table. They mean nothing for the next, but wait for this one's return."""
+
+    reading: ReadOptions = ReadOptions()
+    settings: Settings = Settings()  # only those declared `of_table` count
+    test_file: File | None = None
+    new_file: File | None = None
+    new_header: bool | None = None
+    new_separator: str | None = None
+    new_decimal: str | None = None
+    new_encoding: str | None = None
+    new_sheet: str | None = None
+    view: str | None = declare(
+        None, "Picture", choices={PAIR: "Two features", SLICE: "Slice", COMPONENTS: "Components"}
+    )
+    x: str | None = None
+    y: str | None = None
+    point: tuple[float, float] | None = None
+    zoom: tuple[float, float, float, float] | None = None
+    row: int | None = None  # the one explained, by its number in the file
+    cell: tuple[int, int] | None = None  # of the confusion table
+    curve: str | None = None  # the class on Curves
+    typed: tuple[str, ...] = ()  # a feature's name, what was typed for it, the next name, ...
+    score: str | None = declare(None, "Score", choices=SCORES)
+
+
+@dataclass(frozen=True)
+class Display:
+    """Choices about the pages that hold for any table."""
+
+    shade: bool = declare(False, "Shade by vote share")
+    tab: str = declare(TABS[0], choices=_same(*TABS))
+    folds: int | str = declare(5, "Folds", choices={5: "5 folds", 10: "10 folds", LEAVE_ONE_OUT: "Leave one out"})
+    peek: bool = declare(
+        False, "Show the test curve", "A K picked by looking at the test rows scores too well on them."
+    )
+    editing: bool = False  # the reading controls on Data are open
+    predict: str = declare("row", choices={"row": "Type a row", "file": "Upload a file"})
+    pen: str = declare("A", "Class to draw", choices=_same(*"ABCD"))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    lesson: int = declare(1, "Lesson", choices=_same(*LESSONS))
+    query: tuple[float, float] | None = None
+    sample: int = declare(0, span=(0, 999, 1))
+    step: str = declare("Measure", "Step", choices=_same("Measure", "Sort", "Vote"))
+    voters: int = declare(5, "Neighbours", span=(1, 15, 1))
+    show: str = declare("Side by side", "Show", choices=_same("Side by side", "Every K"))
+    frame: int = declare(0, span=(0, len(judging.SWEEP) - 1, 1))
+    unit: str = declare("dollars", "Unit of income", choices=_same(*nearness.UNITS))
+    compare: str = declare("metrics", "Compare", choices=titled(nearness.COMPARISONS))
+    near: int = declare(9, "Neighbours", span=(1, 15, 1))
+    extra: int = declare(50, "Noise features added", choices=_same(*nearness.NOISE_FEATURES))
+    trap: str = declare(
+        "test",
+        "Trap",
+        choices={"test": "Tuning on the test set", "rare": "A rare class", "subject": "The same subject"},
+    )
+    rare: int = declare(5, "Share of class B", span=(2, 20, 1))
+    tested: int = declare(20, "Test rows", choices=_same(20, 50, 100, 200, 500))
+    recordings: int = declare(6, "Rows from each person", span=(1, 10, 1))
+    rows: int = declare(384, "Training rows", choices=_same(96, 192, 384, 768, 1536))
+    shuffle: int = declare(0, "Shuffle", span=(0, judging.CLASSIC_SHUFFLES - 1, 1))
+
+
+_SUGGESTED = Settings(**{name: entry.suggested for name, entry in DECLARED.items() if entry.suggested})
+
+
+@dataclass(frozen=True)
+class State:
+    data: str = declare("banknote", "Data", choices=SAMPLES | {DRAWING: "Draw your own", UPLOAD: "Your file"})
+    size: int = declare(DEFAULT_SIZE, "Rows", span=(20, 2000, 20))
+    noise: float = declare(DEFAULT_NOISE, "Noise", span=(0.0, 1.0, 0.05))
+    normalize: bool = declare(True, "Normalize", "Put all features on one scale.")
+    file: File | None = None
+    drawing: tuple[Point, ...] = ()
+    controls: Settings = _SUGGESTED  # as the sidebar has them, including those that are switched off
+    display: Display = field(default_factory=Display)
+    learning: Lesson = field(default_factory=Lesson)
+    tables: Mapping[str, Table] = field(default_factory=dict)  # by the value of `data`
+
+    @property
+    def private(self) -> bool:
+        return self.data in (UPLOAD, DRAWING)
+
+    @property
+    def table(self) -> Table:
+        return self.tables.get(self.data) or Table()
+
+    @property
+    def settings(self) -> Settings:
+        """Those in force."""
+        values = {name: self.get(name) if self.applies(name) else entry.default for name, entry in DECLARED.items()}
+        if not self.normalize:
+            values["scale"] = "none"
+        return Settings(**values)
+
+    @property
+    def files(self) -> list[File]:
+        """Of every table, shown or not."""
+        seconds = [file for table in self.tables.values() for file in (table.test_file, table.new_file)]
+        return [file for file in (self.file, *seconds) if file]
+
+    def applies(self, name: str) -> bool:
+        needs = DECLARATIONS[name].needs if name in DECLARATIONS else None
+        return needs is None or self.get(needs[0]) == needs[1]
+
+    def get(self, name: str) -> Any:
+        part: Any = self
+        for step in PATHS[name]:
+            part = getattr(part, step)
+        return getattr(part, name)
+
+    def put(self, **values: Any) -> "State":
+        """With these choices and no others changed."""
+        state = self
+        for name, value in values.items():
+            state = _replaced(state, PATHS[name], name, value)
+        return state
+
+    def changed(self, **values: Any) -> "State":
+        """With these choices, and without the earlier ones that they rob of their meaning."""
+        state = self
+        for name, value in values.items():
+            if state.get(name) != value:
+                stale = [other for other in _RESETS.get(name, ()) if other not in values]
+                state = state.put(**{name: value}, **{other: _BLANK.get(other) for other in stale})
+        return state
+
+    def with_settings(self, settings: Settings) -> "State":
+        """The controls moved to where they give these settings."""
+        values = {name: value for name, value in vars(settings).items() if (name, value) != ("scale", "none")}
+        values = {name: value for name, value in values.items() if self.put(**values).applies(name)}
+        return self.put(**values, normalize=settings.scale != "none")
+
+
+def _replaced(part: Any, path: tuple[str, ...], name: str, value: Any) -> Any:
+    if not path:
+        return replace(part, **{name: value})
+    inner = _replaced(getattr(part, path[0]), path[1:], name, value)
+    if path[0] == "table":
+        return replace(part, tables={**part.tables, part.data: inner})
+    return replace(part, **{path[0]: inner})
+
+
+_PARTS = {(): State, ("display",): Display, ("learning",): Lesson, ("table",): Table, ("table", "reading"): ReadOptions}
+_NESTED = ("controls", "display", "learning", "tables", "reading", "settings")
+
+PATHS: dict[str, tuple[str, ...]] = {
+    **{name: path for path, part in _PARTS.items() for name in vars(part()) if name not in _NESTED},
+    **{name: ("table", "settings") if entry.of_table else ("controls",) for name, entry in DECLARED.items()},
+}
+"""Where in a State each choice lives."""
+
+OWNERS = {name: _PARTS.get(path, Settings) for name, path in PATHS.items()}
+DECLARATIONS = {name: entry for owner in set(OWNERS.values()) for name, entry in declarations(owner).items()}
+OF_TABLE = [name for name, path in PATHS.items() if path[:1] == ("table",)]
+
+_BLANK = State()
+_ON_THE_PLANE = ("point", "zoom")
+_OF_THE_LABEL = ("cutoff", "cell", "curve", "row", "score", "split", "by", "view", "x", "y", *_ON_THE_PLANE)
+_OF_THE_COLUMNS = ("label", *COLUMN_LISTS, "typed", *_OF_THE_LABEL)
+_RESETS = {
+    "file": OF_TABLE,
+    "test_file": (*(f"test_{option}" for option in FILE_OPTIONS), "row", "cell"),
+    "new_file": tuple(f"new_{option}" for option in FILE_OPTIONS),
+    **dict.fromkeys(("sheet", "separator", "header", "encoding"), _OF_THE_COLUMNS),
+    **dict.fromkeys(("decimal", "view", "x", "y"), _ON_THE_PLANE),
+    "keep_case": ("cutoff", "cell", "curve"),
+    "label": _OF_THE_LABEL,
+    "split": ("by",),
+    "lesson": ("query", "sample", "frame"),
+    "sample": ("frame",),
+}

@@ -1,0 +1,59 @@
+"""ROC and precision-recall curves of one class, and the cut-off that picks a spot on them."""
+
+import streamlit as st
+
+from knn_core.analysis.curves import Curves, class_curves
+from knn_core.analysis.scores import Scores
+from knn_core.errors import quoted
+from pages.ui import controls, state
+from pages.ui.browser.chart import chart
+from pages.ui.figures.base import Figure
+from pages.ui.figures.scores import curve_figures
+from pages.ui.lab import EVERY_SETTING, Lab
+from pages.ui.text import literal
+
+_USUAL_PERCENT = 50
+
+
+def draw(lab: Lab, scores: Scores) -> None:
+    if (number := chosen_class(lab, scores)) is None:
+        st.info("The test rows are all of one class, so there is no curve to draw.")
+        return
+    name, cutoff = scores.classes[number], lab.wanted.cutoff
+    tested = {scores.classes[at]: scores.classes[at] for at in scores.tested}
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        key = f"curve {hash(scores.classes)}"
+        controls.select("Class, against all others", tested, name, key, lambda new: state.change(curve=new), width=220)
+        is_set = cutoff is not None and cutoff.numbered(scores.classes)[0] == number
+        percent = max(round(cutoff.share * 100), 1) if cutoff and is_set else _USUAL_PERCENT
+        title = f"Call {quoted(name, 20)} from this share of the vote" + (
+            "" if is_set else " (off: the most votes win)"
+        )
+        bound = state.control(f"cutoff {hash(name)}", percent, lambda new: state.change(cutoff=(name, new / 100)))
+        st.slider(literal(title), 1, 100, percent, format="%d%%", width=420, **bound)
+        for label, count in zip(("Caught", "Missed", "False alarms"), scores.outcomes(number), strict=True):
+            st.metric(label, f"{count:,}", width="content")
+    for column, key, figure in zip(st.columns(2), ("roc", "precision"), figures(lab, scores, number), strict=True):
+        with column:
+            chart(figure, key, 360)
+    st.caption(
+        "Each curve lowers the share needed to call this class. The ring is the model now; the dots are guessing."
+    )
+
+
+def chosen_class(lab: Lab, scores: Scores) -> int | None:
+    """The one chosen, or else the one with the cut-off, or else the rarest."""
+    tested, cutoff = scores.tested, lab.wanted.cutoff
+    if len(tested) < 2:
+        return None
+    names = (lab.state.table.curve, cutoff and cutoff.name)
+    preferred = [at for name in names for at in tested if scores.classes[at] == name]
+    return preferred[0] if preferred else min(tested, key=lambda at: scores.support[at])
+
+
+def figures(lab: Lab, scores: Scores, number: int) -> tuple[Figure, Figure]:
+    experiment, k = lab.experiment, lab.k
+    uses = [name for name in EVERY_SETTING if name != "cutoff"]
+    curves = lab.get(("curves", number), "Counting votes", lambda p: class_curves(experiment.at(k), number, p), uses)
+    assert isinstance(curves, Curves)
+    return curve_figures(curves, scores, number)

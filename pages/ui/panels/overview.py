@@ -1,0 +1,61 @@
+"""What is in a table: a summary, its first rows, its classes, and its features against each other."""
+
+import numpy as np
+import streamlit as st
+
+from knn_core.analysis.overview import class_sizes, dominance_note, duplicates_note
+from knn_core.analysis.projections import ranked_features
+from knn_core.dataset import Dataset
+from knn_core.errors import counted
+from knn_core.splits import thinned
+from pages.ui import text
+from pages.ui.browser.chart import chart
+from pages.ui.figures.rows import scatter_matrix
+from pages.ui.figures.scores import class_bars
+from pages.ui.lab import THE_PLAN, Lab
+from pages.ui.panels.tables import show_rows
+
+_PREVIEW_ROWS, _MATRIX_ROWS, _MATRIX_FEATURES = 200, 500, 4
+
+
+def summary(lab: Lab, dataset: Dataset) -> None:
+    origin = dataset.origin
+    for warning in origin.warnings:
+        st.warning(text.literal(warning))
+    duplicates = lab.get(("duplicates",), "Looking for duplicates", lambda _: duplicates_note(dataset), THE_PLAN)
+    form = [f"Read as {origin.form}."] if lab.source.files else []
+    text.bullets([dataset.summary, *form, *origin.left_out, *origin.notes, *filter(None, [duplicates])])
+    if note := dominance_note(lab.experiment):
+        st.warning(text.literal(note))
+
+
+def rows(dataset: Dataset) -> None:
+    """A separate test file's rows are shown apart."""
+    files = {"table": np.arange(len(dataset))}
+    if (start := dataset.test_start) is not None:
+        files = {"training file": np.arange(start), "test file": np.arange(start, len(dataset))}
+    for name, some in files.items():
+        left, right = st.columns([2, 1], gap="medium")
+        with left:
+            shown = f"; the first {_PREVIEW_ROWS} are shown" if len(some) > _PREVIEW_ROWS else ""
+            show_rows(dataset, some[:_PREVIEW_ROWS], f"The first rows of the {name}", height=280)
+            st.caption(f"The {name} has {counted(len(some), 'row')}, numbered as in the file{shown}.")
+        with right:
+            sizes = np.array(list(class_sizes(dataset, some).values()))
+            chart(
+                class_bars(dataset.classes, sizes, "Rows in each class", ","), "test-balance" if some[0] else "balance"
+            )
+
+
+def matrix(lab: Lab) -> None:
+    dataset, numeric = lab.dataset, len(lab.dataset.numeric)
+    if numeric < 2:
+        st.caption("A scatter matrix needs at least two numeric features.")
+        return
+    shown = sorted(ranked_features(lab.experiment)[:_MATRIX_FEATURES])
+    drawn = thinned(np.arange(len(dataset)), _MATRIX_ROWS)
+    chart(scatter_matrix(dataset, drawn, shown), "matrix", "min(560px, 110vw)")
+    parts = [f"the {len(shown)} features that best separate the classes"] * (numeric > len(shown))
+    parts += [f"{len(drawn)} of {len(dataset):,} rows"] * (len(drawn) < len(dataset))
+    if parts:
+        st.caption(f"Showing {' and '.join(parts)}.")

@@ -1,0 +1,59 @@
+"""Uploaders. Each is only a way in: the State names the file and the Visitor holds it, so it outlives the widget."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from knn_core.errors import KNNLabError, quoted
+from knn_core.settings import MAX_K
+from knn_core.tables.limits import dashboard_limits
+from knn_core.tables.runs import is_run, read_run
+from pages.ui import state
+from pages.ui.browser import internals
+from pages.ui.choices import UPLOAD, File
+from pages.ui.text import literal
+
+
+def inlet(name: str, label: str, show_file: bool = True, show_label: bool = False) -> None:
+    with st.container(key=f"inlet-{name}", gap="xsmall"):
+        bound = state.report(state.renewed_key(name), lambda upload: _receive(name, upload))
+        st.file_uploader(label, label_visibility="visible" if show_label else "collapsed", **bound)
+        if show_file and (file := state.current().get(name)):
+            st.button(
+                literal(quoted(file.name, 26)),
+                key=f"remove-{name}",
+                help="Remove this file",
+                icon=":material/close:",
+                type="tertiary",
+                on_click=lambda: state.change(**{name: None}),
+            )
+
+
+def adopt(name: str, file: File) -> None:
+    """The same bytes again, as after a reload, keep the choices made about them."""
+    state.renew(name)
+    if name == "file":
+        state.change(data=UPLOAD)
+    known = state.current().get(name)
+    if known and file.digest and known.digest == file.digest:
+        state.update(lambda now: now.put(**{name: file}))
+    else:
+        state.change(**{name: file})
+
+
+def _receive(name: str, upload: UploadedFile | None) -> None:
+    if upload is None:
+        return
+    content = upload.getvalue()
+    internals.forget_upload(upload.file_id)
+    visitor, known = state.session().visitor, state.current().get(name)
+    is_awaited = known is not None and visitor.lacks(known.digest)
+    file = File(visitor.take(content), len(content), upload.name)
+    adopt(name, file)
+    if name == "file" and is_run(content) and not (is_awaited and file == known):
+        with suppress(KNNLabError):  # the page says what is wrong with it
+            run = read_run(content, dashboard_limits())
+            settings = replace(run.settings, k=min(run.settings.k, MAX_K))
+            state.update(lambda now: now.put(**vars(run.reading)).with_settings(settings))

@@ -1,0 +1,125 @@
+"""The default score must be true: near chance where there is nothing to learn, and untouched where all is well."""
+
+import numpy as np
+import pytest
+
+from knn_core import KNNLabError, Settings, choose_k, evaluate, load_table, predict
+from knn_core.experiment import Experiment
+from knn_core.splits import hold_out
+from knn_core.tables.samples import SAMPLES, bundled_file
+from tests.support.files import table_csv
+from tests.support.traps import TAGS, copied, drifting, subjects, with_features
+
+SPELLINGS = ["%Y-%m-%d %H:%M", "%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M %p", "%d %b %Y %H:%M", "%Y-%m-%d"]
+TRAPS = {
+    "copies": ("copies", copied),
+    "copies with ids": ("copies", lambda seed: copied(seed, ids=True)),
+    "pairs": ("copies", lambda seed: copied(seed, 150, 2)),
+    **{f"subjects by {tag}": ("group", lambda seed, tag=tag: subjects(seed, tag, shuffled=seed % 2)) for tag in TAGS},
+    "many subjects": ("group", lambda seed: subjects(seed, "code" if seed % 2 else "number", 101, 3, seed % 3)),
+    "drift": ("last", lambda seed: drifting(seed, SPELLINGS[seed % 5], features=3 + seed % 4)),
+    "shuffled drift": ("last", lambda seed: drifting(seed, SPELLINGS[seed % 4], shuffled=True)),
+}
+
+
+@pytest.mark.parametrize("trap", TRAPS)
+def test_an_unrelated_label_scores_near_chance(trap):
+    kind, make = TRAPS[trap]
+    tables = [load_table(make(seed)) for seed in range(30)]
+    honest, plain = ([evaluate(data, Settings(1, split=split)) for data in tables] for split in ("auto", "random"))
+    assert {scores.split for scores in honest} == {kind}
+    assert np.mean([scores.accuracy for scores in honest]) == pytest.approx(0.5, abs=0.12)
+    assert np.mean([scores.accuracy for scores in plain]) > 0.72
+    assert sum(scores.beats_baseline for scores in honest) <= 2
+    for folds in (5, "loo"):
+        assert np.mean([choose_k(data, folds=folds, max_k=1).scores[0] for data in tables[:6]]) < (
+            0.62 if folds == 5 or kind != "last" else 0.85
+        )
+
+
+def innocent(seed):
+    rng = np.random.default_rng(seed)
+    labels, few = rng.integers(0, 2, 600), rng.integers(0, 3, (3, 600))
+    points, ages = rng.normal(size=(600, 3)) + labels[:, None], np.sort(rng.integers(20, 60, 600))
+    days = np.datetime64("2020-01-01") + np.arange(600)
+    return {
+        "few ways to differ": table_csv({"u": few[0], "v": few[1], "w": few[2], "class": (few.sum(0) + labels) > 3}),
+        "dates without drift": with_features(points, {"date": days}, **{"class": labels}),
+        "ids that repeat by chance": with_features(
+            points, {"customer id": rng.integers(1, 200, 600)}, **{"class": labels}
+        ),
+        "a category": with_features(points, {"job": rng.choice(list("abcdefghijkl"), 600)}, **{"class": labels}),
+        "sorted by a measurement": table_csv({"id": np.arange(600), "age": ages, "born": 2020 - ages, "class": labels}),
+        "harmless copies": with_features(
+            (points + 9 * labels[:, None])[np.arange(600) % 500], **{"class": labels[np.arange(600) % 500]}
+        ),
+    }
+
+
+@pytest.mark.parametrize("name", innocent(0))
+def test_an_innocent_table_keeps_the_random_split_row_for_row(name):
+    for seed in range(8):
+        data = load_table(innocent(seed)[name], label="class")
+        experiment = Experiment(data, Settings(seed=seed))
+        assert (experiment.split_kind, experiment.dataset.features) == ("random", data.features)
+        assert (experiment.train == hold_out(data.labels, 0.7, seed)[0]).all()
+
+
+def test_the_samples_are_split_at_random():
+    assert {evaluate(name).split for name in SAMPLES} == {"random"}
+
+
+@pytest.mark.parametrize("trap", TRAPS)
+def test_nothing_that_belongs_together_is_parted_in_the_split_or_a_fold(trap):
+    experiment = Experiment(load_table(TRAPS[trap][1](1)), Settings())
+    plan, train = experiment.plan, experiment.train
+    folds = [(train[a], train[b]) for a, b in plan.folds(train, experiment.dataset.strata, 5, 0)]
+    assert sorted([*train, *experiment.test]) == list(range(len(experiment.dataset)))
+    for fitting, held in (experiment.split, *folds):
+        assert len(held)
+        assert not set(plan.units[fitting]) & set(plan.units[held])
+        assert plan.kind != "last" or plan.units[fitting].max() < plan.units[held].min()
+
+
+def test_the_interval_counts_subjects_and_not_rows():
+    scores = evaluate(load_table(subjects(0, "stem")), Settings(1))
+    assert (scores.total, scores.units) == (72, 9)
+    assert np.ptp(scores.interval) > 0.45
+
+
+def test_the_boundary_moves_to_the_nearest_change_and_its_column_is_no_feature():
+    years = np.repeat([2003, 2001, 2002], [20, 45, 35])
+    data = load_table(table_csv({"Year": years, "x": np.arange(100) % 7 + 0.5, "c": ["a", "b"] * 50}))
+    for share, tested in ((0.7, {2003}), (0.55, {2002, 2003}), (0.99, {2003})):
+        experiment = Experiment(data, Settings(1, share, split="last", by="year"))
+        assert set(years[experiment.test]) == tested
+    assert [feature.name for feature in experiment.dataset.features] == ["x"]
+    assert predict(data, b"x\n0.5\n", Settings(1, by="Year")).labels in (["a"], ["b"])
+    assert evaluate(data, Settings(1, split="last")).tested_on == "Tested on the last 30 rows of the file."
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"split": "group"}, "choose the column"),
+        ({"by": "species"}, "is the label"),
+        ({"by": "nothing"}, "no column"),
+        ({"cutoff": "rose=0.2"}, "the classes are"),
+    ],
+)
+def test_a_split_that_cannot_be_made_is_refused(settings, cause):
+    with pytest.raises(KNNLabError, match=cause):
+        evaluate("iris", Settings(**settings))
+
+
+def test_training_rows_in_a_test_file_do_not_count():
+    header, *lines = bundled_file("wine").read_bytes().splitlines()
+    train, unseen, mixed = (b"\n".join([header, *some]) for some in (lines[::2], lines[1::2], lines))
+    same, part = (evaluate(load_table(train, test)) for test in (train, mixed))
+    assert (same.beats_baseline, same.verdict[:27]) == (False, "These are the training rows")
+    assert part.verdict.startswith("89 of the test file's 178 rows are training rows; tested on the other 89")
+    assert (part.confusion == evaluate(load_table(train, unseen)).confusion).all()
+    assert evaluate(load_table(train, mixed), Settings(split="random")).total == 178
+    natural = [innocent(seed)["few ways to differ"] for seed in (0, 1)]
+    assert evaluate(load_table(*natural)).total == 600
+    assert not evaluate(load_table(natural[0], natural[0])).unseen

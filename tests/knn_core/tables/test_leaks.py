@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from knn_core import load_table
+from knn_core.tables.samples import bundled_file
+from tests.support.files import table_csv
+
+
+def leaks(rng, labels, **columns):
+    table = {**columns, "x": rng.normal(size=len(labels)).round(3), "class": labels}
+    return load_table(table_csv(table), label="class").origin.leaks
+
+
+COMPUTED = {
+    "sign": lambda rng, n: ((v := rng.normal(size=n).round(5)), v > 0),
+    "rounded afterwards": lambda rng, n: ((v := rng.normal(size=n)).round(2), v > 0),
+    "grade": lambda rng, n: ((v := rng.integers(3, 9, n)), v >= 7),
+    "tail": lambda rng, n: ((v := rng.lognormal(size=n).round(4)), v > 3),
+    "bins": lambda rng, n: ((v := rng.uniform(0, 100, n).round(2)), np.digitize(v, [30, 60])),
+    "band": lambda rng, n: ((v := rng.integers(0, 24, n)), (v >= 6) & (v < 18)),
+    "category": lambda rng, n: ((v := rng.choice(list("ABCDE"), n)), v < "D"),
+}
+
+
+@pytest.mark.parametrize("rows", [120, 2000])
+@pytest.mark.parametrize("kind", COMPUTED)
+def test_the_column_that_the_label_was_computed_from_is_left_out(kind, rows):
+    found = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        values, labels = COMPUTED[kind](rng, rows)
+        found += leaks(rng, labels, source=values)
+    assert len(found) >= 19
+    assert set(found) == {"source"}
+
+
+@pytest.mark.parametrize("rows", [40, 300, 5000])
+@pytest.mark.parametrize("apart", [3, 5, 7, 9, 20])
+def test_a_strong_feature_is_fair(apart, rows):
+    flagged = 0
+    for seed in range(20):
+        rng, labels = np.random.default_rng(seed), np.arange(rows) % 2
+        flagged += len(leaks(rng, labels, strong=(rng.normal(size=rows) + apart * labels).round(2)))
+    assert flagged <= (rows == 40) * 3  # forty rows that just happen not to overlap look like a threshold
+
+
+def test_setosa_and_versicolor_keep_their_petals():
+    assert len(load_table(b"\n".join(bundled_file("iris").read_bytes().splitlines()[:101])).features) == 4
+
+
+def test_flags_are_a_leak_only_if_they_spell_out_every_class():
+    rng, three, five = np.random.default_rng(0), np.resize(list("abc"), 90), np.resize(list("abcde"), 90)
+    assert leaks(rng, three, is_a=1 * (three == "a"), not_b=np.where(three == "b", "no", "yes")) == ["is_a", "not_b"]
+    assert leaks(rng, three[three != "c"], is_a=np.resize([1, 0], 60), is_b=np.resize([0, 1], 60)) == ["is_a", "is_b"]
+    assert leaks(rng, five, is_a=1 * (five == "a"), is_b=1 * (five == "b")) == []
+    assert leaks(rng, three, is_a=1 * (three == "a")) == []
+
+
+def test_the_only_feature_stays_and_a_leak_can_be_kept():
+    values = np.arange(60) / 7
+    assert len(load_table(table_csv({"v": values, "class": values > 4})).features) == 1
+    kept = load_table(table_csv({"v": values, "x": values % 1, "class": values > 4}), keep=["v"])
+    assert (len(kept.features), "a leak" in kept.origin.warnings[0]) == (2, True)

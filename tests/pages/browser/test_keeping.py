@@ -1,0 +1,112 @@
+"""The browser keeps a visitor's work through a reload, an outage and a restart, and for nobody else."""
+
+import time
+
+import psutil
+import pytest
+
+from benchmarks.datasets import measurements_csv
+from knn_core.tables.samples import bundled_file
+from tests.support.browsing import choose, click, downloaded, nudge, reload, settle, slider, tap, text, upload
+from tests.support.relay import relay_to
+from tests.support.servers import serve
+
+pytestmark = pytest.mark.server
+
+SECRET = bundled_file("penguins").read_bytes().replace(b"Torgersen", b"Hideaway")
+
+
+def work_on_a_file(page, saved):
+    upload(page, saved(SECRET))
+    choose(page, "Label", "island")
+    nudge(page, "K")
+
+
+def work_on_a_drawing(page, _):
+    choose(page, "Data", "Draw your own")
+    for pen, spots in (("A", [(1, 1), (2, 3), (3, 2)]), ("B", [(8, 8), (9, 6), (6, 9)])):
+        click(page, pen, "radio")
+        for spot in spots:
+            tap(page, *spot)
+
+
+def wait_for_connection(page, connected):
+    state = "document.querySelector('[data-testid=stApp]').dataset.testConnectionState"
+    page.wait_for_function(f"({state} === 'CONNECTED') === {str(connected).lower()}", timeout=120_000)
+
+
+def assert_alive(page, before):
+    """It shows the same, and the server behind it has the data."""
+    settle(page)
+    assert text(page) == before
+    k = slider(page, "K").input_value()
+    nudge(page, "K", "ArrowLeft")
+    assert (slider(page, "K").input_value(), page.locator(".knn-chart").count()) == (str(int(k) - 1), 3)
+    nudge(page, "K")
+    assert text(page) == before
+
+
+def test_a_reload_and_a_restart_lose_nothing(visit, saved):
+    with serve() as first:
+        pages = [visit(url=first.url) for _ in range(2)]
+        for page, work in zip(pages, (work_on_a_file, work_on_a_drawing), strict=True):
+            work(page, saved)
+        before, drawing = [text(page) for page in pages], downloaded(pages[1], "CSV")
+        for page, shown in zip(pages, before, strict=True):
+            reload(page)
+            assert_alive(page, shown)
+    for page in pages:
+        wait_for_connection(page, False)
+    with serve(port=first.port):
+        for page, shown in zip(pages, before, strict=True):
+            wait_for_connection(page, True)
+            assert_alive(page, shown)
+        assert downloaded(pages[1], "CSV") == drawing
+
+
+def test_an_outage_of_three_minutes_loses_nothing(visit, saved):
+    """The server waits 2 s here instead of 120, so 3 s of outage stand for three minutes."""
+    with serve(env={"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2"}) as server, relay_to(server) as relay:
+        pages = [visit(url=relay.url) for _ in range(2)]
+        for page, work in zip(pages, (work_on_a_file, work_on_a_drawing), strict=True):
+            work(page, saved)
+        before = [(text(page), page.evaluate("knnKeeper.data.visitor")) for page in pages]
+        with relay.outage():
+            time.sleep(3)
+        for page, (shown, visitor) in zip(pages, before, strict=True):
+            page.wait_for_function("old => knnKeeper.data.visitor !== old", arg=visitor, timeout=120_000)
+            assert_alive(page, shown)
+
+
+def test_a_brief_outage_stops_no_job(visit, tmp_path):
+    with serve() as server, relay_to(server) as relay:
+        page, process = visit("evaluate?tab=Reshuffles&metric=Manhattan", url=relay.url), psutil.Process(server.pid)
+        upload(page, measurements_csv(tmp_path / "large.csv", 20_000, 24))
+        page.get_by_role("button", name="Reshuffle 30 times").click()
+        page.get_by_test_id("stProgress").wait_for()
+        with relay.outage():
+            wait_for_connection(page, False)
+            assert any(process.cpu_percent(0.5) < 10 for _ in range(200))  # it runs to its end unwatched
+        page.get_by_text("Over 30 splits").wait_for(timeout=120_000)
+
+
+def test_the_next_person_finds_nothing(visit, saved):
+    page = visit()
+    work_on_a_file(page, saved)
+    other = page.context.new_page()
+    other.goto(page.url)
+    settle(other)
+    assert "A link does not carry uploaded data" in text(other)
+    stored = other.evaluate(
+        """async () => {
+          const opening = indexedDB.open("knn-lab");
+          await new Promise((resolve) => opening.onsuccess = resolve);
+          const all = opening.result.transaction("files").objectStore("files").getAll();
+          await new Promise((resolve) => all.onsuccess = resolve);
+          return [JSON.stringify([localStorage, sessionStorage]), ...all.result.map((bytes) => new TextDecoder().decode(bytes))];
+        }"""
+    )
+    assert len(stored) == 2
+    assert not any(word in part for part in stored for word in ("Hideaway", "island", "table.csv"))
+    click(page, "table.csv")
+    assert not [name for name in page.evaluate("Object.keys(sessionStorage)") if "file" in name]
