@@ -111,5 +111,5 @@ def tie_notes(experiment: Experiment) -> dict[int, str]:
     voters = experiment.voters(experiment.points(thinned(experiment.test, 100)))
     tied = (voting.leading(voting.shares_each_k(voters)).sum(axis=0) > 1).mean(axis=1)
     winner = "the nearest class" if to_nearest else "one fixed class"
-    swamped = np.flatnonzero(tied > _MANY_TIES) + 1
+    swamped = np.flatnonzero(np.minimum(tied[1:], tied[:-1]) > _MANY_TIES) + 2  # not just at an even K
     return dict.fromkeys(swamped.tolist(), f"many votes tie, and go to {winner}") | notes

@@ -101,13 +101,13 @@ def same_subject(recordings: int, seed: int) -> list[Panel]:
     """Thirty people with a few near-equal rows each. Their classes are unrelated to where they lie."""
     random = np.random.RandomState(seed)
     people = np.arange(PEOPLE).repeat(recordings)
-    points = random.uniform(0.05, 0.95, (PEOPLE, 2))[people] + random.normal(scale=0.015, size=(len(people), 2))
-    dataset = load_table(arrays_csv(points, people % 2), features=("x", "y"))
-    plans = {"Rows split at random": Plan(), "People kept apart": Plan(GROUP, people, "person")}
+    crowds = random.uniform(0.05, 0.95, (RESHUFFLES, PEOPLE, 2))[:, people]
+    crowds += random.normal(scale=0.015, size=crowds.shape)
+    dataset = load_table(arrays_csv(crowds[0], people % 2), features=("x", "y"))
     panels = []
-    for title, plan in plans.items():
+    for title, plan in {"Rows split at random": Plan(), "People kept apart": Plan(GROUP, people, "person")}.items():
         split = replace(dataset, plan=plan)
-        runs = [evaluate(split, run) for run in reshuffled(Settings(1), RESHUFFLES)]
+        runs = [evaluate(replace(split, values=crowd), Settings(1)) for crowd in crowds]  # one alone is mostly luck
         pooled = replace(runs[0], confusion=np.sum([run.confusion for run in runs], axis=0))
         panels.append(replace(panel(title, split, Settings(1), _SQUARE), scores=pooled))
     return panels

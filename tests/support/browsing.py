@@ -85,7 +85,14 @@ def nudge(page, label, key="ArrowRight"):
 
 
 def text(page):
-    return page.get_by_test_id("stMain").inner_text()
+    """What the page says. Plotly keeps its words in the order it drew them, so a chart gives its description."""
+    return page.get_by_test_id("stMain").evaluate(
+        """(main) => {
+          const charts = [...main.querySelectorAll('.knn-chart')];
+          const said = charts.reduce((all, chart) => all.replace(chart.innerText, ''), main.innerText);
+          return [said.replace(/\\s+/g, ' '), ...charts.map((chart) => chart.getAttribute('aria-label'))].join('\\n');
+        }"""
+    )
 
 
 def plot(page, key, expression):

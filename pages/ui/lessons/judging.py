@@ -45,7 +45,7 @@ def _same_subject(recordings: int) -> str:
         return f"With one row from each person, any split is honest: **{apart:.0%}**, a guess. Now add rows."
     return (
         f"Each cluster is one person, whose class is chance. A test row (outlined) finds its own person in training: "
-        f"**{mixed:.0%}**. On people it has never seen, the model gets **{apart:.0%}**."
+        f"**{mixed:.0%}**. On people it has never seen, the model gets **{apart:.0%}** (means of 30 tries)."
     )
 
 

@@ -43,8 +43,8 @@ def adopt(name: str, file: File) -> None:
         state.change(**{name: file})
 
 
-def _receive(name: str, upload: UploadedFile | None) -> None:
-    if upload is None:
+def _receive(name: str, upload: object) -> None:
+    if not isinstance(upload, UploadedFile):  # removed, or already taken
         return
     content = upload.getvalue()
     internals.forget_upload(upload.file_id)

@@ -40,7 +40,7 @@ def test_in_an_iframe_under_a_path_prefix(browser):
         with app.expect_navigation():
             app.evaluate("location.reload()")
         settle(app)
-        assert (FOUND in text(app), app.locator(".knn-chart image").count()) == (True, 1)
+        assert (FOUND in text(app), app.locator(".st-key-chart-regions image").count()) == (True, 1)
         page.context.close()
 
 
@@ -93,4 +93,4 @@ def test_in_firefox(tmp_path):
         wait_for(FOUND)
         call("browsingContext.reload", context=tab, wait="complete")
         wait_for(FOUND)
-        assert value("document.querySelectorAll('.knn-chart image').length")["value"] == 1
+        assert value("document.querySelectorAll('.st-key-chart-regions image').length")["value"] == 1

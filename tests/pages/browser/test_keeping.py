@@ -103,7 +103,8 @@ def test_the_next_person_finds_nothing(visit, saved):
           await new Promise((resolve) => opening.onsuccess = resolve);
           const all = opening.result.transaction("files").objectStore("files").getAll();
           await new Promise((resolve) => all.onsuccess = resolve);
-          return [JSON.stringify([localStorage, sessionStorage]), ...all.result.map((bytes) => new TextDecoder().decode(bytes))];
+          const files = all.result.map((bytes) => new TextDecoder().decode(bytes));
+          return [JSON.stringify([localStorage, sessionStorage]), ...files];
         }"""
     )
     assert len(stored) == 2
