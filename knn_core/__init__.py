@@ -3,21 +3,24 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from knn_core.classifier import KNNClassifier
-from knn_core.errors import KNNLabError
-from knn_core.regressor import KNNRegressor
-from knn_core.settings import Settings
-
 if TYPE_CHECKING:
     from knn_core.analysis.predict import predict
     from knn_core.analysis.sweep import evaluate
     from knn_core.analysis.validation import choose_k
+    from knn_core.classifier import KNNClassifier
+    from knn_core.errors import KNNLabError
+    from knn_core.regressor import KNNRegressor
+    from knn_core.settings import Settings
     from knn_core.tables.load import load_table
 
 __all__ = ["KNNClassifier", "KNNLabError", "KNNRegressor", "Settings", "choose_k", "evaluate", "load_table", "predict"]
 
-# These read tables, which takes Arrow. They load on first use, so that the estimators need only NumPy.
+# Each loads on first use, so that the estimators do not bring in Arrow, which only reading tables needs.
 _HOMES = {
+    "KNNClassifier": "knn_core.classifier",
+    "KNNLabError": "knn_core.errors",
+    "KNNRegressor": "knn_core.regressor",
+    "Settings": "knn_core.settings",
     "choose_k": "knn_core.analysis.validation",
     "evaluate": "knn_core.analysis.sweep",
     "load_table": "knn_core.tables.load",

@@ -24,6 +24,8 @@ class Feature:
     categories: tuple[str, ...] | None = None  # None for a number
     decimal: str = "."
     unit: str = ""  # as written after its numbers
+    levels: tuple[str, ...] = ()  # the categories that its numbers 0, 1, 2, ... stand for, if they have an order
+    missing: tuple[str, ...] = ()  # what means "no answer" in it
 
 
 def encoded_width(features: tuple[Feature, ...]) -> int:

@@ -26,6 +26,7 @@ if lab.state.data != DRAWING:
     ):
         if lab.source.files:
             reading.file_controls(lab)
+            reading.encoding_hint(dataset.origin.notes if dataset else ())
         with st.container(horizontal=True):
             reading.label_picker(lab, "page")
             reading.feature_picker(lab)

@@ -20,7 +20,7 @@ from knn_core.tables.grid import Cells, Table
 from knn_core.tables.load import Data, Source, as_dataset, load_new_rows
 from knn_core.tables.matching import NewRows
 from knn_core.tables.names import distinct_names
-from knn_core.tables.writing import csv_bytes, text_cells
+from knn_core.tables.writing import csv_bytes, text_cells, xlsx_bytes
 
 _FAR = 2  # times the gap that 99% of training rows stay within
 
@@ -48,11 +48,14 @@ class Predictions:
     def notes(self) -> list[str]:
         return self.rows.notes if self.rows else []
 
-    def columns(self) -> dict[str, Cells]:
+    def columns(self, decimal: str | None = None) -> dict[str, Cells]:
         """Every column of the input as it was written, then the results."""
         assert self.rows is not None
         added = answer_columns(
-            self.data, self.winners, self.shares, self.rows.separator == ";" and self.rows.decimal == ","
+            self.data,
+            self.winners,
+            self.shares,
+            self.rows.decimal == "," and (decimal == "," or self.rows.separator == ";"),
         )
         added["far from training data"] = text_cells(np.where(self.far, "yes", "no").tolist())
         if self.gaps.any():
@@ -63,6 +66,10 @@ class Predictions:
         """A semicolon file comes back as one, because that is what its owner's Excel expects."""
         assert self.rows is not None
         return csv_bytes(self.columns(), ";" if self.rows.separator == ";" else ",")
+
+    def xlsx(self) -> bytes:
+        assert self.rows is not None
+        return xlsx_bytes(self.columns(self.rows.decimal), self.rows.decimal)
 
 
 class Predictor:

@@ -5,9 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-from knn_core.cli.arguments import parse
-from knn_core.cli.commands import COMMANDS
-from knn_core.cli.dashboard import serve
 from knn_core.errors import KNNLabError
 
 
@@ -16,19 +13,27 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a terminal that lacks a character must not end the run
     try:
-        arguments = parse(argv)
-        if arguments.command is None:
-            return serve(arguments.host, arguments.port, arguments.browser)
-        COMMANDS[arguments.command](arguments)
+        # Loading these takes a moment, in which Ctrl-C must be as quiet as later.
+        from knn_core.cli import arguments, commands, dashboard
+
+        given = arguments.parse(argv)
+        if given.command is None:
+            return dashboard.serve(given.host, given.port, given.browser)
+        commands.COMMANDS[given.command](given)
         sys.stdout.flush()
     except KNNLabError as error:
-        print(f"knn-lab: {error}", file=sys.stderr)
-        return 2
+        return _fail(str(error))
     except MemoryError:
-        print("knn-lab: There is not enough memory for this table and these settings.", file=sys.stderr)
-        return 2
+        return _fail("There is not enough memory for this table and these settings.")
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try to flush it again
+        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has merely seen enough
+            return _fail(f"The output cannot be written: {error.strerror}.")
     return 0
+
+
+def _fail(message: str) -> int:
+    print(f"knn-lab: {message}", file=sys.stderr)
+    return 2

@@ -47,7 +47,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         "--score", choices=SCORES, type=str.lower, help="what --cv maximizes (default: balanced if a class is rare)"
     )
     predict.add_argument("new", metavar="NEW", help="the file of rows to label")
-    predict.add_argument("-o", "--output", required=True, metavar="OUT.csv")
+    predict.add_argument(
+        "-o", "--output", required=True, metavar="OUT.csv", help="or OUT.xlsx, or - for standard output"
+    )
     _add_file_options(predict.add_argument_group("reading NEW"), "new-")
     save.add_argument("-o", "--output", required=True, metavar="RUN.knnlab")
     for command in (predict, save):
@@ -65,6 +67,9 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     group.add_argument("--keep", type=_names, metavar="A,B", help="use these, even if they would be left out")
     group.add_argument("--numeric", type=_names, metavar="A,B", help="read these as numbers")
     group.add_argument("--categorical", type=_names, metavar="A,B", help="read these as categories")
+    missing = "values that mean no answer, everywhere or in one column: 999,pressure=0"
+    group.add_argument("--missing", type=_names, action="extend", metavar="VALUES", help=missing)
+    group.add_argument("--order", type=_names, action="extend", metavar="NAME=A<B<C", help="give categories an order")
     _add_file_options(group, "")
     group.add_argument("--keep-case", action="store_true", help="do not merge `a` and `A`")
     group.add_argument("--size", type=int, default=DEFAULT_SIZE, help="rows of a synthetic sample")

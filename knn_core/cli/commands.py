@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
 from knn_core.analysis.scores import Scores
 from knn_core.analysis.sweep import Sweep, sweep
 from knn_core.analysis.validation import choose_k
+from knn_core.cli.output import STANDARD_OUTPUT, Output
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.experiment import Experiment
@@ -23,7 +24,6 @@ from knn_core.settings import DECLARED, MAX_K, Settings
 from knn_core.tables.load import open_run, run_of
 from knn_core.tables.options import FILE_OPTIONS, ReadOptions
 from knn_core.tables.runs import Run, run_bytes
-from knn_core.tables.writing import write_whole
 
 _QUIET_SECONDS = 0.5  # a quicker command shows no progress bar
 
@@ -100,39 +100,34 @@ def evaluate_command(arguments: Namespace) -> None:
 
 
 def predict_command(arguments: Namespace) -> None:
-    output = _output(arguments)
-    if output.suffix.lower() in (".xlsx", ".xls") or (output.exists() and not output.is_file()):
-        raise KNNLabError(f"The output must be a CSV file, not {quoted(output, 200)}.")
+    if Path(arguments.output).suffix.lower() in (".xls", ".xlsb", ".ods", ".parquet", ".json", ".gz", ".zip"):
+        raise KNNLabError(f"Predictions are written as CSV or .xlsx, not as {quoted(arguments.output, 200)}.")
+    output = Output(arguments.output, (arguments.data, arguments.new, arguments.test))
     data, settings = _load(arguments)
     options = {name: getattr(arguments, f"new_{name}") for name in FILE_OPTIONS}
     with _progress("Predicting") as progress:
         result = predict(data, arguments.new, settings, progress, **options)
-    write_whole(output, result.csv())
+    output.write(result.xlsx() if output.name.lower().endswith(".xlsx") else result.csv())
     _tell([*data.origin.remarks, *(f"New file: {note}" for note in result.notes)])
     print(
-        f"Trained on all {len(data):,} labelled rows. Wrote {counted(len(result.winners), 'row')} to {output}; "
-        f"{int(result.far.sum()):,} far from the training data."
+        f"Trained on all {len(data):,} labelled rows. Wrote {counted(len(result.winners), 'row')} to {output.name}; "
+        f"{int(result.far.sum()):,} far from the training data.",
+        file=_beside(output),
     )
 
 
 def save_command(arguments: Namespace) -> None:
-    output, run = _output(arguments), _run(arguments)
+    output, run = Output(arguments.output, (arguments.data, arguments.test)), _run(arguments)
     data = open_run(run)
     Experiment(data, run.settings)  # a run that cannot be opened is not worth saving
-    write_whole(output, run_bytes(run, data))
+    output.write(run_bytes(run, data))
     _tell(data.origin.remarks)
-    print(f"Saved {counted(len(data), 'row')}, how they are read and the settings to {output}.")
+    print(
+        f"Saved {counted(len(data), 'row')}, how they are read and the settings to {output.name}.", file=_beside(output)
+    )
 
 
 COMMANDS = {"inspect": inspect_command, "evaluate": evaluate_command, "predict": predict_command, "save": save_command}
-
-
-def _output(arguments: Namespace) -> Path:
-    output = Path(arguments.output)
-    for given in filter(None, (arguments.data, getattr(arguments, "new", None), arguments.test)):
-        if output.exists() and Path(given).exists() and output.samefile(given):
-            raise KNNLabError(f"{quoted(output, 200)} is one of the inputs; choose another name for the output.")
-    return output
 
 
 def _print_results(result: Sweep, ks: range) -> None:
@@ -166,6 +161,10 @@ def _run(arguments: Namespace) -> Run:
 def _load(arguments: Namespace) -> tuple[Dataset, Settings]:
     run = _run(arguments)
     return planned(open_run(run), run.settings), run.settings
+
+
+def _beside(output: Output) -> TextIO:
+    return sys.stderr if output.name == STANDARD_OUTPUT else sys.stdout
 
 
 def _tell(notes: Iterable[str]) -> None:

@@ -19,7 +19,7 @@ from knn_core.tables.names import ID_WORDS, SUBJECT_WORDS, words
 # What to cut from an identifier to leave its subject: nothing; S07_2 or S07b; S07_visit1_2; 2_S07.
 _BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(\.[a-z]{2,4})?$"
 _ENDINGS = ("", rf"({_BREAK}{_PART}|\d+|[a-z]+){_SUFFIX}", rf"({_BREAK}{_PART}){{2}}{_SUFFIX}", rf"^\d+{_BREAK}")
-_FEWEST_GROUPS, _FEWEST_NAMED_GROUPS = 8, 4
+_FEWEST_GROUPS, _FEWEST_NAMED_GROUPS = 8, 6
 _MOST_COLUMNS, _MOST_TRIED = 30, 3
 _ROWS_GLANCED_AT = 300
 
@@ -93,7 +93,12 @@ def _looks_like_subjects(candidate: _Candidate, dataset: Dataset) -> bool:
         return False
     one_of_each = np.empty(len(sizes), int)
     one_of_each[groups] = np.arange(len(groups))
-    share_their_label = agreement(dataset, np.arange(len(groups)), one_of_each[groups]).mean() > 0.98
+    rows = thinned(np.arange(len(groups)), 2000)
+    within, across = (
+        1 - agreement(dataset, rows, others).mean()
+        for others in (one_of_each[groups[rows]], np.random.RandomState(0).permutation(rows))
+    )
+    share_their_label = within < 0.04 * across
     groups_a_class = len(sizes) / (dataset.strata.max() + 1)
     if share_their_label and groups_a_class < (2 if candidate.declared else 4):  # kinds of a class, not subjects
         return False

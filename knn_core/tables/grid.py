@@ -1,14 +1,16 @@
 """Cells as text: a file's whole grid, and the table found in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.arrays import Bools, Ints
+from knn_core.errors import KNNLabError
 
 Cells: TypeAlias = pa.ChunkedArray
 
@@ -21,10 +23,11 @@ class Grid:
     first_row: int = 1  # the number a spreadsheet would show beside the first row
     separator: str | None = None
     names: tuple[str, ...] | None = None  # when the format declares them
-    categorical: frozenset[str] = frozenset()
+    declared: frozenset[str] = frozenset()  # columns of categories that mean exactly what they say
     row_names: int = 0  # how many of the first columns the format declares to be names of rows
     bare: bool = False  # the format has no room for titles or totals, so every row is data
     sheets: tuple[str, ...] = ()
+    sheet: str | None = None
     notes: list[str] = field(default_factory=list)
 
     def rows(self, positions: Sequence[int] | Ints) -> list[list[str]]:
@@ -42,6 +45,7 @@ class Table:
     row_numbers: Ints  # as a spreadsheet would show them
     has_header: bool
     row_names: int  # how many of the first columns only name the rows
+    label: str | None = None  # if the file says which column it is
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -51,7 +55,13 @@ class Table:
 
     def subset(self, positions: Ints) -> "Table":
         cells = [pick(column, positions) for column in self.cells]
-        return Table(self.names, cells, self.row_numbers[positions], self.has_header, self.row_names)
+        return replace(self, cells=cells, row_numbers=self.row_numbers[positions])
+
+
+def bare_grid(names: Sequence[str], columns: list[Cells], form: str, **more: Any) -> Grid:
+    if not columns or not len(columns[0]):
+        raise KNNLabError("The table is empty.")
+    return Grid(columns, np.full(len(columns[0]), len(columns)), form, names=tuple(names), bare=True, **more)
 
 
 def pick(cells: Cells, positions: Sequence[int] | Ints) -> Cells:

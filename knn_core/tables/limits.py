@@ -11,7 +11,7 @@ MEGABYTE = 1 << 20
 @dataclass(frozen=True)
 class Limits:
     file_megabytes: int
-    unpacked_megabytes: int  # a workbook is a zip archive
+    unpacked_megabytes: int  # of a workbook, an archive or a Parquet file
     rows: int
     columns: int
     cells: int  # also after categories are encoded
@@ -26,10 +26,10 @@ class Limits:
             unit = {"file_megabytes": "MB", "unpacked_megabytes": "MB when unpacked"}.get(limit, limit)
             raise KNNLabError(f"{subject} is over the limit of {allowed:,} {unit}{self.advice}.")
 
-    def check_shape(self, rows: int, columns: int) -> None:
-        self.check("columns", columns)
-        self.check("rows", rows - _ROWS_AROUND_THE_TABLE)
-        self.check("cells", (rows - _ROWS_AROUND_THE_TABLE) * columns)
+    def check_shape(self, rows: int, columns: int, subject: str = "The table") -> None:
+        self.check("columns", columns, subject)
+        self.check("rows", rows - _ROWS_AROUND_THE_TABLE, subject)
+        self.check("cells", (rows - _ROWS_AROUND_THE_TABLE) * columns, subject)
 
 
 _ROWS_AROUND_THE_TABLE = 10  # a header and a title should not tip a table over the limit

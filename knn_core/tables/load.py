@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from knn_core.dataset import Dataset
-from knn_core.errors import KNNLabError, quoted
-from knn_core.tables.formats.detect import Content, read_grid
+from knn_core.errors import KNNLabError, listed, quoted
+from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.frame import Frame
-from knn_core.tables.formats.workbook import is_workbook
 from knn_core.tables.guess.layout import find_table
 from knn_core.tables.guess.roles import build_dataset
 from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
@@ -68,10 +67,11 @@ def run_of(
 
 def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
     known = replace(run.reading, encoding="utf-8", separator=",") if run.sample else run.reading
-    grid = read_grid(run.content, known, limits)
-    notes = list(grid.notes)
-    table = find_table(grid, run.reading.header, notes)
-    dataset = build_dataset(grid, table, run.reading, limits, notes.copy(), run.sample)
+    with _offering_sheets(run, limits):
+        grid = read_grid(run.content, known, limits)
+        notes = list(grid.notes)
+        table = find_table(grid, run.reading.header, notes)
+        dataset = build_dataset(grid, table, run.reading, limits, notes.copy(), run.sample)
     if run.columns and run.columns != columns_of(dataset):  # it was saved by a release that guessed otherwise
         dataset = build_dataset(grid, table, replace(run.reading, **run.columns), limits, notes, run.sample)
     dataset = replace(dataset, origin=replace(dataset.origin, settings=run.settings, test_name=run.test_name))
@@ -95,11 +95,7 @@ def outline_of(content: Content, options: ReadOptions, limits: Limits) -> Outlin
     names: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     with suppress(KNNLabError):
-        sheets = (
-            read_grid(content, ReadOptions(), limits).sheets
-            if isinstance(content, bytes) and is_workbook(content)
-            else ()
-        )
+        sheets = sheets_of(content, limits)
         names = find_table(read_grid(content, options, limits), options.header, []).names
     return Outline(names, sheets)
 
@@ -116,6 +112,19 @@ def _blamed_on(file: str) -> Iterator[None]:
         yield
     except KNNLabError as error:
         raise KNNLabError(f"{file}: {error}") from None
+
+
+@contextmanager
+def _offering_sheets(run: Run, limits: Limits) -> Iterator[None]:
+    try:
+        yield
+    except KNNLabError as error:
+        sheets = sheets_of(run.content, limits)
+        tried = (run.reading.sheet or "".join(sheets[:1])).lower()
+        others = [name for name in sheets if name.lower() != tried]
+        if 0 < len(others) < len(sheets):
+            raise KNNLabError(f"{error} Or choose another sheet: {listed(others)}.") from None
+        raise
 
 
 def _name_of(source: Source) -> str:

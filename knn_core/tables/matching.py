@@ -9,17 +9,19 @@ from knn_core.arrays import Floats, Ints
 from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.tables.cells.categories import MISSING, in_order, match_categories
+from knn_core.tables.cells.codes import blanked, ranked
 from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
 from knn_core.tables.cells.numbers import parse_number
-from knn_core.tables.formats.detect import Content, read_grid
+from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.grid import Grid, Table
 from knn_core.tables.guess.header import Training
-from knn_core.tables.guess.label import classes_of
 from knn_core.tables.guess.layout import find_table
 from knn_core.tables.guess.roles import feature_notes, rows_with_labels, stack
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import folded, loose, match_names
 from knn_core.tables.options import ReadOptions
+
+_MOST_SHEETS = 8
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,31 @@ class NewRows:
     decimal: str = "."
 
 
-def read_new_rows(raw: Content, dataset: Dataset, options: ReadOptions, limits: Limits) -> NewRows:
+def read_new_rows(
+    raw: Content, dataset: Dataset, options: ReadOptions, limits: Limits, is_test: bool = False
+) -> NewRows:
+    """From the sheet asked for, or else the fullest that fits: with labels for a test, and otherwise without."""
+    sheets = sheets_of(raw, limits) if options.sheet is None else ()
+    if len(sheets) < 2:
+        return _read_sheet(raw, dataset, options, limits, is_test)
+    trained_on = dataset.origin.options.sheet if sheets == dataset.origin.sheets else None
+    fitting, errors = [], []
+    for sheet in sorted(sheets, key=lambda sheet: sheet == trained_on)[:_MOST_SHEETS]:
+        try:
+            rows = _read_sheet(raw, dataset, replace(options, sheet=sheet), limits, is_test)
+        except KNNLabError as error:
+            errors.append(error)
+            continue
+        rows.notes.insert(0, f"Read the sheet {quoted(sheet)}.")
+        if bool(rows.label and rows.label.classes.names) == is_test:
+            return rows
+        fitting.append(rows)
+    if not fitting:
+        raise errors[0]
+    return fitting[0]
+
+
+def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Limits, is_test: bool) -> NewRows:
     """The second file may be saved differently, so it has its own options and is read on its own evidence."""
     training = dataset.origin.table
     grid = read_grid(raw, options, limits)
@@ -42,7 +68,7 @@ def read_new_rows(raw: Content, dataset: Dataset, options: ReadOptions, limits: 
     values = {
         folded(name) for names in (dataset.classes, *(f.categories or () for f in dataset.features)) for name in names
     }
-    like = Training(training.names if training.has_header else (), len(training.names), values)
+    like = Training(training.names if training.has_header else (), len(training.names), values, keep_all=not is_test)
     table = find_table(grid, options.header, notes, like)
     limits.check("cells", len(table) * encoded_width(dataset.features))
     notation = notation_of(table, grid.separator, options.decimal, dataset.origin.options.keep_case)
@@ -56,7 +82,7 @@ def _is_one_column(grid: Grid, feature: Feature) -> bool:
     """Whether the file is that feature alone, cut by mistake at the space in `New York` or the comma in `1,5`."""
     first = loose(" ".join(grid.rows([0])[0]))
     return first in map(loose, (feature.name, *(feature.categories or ()))) or (
-        feature.decimal == "," == grid.separator and len(grid.columns) == 2
+        feature.decimal == "," == grid.separator and len(grid.columns) == 2 and grid.rows([0])[0][1].isdecimal()
     )
 
 
@@ -67,15 +93,16 @@ def typed_row(typed: Mapping[str, str], dataset: Dataset) -> Floats:
 
 def as_typed(feature: Feature, value: float) -> str:
     """A value as the file would write it."""
-    return feature.categories[int(value)] if feature.categories else f"{value:.10g}".replace(".", feature.decimal)
+    names = feature.categories or feature.levels
+    return names[int(value)] if names else f"{value:.10g}".replace(".", feature.decimal)
 
 
 def _typed_value(text: str, feature: Feature) -> float:
-    if not text:
+    if not text or text in feature.missing:
         return np.nan
-    if feature.categories:
-        (place,) = match_categories([text], feature.categories)
-        return UNSEEN if place is None else place
+    if names := feature.categories or feature.levels:
+        (place,) = match_categories([text], names)
+        return (np.nan if feature.levels else UNSEEN) if place is None else place
     for decimal in (feature.decimal, ".", ","):
         if (value := parse_number(text.removesuffix(feature.unit).strip(), decimal)) is not None:
             return value
@@ -83,11 +110,11 @@ def _typed_value(text: str, feature: Feature) -> float:
 
 
 def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
-    test = read_new_rows(raw, dataset, dataset.origin.options.for_test_file(), limits)
+    test = read_new_rows(raw, dataset, dataset.origin.options.for_test_file(), limits, is_test=True)
     if test.label is None:
         raise KNNLabError(f"It has no label column {quoted(dataset.label)}; use Predict for rows without labels.")
     limits.check("cells", dataset.values.size + test.values.size, "Together with the training file, it")
-    found = classes_of(test.label)
+    found = test.label.classes
     labelled = rows_with_labels(found.codes, test.table, test.notes)
     if not len(labelled):
         raise KNNLabError(f"Its label column {quoted(dataset.label)} is empty; use Predict for rows without labels.")
@@ -96,8 +123,12 @@ def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
     names = [name if at is None else dataset.classes[at] for name, at in zip(found.names, places, strict=True)]
     unknown = [name for name, at in zip(found.names, places, strict=True) if at is None]
     strangers = int(np.isin(found.codes, [code for code, at in enumerate(places) if at is None]).sum())
-    if strangers * 2 > len(labelled) or {loose(name) for name in unknown} & {loose(name) for name in dataset.classes}:
+    if strangers * 2 > len(labelled):
         raise KNNLabError(f"It has the unknown class {listed(unknown)}, where training has {listed(dataset.classes)}.")
+    if respelled := [
+        f"{quoted(old)} as {quoted(new)}" for old, new in zip(found.names, names, strict=True) if old != new
+    ]:
+        test.notes.append(f"Read the class {', '.join(respelled[:5])}.")
     warnings = dataset.origin.warnings
     if unknown:
         rows = counted(strangers, "test row")
@@ -127,10 +158,18 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str])
     if missing := [name for name, place in zip(wanted, found, strict=False) if place is None]:
         raise KNNLabError(f"It lacks the feature {listed(missing)}; its columns are {listed(table.names, 8)}.")
     places = [place for place in (*found, label_place) if place is not None]
-    needed = replace(table, names=tuple(table.names[at] for at in places), cells=[table.cells[at] for at in places])
-    units = {place: dataset.features[place].unit for place in dataset.numeric}
+    codes = [*(feature.missing for feature in dataset.features), dataset.origin.options.missing_in(dataset.label)]
+    cells = [blanked(table.cells[at], missing) for at, missing in zip(places, codes, strict=False)]
+    needed = replace(table, names=tuple(table.names[at] for at in places), cells=cells)
+    units = {at: dataset.features[at].unit for at in dataset.numeric if not dataset.features[at].levels}
     columns = read_columns(needed, notation, units, set(range(len(places))) - units.keys())
-    used = columns[: len(dataset.features)]
+    columns = [
+        replace(c, declared=True) if name in dataset.origin.declared else c
+        for c, name in zip(columns, wanted, strict=False)
+    ]
+    used = [
+        ranked(c, f.levels, strict=False) if f.levels else c for c, f in zip(columns, dataset.features, strict=False)
+    ]
     values = [_values(column, feature, notes) for column, feature in zip(used, dataset.features, strict=True)]
     matrix = stack(values, np.arange(len(table)))
     notes += doubt_about(used) + feature_notes(used, matrix, table)

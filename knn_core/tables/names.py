@@ -12,15 +12,15 @@ LABEL_WORDS |= {"klasse", "classe", "clase"}
 MAYBE_LABEL_WORDS = {"y", "category", "kind", "type", "group", "result", "status", "quality", "grade", "default"}
 MAYBE_LABEL_WORDS |= {"decision", "response", "purchase", "purchased", "approved", "fraud", "spam", "disease"}
 MAYBE_LABEL_WORDS |= {"digit", "letter", "risk"}
-FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "count"}
+FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "hours", "count"}
+SUBJECT_WORDS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer", "student"}
 ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "index", "idx", "unnamed", "rowid", "rownames", "rownumber"}
 ID_WORDS |= {"serial", "ssn", "isbn", "sku"}
 NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "row", "user", "customer", "account", "patient", "sample"}
 NUMBERING_WORDS |= {"case", "record", "phone", "n", "s", "sl", "sn", "sr", "obs", "order", "student", "employee"}
-NUMBERING_WORDS |= {"passenger", "person", "subject", "member", "client", "product", "nummer", "numero"}
+NUMBERING_WORDS |= {"passenger", "person", "subject", "member", "client", "product", "nummer", "numero"} | SUBJECT_WORDS
 DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "when", "dob", "created", "updated"}
 TIME_WORDS = DATE_WORDS | {"time", "t", "second", "seconds", "minute", "hour", "day", "week", "month", "year", "step"}
-SUBJECT_WORDS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer", "student"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 
 

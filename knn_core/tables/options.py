@@ -5,16 +5,32 @@ from dataclasses import dataclass
 from typing import Any
 
 from knn_core.errors import KNNLabError, quoted
+from knn_core.tables.names import loose
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 DECIMALS = {"point": ".", "comma": ","}
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "cp932")
+ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "cp1256",
+    "gb18030",
+    "big5",
+    "cp932",
+    "cp949",
+)
 
 
 FILE_OPTIONS = ("header", "separator", "decimal", "encoding", "sheet")
 """Those that are about a file and not its columns. A test file has its own, which start with `test_`."""
 
-COLUMN_LISTS = ("features", "drop", "keep", "numeric", "categorical")
+COLUMN_LISTS = ("features", "drop", "keep", "numeric", "categorical", "missing", "order")
 
 
 @dataclass(frozen=True)
@@ -27,6 +43,8 @@ class ReadOptions:
     keep: tuple[str, ...] = ()  # and with these
     numeric: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # VALUE, or NAME=VALUE for one column
+    order: tuple[str, ...] = ()  # NAME=low<medium<high
     keep_case: bool = False
     header: bool | None = None
     separator: str | None = None
@@ -53,13 +71,21 @@ class ReadOptions:
     def for_test_file(self) -> "ReadOptions":
         return ReadOptions(**{name: getattr(self, f"test_{name}") for name in FILE_OPTIONS})
 
+    def missing_in(self, column: str) -> list[str]:
+        """What the user has declared to mean "no answer" there."""
+        return [*(entry for entry in self.missing if "=" not in entry), *about(column, self.missing)]
+
     def changed(self) -> dict[str, Any]:
         defaults = vars(ReadOptions())
         return {name: value for name, value in vars(self).items() if value != defaults[name]}
 
 
-def _tidied(option: str, value: Any) -> object:
+def _tidied(option: str, value: Any) -> Any:
     """Names become text, because a DataFrame's columns may be named by numbers."""
+    if option == "order" and isinstance(value, Mapping):
+        return tuple(f"{name}={'<'.join(_tidied('keep', levels))}" for name, levels in value.items())
+    if option == "missing" and isinstance(value, Mapping):
+        return tuple(f"{name}={code}" for name, codes in value.items() for code in _tidied("keep", codes) or [""])
     if option in COLUMN_LISTS:
         return tuple(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
     if option in ("header", "keep_case"):
@@ -76,3 +102,9 @@ def _tidied(option: str, value: Any) -> object:
             raise KNNLabError(f"The decimal mark must be point or comma, not {quoted(mark)}.")
         return mark
     return str(value)
+
+
+def about(column: str, entries: Iterable[str]) -> list[str]:
+    """The values of those NAME=VALUE entries that name this column. Either part may itself hold a `=`."""
+    cuts = ((entry, at) for entry in entries for at, mark in enumerate(entry) if mark == "=")
+    return [entry[at + 1 :].strip() for entry, at in cuts if loose(entry[:at]) == loose(column)]

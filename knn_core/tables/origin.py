@@ -11,6 +11,7 @@ from knn_core.tables.grid import Table
 from knn_core.tables.options import ReadOptions
 
 IDENTIFIER, DATE, ROW_NAMES = "an identifier", "a date or time", "row names"
+CLOSE_CALL = "The label is a close call"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Origin:
     separator: str | None = None
     test_table: Table | None = None
     test_name: str | None = None
+    declared: frozenset[str] = frozenset()  # columns whose categories the format declares
+    rivals: tuple[str, ...] = ()  # columns that came close to being the label
     sample: bool = False  # bundled, and so known to need no guards
     settings: Settings = Settings()  # those of a saved run
 

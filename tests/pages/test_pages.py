@@ -15,6 +15,7 @@ from pages.ui.link import to_link
 from pages.ui.navigation import TITLES
 from tests.support.files import (
     odd_tables,
+    workbook,
     write_awkward,
 )
 from tests.support.pages import box, choose, chosen, figures, give, healthy, option_value, picture_of, press, words
@@ -262,3 +263,20 @@ def test_a_saved_run_brings_back_its_reading_and_settings(visit):
     assert chosen(app).settings == load_table(content).origin.settings
     assert (app.slider(key="share").value, app.metric[0].value) == (63, f"{expected.accuracy:.1%}")
     assert "damaged" in give(app, content[:-30]).error[0].value
+
+
+def test_a_close_call_is_settled_with_one_click(visit):
+    app = visit(file=b"income,bought,online\n10,0,1\n20,0,0\n30,0,1\n40,0,0\n150,1,1\n160,1,0\n170,1,1\n180,1,0")
+    assert "close call" in words(app)
+    assert "close call" not in words(press(app, "“online”"))
+    assert box(app, "Label").value == "online"
+
+
+def test_a_test_file_has_its_own_sheet_and_its_rows_are_shown_apart(visit):
+    sheets = {
+        name: [["x", "c"], *([n + shift, "ab"[n % 2]] for n in range(rows))]
+        for name, rows, shift in (("A", 30, 0.5), ("B", 20, 0.25), ("C", 10, 0.1))
+    }
+    app = give(visit("data", file=workbook(**sheets)), workbook(**sheets), which=1)
+    assert "The test file has 20 rows" in words(app)
+    assert "The test file has 10 rows" in words(box(app, "Sheet").set_value("C").run())

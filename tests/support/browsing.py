@@ -5,6 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -57,8 +58,11 @@ def slider(page, label):
 
 def upload(page, path, which=0):
     """0 is the data, 1 the test file, and 2 the Predict page's new rows."""
-    with page.expect_response(lambda response: "upload_file" in response.url and response.request.method == "PUT"):
-        page.locator("input[type=file]").nth(which).set_input_files(path)
+    inlet = page.locator("input[type=file]").nth(which).element_handle()
+    inlet.set_input_files(path)
+    page.wait_for_function(
+        "inlet => !inlet.isConnected", arg=inlet, timeout=90_000
+    )  # it is renewed once the file is in
     settle(page)
 
 
@@ -67,9 +71,15 @@ REGIONS = ".st-key-chart-regions .knn-chart"
 
 def choose(page, label, option, wait=True):
     box = page.get_by_role("combobox", name=label, exact=True).first
-    box.click()
-    box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    wanted = page.get_by_role("option", name=option, exact=True)
+    for tries_left in (2, 1, 0):  # the list closes if the page moves under it
+        box.click()
+        box.fill(option)
+        try:
+            wanted.click(timeout=5000)
+            break
+        except PlaywrightTimeoutError:
+            assert tries_left, f"{label} does not offer {option}"
     if wait:
         settle(page)
 
@@ -169,7 +179,7 @@ def set_role(page, line, role):
     for _ in range(6):
         if not option.is_visible():
             box = grid.bounding_box()
-            page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 50 + 33 * line, delay=100)
+            page.mouse.click(box["x"] + box["width"] * 0.33, box["y"] + 50 + 33 * line, delay=100)
             settle(page)
     option.click()
     settle(page)

@@ -45,7 +45,7 @@ def read_categories(
 
     groups: dict[str, list[str]] = {}
     for text, _ in counts.most_common():
-        groups.setdefault(folded(text).rstrip(".") or text, []).append(text)
+        groups.setdefault(_merge_key(text), []).append(text)
     clashes = [group for group in groups.values() if len(group) > 1]
     merged = (
         {} if keep_case or _case_matters(clashes, counts) else {t: group[0] for group in clashes for t in group[1:]}
@@ -54,6 +54,11 @@ def read_categories(
     places = {name: place for place, name in enumerate(names)}
     lookup = np.array([places.get(merged.get(text, text), MISSING) for text in texts])
     return Categories(names, lookup.take(codes), merged)
+
+
+def _merge_key(text: str) -> str:
+    """`Very Low`, `very_low` and `very low.` are one category."""
+    return folded(text).rstrip(".").replace("_", " ") or text
 
 
 def plain_number(text: str, decimal: str) -> str:
@@ -70,10 +75,10 @@ def in_order(names: Collection[str]) -> tuple[str, ...]:
 
 
 def match_categories(names: Sequence[str], known: Sequence[str]) -> list[int | None]:
-    """Each name's place among the known ones: spelled exactly, or else in another case if that leaves no doubt."""
+    """Each name's place among the known ones: spelled exactly, or else nearly so if that leaves no doubt."""
 
     def key(name: str) -> str:
-        return folded(name).lstrip("0") if name.isdecimal() else folded(name)
+        return folded(name).lstrip("0") if name.isdecimal() else _merge_key(name)
 
     exact, keys = {name: place for place, name in enumerate(known)}, Counter(map(key, known))
     near = {key(name): place for name, place in exact.items() if keys[key(name)] == 1}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from knn_core.host import CORES
 from knn_core.parallel import run_blocks, slices
 from knn_core.tables.cells.categories import MISSING, Categories, read_categories, spellings_of
 from knn_core.tables.cells.numbers import (
+    BLANKS,
     CATEGORY_GAPS,
     NUMBER_GAPS,
     decimal_evidence,
@@ -62,6 +63,9 @@ class Column:
     unreadable: dict[str, int] = field(default_factory=dict)  # cells that are not numbers, by first position
     unit: str = ""
     ambiguous: str = ""  # a cell such as 1,234 that nothing else explains
+    declared: bool = False  # its categories mean exactly what they say: NA is one, and a is not A
+    levels: tuple[str, ...] = ()  # what `numbers` stand for, if they are categories with an order
+    missing: tuple[str, ...] = ()  # values that were taken to mean "no answer"
 
     @cached_property
     def spellings(self) -> tuple[list[str], Ints]:
@@ -69,7 +73,22 @@ class Column:
 
     @cached_property
     def categories(self) -> Categories:
-        return read_categories(self.spellings, CATEGORY_GAPS, self.decimal, self.notation.keep_case)
+        """As a feature. A column of NA and one other word is more likely two categories than a constant with gaps."""
+        found = self._read(CATEGORY_GAPS)
+        return self.classes if len(found.names) == 1 and "NA" in self.classes.names else found
+
+    @cached_property
+    def classes(self) -> Categories:
+        """As a label, where None and NA can be classes."""
+        return self._read(BLANKS)
+
+    def _read(self, gaps: Collection[str]) -> Categories:
+        keep_case = self.notation.keep_case or self.declared
+        return read_categories(self.spellings, ("", "?") if self.declared else gaps, self.decimal, keep_case)
+
+    @property
+    def filled(self) -> int:
+        return self.whole.filled if self.whole else len(self.cells) - int(np.count_nonzero(np.isnan(self.values)))
 
     @cached_property
     def values(self) -> Floats:
@@ -145,6 +164,8 @@ def column_notes(column: Column, table: Table) -> list[str]:
         notes.append(f"In {name}, cells that are not numbers count as missing: {cells} (first in row {first:,}).")
     if column.unit:
         notes.append(f"In {name}, the unit {quoted(column.unit)} was taken off the numbers.")
+    if column.missing:
+        notes.append(f"In {name}, {listed(column.missing)} counts as missing.")
     if column.numbers is None and column.categories.merged:
         notes.append(merge_note(column.name, column.categories))
     return notes
@@ -153,7 +174,7 @@ def column_notes(column: Column, table: Table) -> list[str]:
 def merge_note(name: str, categories: Categories) -> str:
     pairs = [f"{quoted(spelling)} into {quoted(kept)}" for spelling, kept in list(categories.merged.items())[:5]]
     merged = counted(len(categories.merged), "spelling")
-    return f"In {quoted(name)}, merged {merged} differing only in letter case or a full stop: {', '.join(pairs)}."
+    return f"In {quoted(name)}, merged {merged} that differed only in case or punctuation: {', '.join(pairs)}."
 
 
 def _sample(cells: Cells) -> list[str]:
@@ -195,13 +216,20 @@ def _read_written(name: str, cells: Cells, notation: Notation, forced: bool, uni
 
     found = numbers[~np.isnan(numbers)]
     if wrong and not forced:
-        # Words among a few small numbers, as in 2, 3, 4, 5more, are categories; among many they are slips.
-        slips = wrong <= max(1, 0.05 * len(found)) or (wrong * 2 <= len(found) and len(np.unique(found)) > 10)
+        # Words among a few small numbers, as in 2, 3, 4, 5more, are categories; a few among many are slips.
+        slips = wrong <= max(1, 0.05 * len(found)) or (
+            wrong * 2 <= len(found) and len(np.unique(found)) > 10 and not _are_codes(unreadable)
+        )
         if not slips or len(found) <= wrong:
             return as_text
     if not len(found) and not forced:
         return as_text
     return Column(name, cells, notation, numbers, decimal, unreadable, unit, ambiguous)
+
+
+def _are_codes(texts: Collection[str]) -> bool:
+    """Such as `PC 17599`: the bare numbers beside them are then codes too."""
+    return sum(bool(re.search(r"[^\W\d_].*\d", text)) for text in texts) > max(len(texts) / 2, 2)
 
 
 def _guess_decimal(sample: list[str]) -> tuple[str, str]:

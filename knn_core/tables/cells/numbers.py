@@ -15,7 +15,7 @@ NUMBER_GAPS = CATEGORY_GAPS | {"none", "nil", "missing", "unknown", "nd", "n.d."
 NUMBER_GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 
 _PLAIN = re.compile(r"-?[0-9]+(\.(?:[0-9]{1,2}|[0-9]{4,}))?")  # three decimals could be thousands
-_CURRENCY = "[$€£¥₹₩₽]"
+_CURRENCY = "[$€£¥₹₩₽łąјђґ¤]"  # the letters are what a misjudged encoding makes of £, € and ¥
 _DRESSED = re.compile(
     rf"(\(?)([-+]?) ?{_CURRENCY}? ?([-+]?)([\d.,][\d.,' ]*?)(e[-+]?\d+)? ?(?:{_CURRENCY}|(%))?(-?)(\)?)"
 )
@@ -26,7 +26,9 @@ _DIGITS = {
     for mark, group in (".,", ",.")
 }
 _SIGNS = str.maketrans("−–‐’", "---'")
-_UNIT = re.compile(r"[-+]?[\d.,]*\d ?([^\W\d_]{1,4}[²³]?|°[CF]?|[a-z]{1,3}/[a-zA-Z]{1,3})")
+_UNIT = re.compile(
+    r"[-+]?[\d.,]*\d ?([^\W\d_]{1,4}[²³]?|[a-zA-Z]{0,2}[^\x00-\x7f][a-zA-Z/]{0,2}|[a-z]{1,3}/[a-zA-Z]{1,3})"
+)
 
 
 def parse_number(text: str, decimal: str) -> float | None:

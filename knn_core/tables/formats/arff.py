@@ -1,20 +1,18 @@
-"""Weka's ARFF: declared attributes, then comma-separated or sparse rows."""
+"""Weka's ARFF: declared attributes, then rows that are dense or sparse."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
 from knn_core.errors import KNNLabError
-from knn_core.tables.formats.delimited import read_delimited
 from knn_core.tables.grid import Grid, columns_of
 from knn_core.tables.limits import Limits
 
-_WORD = r"""(?:'((?:\\.|[^'\\])*)'|"((?:\\.|[^"\\])*)"|(%s))"""
-_ATTRIBUTE = re.compile(r"[ \t]*@attribute\s+" + _WORD % r"[^\s{]+" + r"\s*(.*)", re.IGNORECASE)
-_SPARSE_CELL = re.compile(r"(\d{1,9})\s+" + _WORD % r"[^,}]+")
-_COMMENT = re.compile(r"""^\s*%.*|\s%[^'"]*$""")
-_FIRST_VALUE = re.compile(r"\{\s*" + _WORD % r"[^,}]+")
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_TOKEN = re.compile(rf"{_QUOTED}|[{{}}]|%.*|(?:\\.|[^\s,{{}}%])+")  # commas and blanks only separate
+_SPECIAL = re.compile(r"""['"{%\\\s]""")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def is_arff(text: bytes) -> bool:
@@ -22,40 +20,50 @@ def is_arff(text: bytes) -> bool:
 
 
 def read_arff(text: bytes, limits: Limits) -> Grid:
-    lines = [line.decode() for line in text.splitlines()]
-    start = next((number for number, line in enumerate(lines, 1) if line.strip().lower().startswith("@data")), 0)
-    attributes = [(_word(match, 1), match[4]) for line in lines[:start] if (match := _ATTRIBUTE.match(line))]
+    limits.check("rows", text.count(b"\n") / 2)
+    lines = [line.decode().strip() for line in text.splitlines()]
+    start = next((number for number, line in enumerate(lines, 1) if line.lower().startswith("@data")), 0)
+    attributes = [(_word(match[1]), _tokens(match[2])) for line in lines[:start] if (match := _ATTRIBUTE.match(line))]
     if not attributes:
         raise KNNLabError("The ARFF file needs @attribute lines followed by a @data line.")
-    body = [_COMMENT.sub("", line) if "%" in line else line for line in lines[start:]]
-    data = "\n".join(body)
-    if not data.strip():
+    if any(kind[:1] == ["relational"] for _, kind in attributes):
+        raise KNNLabError("The ARFF file has a relational attribute; a table has one value in a cell.")
+    limits.check_shape(len(lines) - start, len(attributes))
+
+    nominal = frozenset(name for name, kind in attributes if kind[:1] == ["{"])
+    zeros = [_word(kind[1]) if kind[:1] == ["{"] and kind[1:] else "0" for _, kind in attributes]
+    rows, notes = [], []
+    for number, line in enumerate(lines[start:], start + 1):
+        if not _SPECIAL.search(line):
+            rows.append(line.split(",") if line else [])
+            continue
+        tokens = _tokens(line)
+        if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+            tokens, notes = tokens[:-3], ["The rows' weights were not used: every row counts once."]
+        rows.append(_dense(tokens[1:-1], zeros, number) if tokens[:1] == ["{"] else list(map(_word, tokens)))
+    if not any(rows):
         raise KNNLabError("The file has a header but no rows of data.")
-    if data.lstrip().startswith("{"):
-        limits.check_shape(len(body), len(attributes))
-        zeros = [_word(match, 1) if (match := _FIRST_VALUE.match(kind)) else "0" for _, kind in attributes]
-        grid = Grid(columns_of([_dense(line, zeros) for line in body]), np.full(len(body), len(zeros)), "")
-    else:
-        quote = "'" if re.search(r"(?m)(?:^|,) *'", data) else '"'
-        grid = read_delimited(
-            data.replace("\\" + quote, quote * 2).encode(), "," if "," in data else " ", limits, quote
-        )
-    nominal = frozenset(name for name, kind in attributes if kind.startswith("{"))
-    names = tuple(name for name, _ in attributes)
-    return replace(grid, form="ARFF", first_row=start + 1, names=names, categorical=nominal)
+    limits.check_shape(len(rows), max(map(len, rows)))
+    names, lengths = tuple(name for name, _ in attributes), np.array([len(row) for row in rows])
+    return Grid(columns_of(rows), lengths, "ARFF", first_row=start + 1, names=names, declared=nominal, notes=notes)
 
 
-def _word(match: re.Match[str], group: int) -> str:
-    return re.sub(r"\\(.)", r"\1", match[group] or match[group + 1] or match[group + 2] or "").strip()
+def _tokens(line: str) -> list[str]:
+    return [token for token in _TOKEN.findall(line) if not token.startswith("%")]
 
 
-def _dense(line: str, zeros: list[str]) -> list[str]:
+def _word(token: str) -> str:
+    token = token[1:-1] if token[0] == token[-1] and token[0] in "'\"" else token
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token).strip() if token else ""
+
+
+def _dense(tokens: list[str], zeros: list[str], line: int) -> list[str]:
     """A sparse row lists only the cells that differ from zero, or from an attribute's first value."""
-    if not line.strip():
-        return []
-    row = zeros.copy()
-    for match in _SPARSE_CELL.finditer(line):
-        if int(match[1]) >= len(row):
-            raise KNNLabError(f"A row of the ARFF file sets attribute {match[1]}, but only {len(row)} are declared.")
-        row[int(match[1])] = _word(match, 2)
+    row, places = zeros.copy(), tokens[::2]
+    if len(tokens) % 2 or not all(
+        place.isascii() and place.isdigit() and int(place[:9]) < len(row) for place in places
+    ):
+        raise KNNLabError(f"Line {line:,} must pair attribute numbers below {len(row):,} with values.")
+    for place, value in zip(places, tokens[1::2], strict=True):
+        row[int(place[:9])] = _word(value)
     return row

@@ -17,24 +17,24 @@ from knn_core.tables.options import SEPARATORS
 _SEP_LINE = re.compile(rb'"?sep=([^"\r\n\x00-\x08\x80-\xff])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 
 
-def read_delimited(text: bytes, separator: str | None, limits: Limits, quote: str = '"') -> Grid:
+def read_delimited(text: bytes, separator: str | None, limits: Limits) -> Grid:
     if declared := _SEP_LINE.match(text):
         text, separator = b"\n" + text[declared.end() :], separator or declared[1].decode()
     text = _without_empty_tail(text)
     sample = sample_of(text)
     separator = separator or guess_separator(sample)
-    width = usual_width(split_rows(sample, separator, quote))
+    width = usual_width(split_rows(sample, separator))
     lines = max(np.count_nonzero(np.frombuffer(text, np.uint8) == end) for end in b"\n\r" if end == 10 or end in text)
     limits.check_shape(int(lines), width)
 
-    text = _tidy_spaces(text, separator, quote)
-    columns, lengths = _parse(text, separator, quote, width, limits)
+    text = _tidy_spaces(text, separator)
+    columns, lengths = _parse(text, separator, width, limits)
     if separator == "\t" and (lengths > width).any() and b"\t\t" in text:  # some tabs may be doubled to line up
-        aligned = _parse(re.sub(b"\t\t+", b"\t", text), separator, quote, width, limits)
+        aligned = _parse(re.sub(b"\t\t+", b"\t", text), separator, width, limits)
         if (aligned[1] == np.minimum(lengths, width)).all():
             columns, lengths = aligned
-    if len(lengths) < lines and quote.encode() in text:
-        _check_quotes(columns, separator, width)
+    if len(lengths) < lines and b'"' in text:
+        _check_quotes(columns, text, separator, width)
     name = {mark: name for name, mark in SEPARATORS.items()}.get(separator, quoted(separator))
     return Grid(columns, lengths, f"{name}-separated text", separator=separator)
 
@@ -47,9 +47,9 @@ def _without_empty_tail(text: bytes) -> bytes:
     return text[: ending.end()] if ending else text
 
 
-def _tidy_spaces(text: bytes, separator: str, quote: str) -> bytes:
+def _tidy_spaces(text: bytes, separator: str) -> bytes:
     """Arrow takes every space literally: merge runs used as separators, and drop those before an opening quote."""
-    mark, gap = quote.encode(), re.escape(separator.encode())
+    mark, gap = b'"', re.escape(separator.encode())
     if separator == " " and mark not in text:
         return b"\n".join(b" ".join(line.split()) for line in text.splitlines())
     if separator == " ":
@@ -61,7 +61,7 @@ def _tidy_spaces(text: bytes, separator: str, quote: str) -> bytes:
     return text
 
 
-def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) -> tuple[list[Cells], Ints]:
+def _parse(text: bytes, separator: str, width: int, limits: Limits) -> tuple[list[Cells], Ints]:
     # Arrow gets a copy of its own: one of its threads letting go of Python's bytes at exit aborts the process.
     stream = pa.BufferOutputStream()
     stream.write(text if text.endswith((b"\n", b"\r")) else text + b"\n")
@@ -79,8 +79,7 @@ def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) 
             csv.ReadOptions(column_names=names, use_threads=threads, block_size=1 << 21),
             csv.ParseOptions(
                 delimiter=separator,
-                quote_char=quote,
-                newlines_in_values=quote.encode() in text,
+                newlines_in_values=b'"' in text,
                 ignore_empty_lines=False,
                 invalid_row_handler=None if threads else set_aside,
             ),
@@ -98,7 +97,7 @@ def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) 
     if not odd:
         return columns, lengths
 
-    rows = [(split_rows(line, separator, quote) or [[line]])[0] for line in odd.values()]
+    rows = [(split_rows(line, separator) or [[line]])[0] for line in odd.values()]
     places = np.array(list(odd)) - 1
     lengths[places] = [len(row) for row in rows]
     limits.check_shape(len(lengths), int(lengths.max()))
@@ -111,11 +110,14 @@ def _parse(text: bytes, separator: str, quote: str, width: int, limits: Limits) 
     return [column.take(order) for column in joined], lengths
 
 
-def _check_quotes(columns: list[Cells], separator: str, width: int) -> None:
+def _check_quotes(columns: list[Cells], text: bytes, separator: str, width: int) -> None:
     """A quote that never closes swallows the rows after it, which would otherwise vanish unnoticed."""
     for column in columns:
         for row in np.flatnonzero(pc.match_substring_regex(column, "[\r\n]").to_numpy()):
-            swallowed = column[row].as_py().splitlines()[1:]
+            cell = column[row].as_py()
+            swallowed = cell.splitlines()[1:]
             whole = sum(line.count(separator) == width - 1 for line in swallowed)
             if whole * 2 > len(swallowed) and (whole > 2 or row == len(column) - 1 or width > 3):
+                if b'"%s"' % cell.replace('"', '""').encode() in text:  # it is closed, and just has many separators
+                    continue
                 raise KNNLabError(f"Row {row + 1:,} opens a quote that it does not close; remove or close it.")

@@ -1,46 +1,82 @@
 """Bytes to a grid of cells. The format comes from the content, never from the file's name."""
 
-import codecs
+import re
 from dataclasses import replace
 
-import chardet
-
-from knn_core.errors import KNNLabError, quoted
+from knn_core.errors import KNNLabError
+from knn_core.tables.formats.archive import GZIP, ZIP, only_member, ungzipped
 from knn_core.tables.formats.arff import is_arff, read_arff
 from knn_core.tables.formats.delimited import read_delimited
 from knn_core.tables.formats.frame import Frame, read_frame
-from knn_core.tables.formats.workbook import is_workbook, read_workbook
+from knn_core.tables.formats.parquet import PARQUET, read_parquet
+from knn_core.tables.formats.records import is_json, read_json
+from knn_core.tables.formats.text import decoded
+from knn_core.tables.formats.workbook import is_workbook, read_workbook, sheet_names
 from knn_core.tables.grid import Grid
 from knn_core.tables.limits import MEGABYTE, Limits
-from knn_core.tables.options import ENCODINGS, ReadOptions
+from knn_core.tables.options import ReadOptions
 
 Content = bytes | Frame
 
+_FOREIGN = {
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP": "a picture",
+    rb"%PDF": "a PDF document",
+    rb"\{\\rtf": "an RTF document",
+    rb"\$FL[23]": "an SPSS file",
+    rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\0": "a Stata file",
+    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*": "a SAS file",
+    rb"RD[XA][23]\n|X\n\0\0\0": "an R data file",
+    rb"MATLAB \d": "a MATLAB file",
+    rb"\x89HDF": "an HDF5 file",
+    rb"\x93NUMPY": "a NumPy array",
+    rb"\x80[\x02-\x05][\x95c\](}]": "a Python pickle",
+    rb"ARROW1|FEA1": "a Feather file",
+    rb"SQLite format": "an SQLite database",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar": "an archive other than .zip or .gz",
+    rb"PK\x03\x04|\x1f\x8b": "an archive inside an archive",
+}
+_FOREIGN_TEXT = {
+    rb"\s*<(\?xml|!doctype|html|table)": "a web page or XML",
+    rb"(#.*\n)*([-+]?[\d.,]+( +qid:\d+)?( +[1-9]\d*:[-+\d.e]+){2,} *(#.*)?\r?\n){2}": "in libsvm's format",
+}
 
-def read_grid(raw: Content, options: ReadOptions, limits: Limits) -> Grid:
-    if not isinstance(raw, bytes):
-        return read_frame(raw, limits)
-    limits.check("file_megabytes", len(raw) / MEGABYTE, "The file")
+
+def read_grid(content: Content, options: ReadOptions, limits: Limits) -> Grid:
+    if not isinstance(content, bytes):
+        return read_frame(content, limits)
+    raw = _unwrapped(content, limits)
     if is_workbook(raw):
         return read_workbook(raw, options.sheet, limits)
-    text, encoding = _as_utf8(raw or b" ", options.encoding)
+    if raw.startswith(PARQUET) and raw[4:5] == b"\x15":
+        return read_parquet(raw, limits)
+    _refuse_by_name(raw, _FOREIGN, re.DOTALL)
+    text, encoding, notes = decoded(raw, options.encoding)
     if not text or text.isspace():
         raise KNNLabError("The file is empty.")
-    grid = read_arff(text, limits) if is_arff(text) else read_delimited(text, options.separator, limits)
-    return replace(grid, form=f"{grid.form}, {encoding}")
+    _refuse_by_name(text, _FOREIGN_TEXT, re.IGNORECASE)
+    if is_arff(text):
+        grid = read_arff(text, limits)
+    elif is_json(text):
+        grid = read_json(text, limits)
+    else:
+        grid = read_delimited(text, options.separator, limits)
+    return replace(grid, form=f"{grid.form}, {encoding}", notes=[*notes, *grid.notes])
 
 
-def _as_utf8(raw: bytes, chosen: str | None) -> tuple[bytes, str]:
-    encoding = chosen or chardet.detect(raw, max_bytes=len(raw), include_encodings=("ascii", *ENCODINGS))["encoding"]
-    if encoding is None:
-        raise KNNLabError("The file holds binary data, such as a picture, and not a table of text, Excel or ARFF.")
-    try:
-        name = codecs.lookup(encoding).name
-        if name == "ascii" and raw.isascii():
-            return raw, name
-        text = raw.decode(name)
-        return (raw if name == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8), name
-    except LookupError:
-        raise KNNLabError(f"There is no encoding called {quoted(encoding)}; try utf-8 or cp1252.") from None
-    except ValueError:
-        raise KNNLabError(f"The file is not {quoted(encoding)} text; choose another encoding.") from None
+def sheets_of(content: Content, limits: Limits) -> tuple[str, ...]:
+    """A workbook's sheets, the fullest first."""
+    raw = _unwrapped(content, limits) if isinstance(content, bytes) else b""
+    return sheet_names(raw, limits) if is_workbook(raw) else ()
+
+
+def _unwrapped(raw: bytes, limits: Limits) -> bytes:
+    limits.check("file_megabytes", len(raw) / MEGABYTE, "The file")
+    if raw.startswith(GZIP):
+        return ungzipped(raw, limits)
+    return only_member(raw, limits) if raw.startswith(ZIP) and not is_workbook(raw) else raw
+
+
+def _refuse_by_name(content: bytes, kinds: dict[bytes, str], flags: re.RegexFlag) -> None:
+    for start, kind in kinds.items():
+        if re.match(start, content[: 1 << 16], flags):
+            raise KNNLabError(f"The file is {kind}, which KNN Lab does not read; save the table as CSV or Excel.")

@@ -25,12 +25,12 @@ def sample_of(text: bytes) -> str:
     return "\n".join((plain if len(plain) > 1 else filled)[:_SAMPLE_ROWS])
 
 
-def split_rows(sample: str, separator: str, quote: str = '"') -> list[list[str]]:
+def split_rows(sample: str, separator: str) -> list[list[str]]:
     if separator == " ":
         sample = re.sub(r"(?m)^ +| +$", "", sample.replace("\t", " "))
     try:
         lines = io.StringIO(sample, newline="")
-        return list(csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True))
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return []
 

@@ -2,12 +2,11 @@
 
 from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
 import pyarrow as pa
 
 from knn_core.errors import KNNLabError
 from knn_core.parallel import run_blocks
-from knn_core.tables.grid import Cells, Grid
+from knn_core.tables.grid import Cells, Grid, bare_grid
 from knn_core.tables.limits import Limits
 
 
@@ -34,16 +33,8 @@ def read_frame(frame: Any, limits: Limits) -> Grid:
         index = index.iloc[:, :0]
     index_names = [_heading(name) for name in frame.index.names[: index.shape[1]]]
     cells = run_blocks(_as_text, [*(level for _, level in index.items()), *columns])
-    return Grid(
-        cells,
-        np.full(len(frame), len(cells)),
-        "DataFrame",
-        first_row=0,
-        names=(*index_names, *names),
-        categorical=categorical,
-        row_names=len(index_names),
-        bare=True,
-    )
+    names = [*index_names, *names]
+    return bare_grid(names, cells, "DataFrame", first_row=0, declared=categorical, row_names=len(index_names))
 
 
 def _heading(name: object) -> str:

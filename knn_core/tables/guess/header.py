@@ -19,6 +19,7 @@ class Training(NamedTuple):
     headings: Sequence[str]  # empty if it had no header
     width: int
     values: set[str]  # its categories and classes, folded
+    keep_all: bool = False  # every row below the header is to be predicted, whatever it looks like
 
 
 _UNIT = re.compile(
@@ -37,10 +38,7 @@ def find_header(
     `rows` are the first non-blank rows, `positions` where they stand in the file, and `lengths` their number
     of cells.
     """
-    judge = _Columns(
-        [row if len(row) <= _COLUMNS_JUDGED else row[: _COLUMNS_JUDGED - 8] + row[-8:] for row in rows],
-        like.values if like else set(),
-    )
+    judge = _Columns(rows, like.values if like else set())
     top = _below_titles(rows, positions, lengths, judge)
     if forced is False:
         return None, top
@@ -48,12 +46,22 @@ def find_header(
     start = next((place for place in reach if not judge.holds_names(place, below_header=place > top)), top)
     if like and like.headings and (at := _most_like(like.headings, rows[:_PREAMBLE_ROWS])) is not None:
         return at, max(start, at + 1)
-    if start > top:  # of several rows of words, the names are the most varied; group names stand above them
+    if start > top:  # of several rows of words, the names are the most varied; notes and group names stand above them
         named = [place for place in range(top, start) if place == top or not _is_units(rows[place])]
-        return max(reversed(named[:2]), key=lambda place: len(set(rows[place]) - {""})), start
+        return max(reversed(named), key=lambda place: len(set(rows[place]) - {""})), start
     if forced or judge.differs_from_data(top, unsure=like is None):
         return top, top + 1
     return None, top
+
+
+def count_footers(first_rows: list[Row], last_rows: list[Row]) -> int:
+    """How many of the last rows are remarks below the table."""
+    judge = _Columns(first_rows, set())
+    return next((count for count, row in enumerate(reversed(last_rows)) if not judge.is_remark(row)), 0)
+
+
+def _judged(row: Row) -> Row:
+    return row if len(row) <= _COLUMNS_JUDGED else row[: _COLUMNS_JUDGED - 8] + row[-8:]
 
 
 def _below_titles(rows: list[Row], positions: Ints, lengths: Ints, judge: "_Columns") -> int:
@@ -67,6 +75,8 @@ def _below_titles(rows: list[Row], positions: Ints, lengths: Ints, judge: "_Colu
         headers = [later for later in ahead if sizes[later] >= fullest and judge.holds_names(later)]
         if sizes[place] * 2 <= fullest or lengths[place] < usual - 1:
             return lengths[place] < usual or not judge.holds_data(place) or bool(headers)
+        if headers and headers[0] == place + 1 and not judge.holds_names(place) and judge.is_numbering(place):
+            return True
         # `Rows,150` can fill a narrow table's width; a blank row and then names give it away.
         return sizes[place] <= 2 and any(positions[later] - positions[later - 1] > 1 for later in headers)
 
@@ -95,6 +105,7 @@ class _Columns:
     """What the lower rows, which are surely data, say about each column."""
 
     def __init__(self, rows: list[Row], familiar: set[str]) -> None:
+        rows = [_judged(row) for row in rows]
         self._rows, self._familiar = rows, familiar
         lower = [
             [cell for cell in column if cell.lower() not in NUMBER_GAPS]
@@ -118,6 +129,17 @@ class _Columns:
         return wordy * 2 > len(cells) or (
             wordy > 0 and not self._recurring(row) and (wordy > 1 or self._is_series(row))
         )
+
+    def is_numbering(self, place: int) -> bool:
+        """Rising whole numbers, as some sheets have above their headings."""
+        cells = [cell for cell in self._rows[place] if cell]
+        return all(map(str.isdecimal, cells)) and all(int(a[:9]) < int(b[:9]) for a, b in pairwise(cells))
+
+    def is_remark(self, row: Row) -> bool:
+        """Words where the numbers should be, and no number at all."""
+        row = _judged(row)
+        cells = [row[at] for at in self._numeric if row[at].lower() not in NUMBER_GAPS]
+        return bool(cells) and not any(map(_is_value, cells)) and not self._recurring(row)
 
     def differs_from_data(self, place: int, unsure: bool) -> bool:
         """For headers that are numbers above numbers, or words above words."""

@@ -1,6 +1,7 @@
 """Find the table in a grid: its header and rows, without titles, comments, units or totals."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from knn_core.errors import KNNLabError, counted, listed
 from knn_core.tables.cells.numbers import is_number
 from knn_core.tables.grid import Cells, Grid, Table, is_filled, pick
 from knn_core.tables.guess import clutter
-from knn_core.tables.guess.header import Training, find_header
+from knn_core.tables.guess.header import Training, count_footers, find_header
 from knn_core.tables.names import distinct_names
 
 _HEAD_ROWS = 60
+_ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
 
 
 def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training | None = None) -> Table:
@@ -32,15 +34,24 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
         raise KNNLabError("The file holds only comments and no rows of data.")
 
     headings, named_width = list(grid.names or ()), len(grid.names or ())
+    label = None
+    at: int | None
     if grid.names is None:
         head = rows[:_HEAD_ROWS]
-        at, start = find_header(grid.rows(head), head, lengths[head], header, like)
+        first_rows = grid.rows(head)
+        if header is not False and _is_orange(first_rows):
+            at, start = 0, 2 + (head[2] == head[1] + 1)
+            label = next((name for name, flag in zip(*first_rows[:3:2], strict=True) if flag == "class"), None)
+        else:
+            at, start = find_header(first_rows, head, lengths[head], header, like)
         if at is not None:
-            headings, named_width = grid.rows(rows[at : at + 1])[0], int(lengths[rows[at]])
+            headings, named_width = first_rows[at], int(lengths[rows[at]])
         skipped += [row for number, row in enumerate(rows[:start]) if number != at]
         rows = rows[start:]
-    repeated = clutter.repeats_of(headings, grid, rows)
-    stray = clutter.captions(grid, rows, lone, blank, repeated, usual) | repeated | clutter.totals(grid, rows)
+    stray = clutter.repeats_of(headings, grid, rows)
+    if grid.names is None and len(rows) and not (like and like.keep_all):
+        stray |= clutter.captions(grid, rows, lone, blank, stray, usual) | clutter.totals(grid, rows)
+        stray[len(rows) - count_footers(first_rows[start:-1] or first_rows, grid.rows(rows[-5:])) :] = True
     skipped, rows = sorted([*skipped, *rows[stray]]), rows[~stray]
     if not len(rows):
         raise KNNLabError("The file has a header but no rows of data.")
@@ -53,12 +64,27 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
 
     cells = [pick(column, rows) for column in grid.columns]
     numbers = rows + grid.first_row
-    if grid.names is None and 0 < named_width == usual - 1 and _names_rows(cells[0]) and not _empty(cells[usual - 1]):
-        headings, named_width = ["", *headings[:-1]], usual  # R writes no heading above its row names
+    if grid.names is None and 0 < named_width == usual - 1 and _first_is_unnamed(cells[0], cells[usual - 1]):
+        headings, named_width = ["", *headings[:-1]], usual
     # A training file may leave its last columns unnamed. In a second file, extra cells mean shifted ones.
     width = named_width if grid.names or (like and headings) else max(named_width, usual)
     _check_lengths(cells, lengths[rows], numbers, width, usual, notes)
-    return _named(cells, headings, numbers, like.width if like else 0)
+    return replace(_named(cells, headings, numbers, like.width if like else 0), label=label)
+
+
+def _is_orange(rows: list[list[str]]) -> bool:
+    """Orange's tables have a row of names, a row of types, and a row of flags that may be empty."""
+    if len(rows) < 4 or not all(rows[0]) or sum(kind in _ORANGE_TYPES for kind in rows[1]) * 2 <= len(rows[1]):
+        return False
+    return set(rows[2]) <= {"", "class", "meta", "ignore", "weight"} or any(map(is_number, rows[2]))
+
+
+def _first_is_unnamed(first: Cells, last: Cells) -> bool:
+    """With one heading too few, it is missing above row names, as R writes them, or above words before numbers."""
+    starts, ends = ([text.strip() for text in cells[:_HEAD_ROWS].to_pylist()] for cells in (first, last))
+    return any(ends) and (
+        _names_rows(first) or (not any(map(is_number, starts)) and all(map(is_number, filter(None, ends))))
+    )
 
 
 def _names_rows(cells: Cells) -> bool:

@@ -8,16 +8,17 @@ from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Classes, Dataset, Feature, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.tables.cells.categories import MISSING, Categories
+from knn_core.tables.cells.codes import blanked, ranked, without_far_out_codes
 from knn_core.tables.cells.columns import Column, column_notes, doubt_about, merge_note, notation_of, read_columns
 from knn_core.tables.cells.numbers import CATEGORY_GAPS
 from knn_core.tables.grid import Grid, Table
-from knn_core.tables.guess.exclusions import reason_to_leave_out
-from knn_core.tables.guess.label import propose_label, read_label
+from knn_core.tables.guess.exclusions import reasons_to_leave_out
+from knn_core.tables.guess.label import guess_label, read_label
 from knn_core.tables.guess.leaks import LEAKS, find_leaks, gives_away
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import ID_WORDS, find_columns, words
-from knn_core.tables.options import ReadOptions
-from knn_core.tables.origin import IDENTIFIER, ROW_NAMES, Origin
+from knn_core.tables.options import ReadOptions, about
+from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, ROW_NAMES, Origin
 
 _NOTES_ON_COLUMNS = 12
 _FEW_CLASSES = 20
@@ -32,21 +33,20 @@ def build_dataset(
         )
     if len(table) < 2:
         raise KNNLabError("The file has only one row of data; classifying needs at least two.")
-    numeric = set(find_columns(options.numeric, table.names))
-    textual = set(find_columns([*options.categorical, *grid.categorical.intersection(table.names)], table.names))
-    notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
-    columns = read_columns(table, notation, dict.fromkeys(numeric), textual - numeric)
-    reasons = {c.name: why for at, c in enumerate(columns) if (why := reason_to_leave_out(at, columns, table, limits))}
-    reasons = dict.fromkeys(table.names[: grid.row_names], ROW_NAMES) | reasons
+    columns = _typed_columns(grid, table, options)
+    reasons = dict.fromkeys(table.names[: grid.row_names], ROW_NAMES) | reasons_to_leave_out(columns, table, limits)
 
     warnings: list[str] = []
-    wanted = (
-        None if options.features is None else {table.names[at] for at in find_columns(options.features, table.names)}
-    )
-    if options.label is None:
-        label = _guess_label([c for c in columns if c.name not in (wanted or ())] or columns, reasons, limits, warnings)
+    wanted = None if options.features is None else _named(options.features, table)
+    rivals: list[Column] = []
+    if (chosen := table.label if options.label is None else options.label) is not None:
+        label = columns[find_columns([chosen], table.names)[0]]
     else:
-        label = columns[find_columns([options.label], table.names)[0]]
+        pool = [column for column in columns if column.name not in (wanted or ())] or columns
+        label, rivals = guess_label(pool, [column for column in pool if column.name not in reasons], limits)
+    if rivals:
+        could_be = " or ".join(quoted(rival.name) for rival in rivals)
+        warnings.append(f"{CLOSE_CALL}: {quoted(label.name)} was taken, but it could be {could_be}.")
     classes = read_label(label, limits)
     _remark_on_label(label, classes, notes, warnings)
     labelled = rows_with_labels(classes.codes, table, notes)
@@ -56,9 +56,7 @@ def build_dataset(
     _add_label_reasons(reasons, others, classes.codes, len(classes.names), look_for_leaks=not sample)
     if wanted is not None and label.name in wanted:
         raise KNNLabError(f"{quoted(label.name)} is the label, so it cannot also be a feature.")
-    keep, drop = (
-        {table.names[at] for at in find_columns(names, table.names)} for names in (options.keep, options.drop)
-    )
+    keep, drop = _named(options.keep, table), _named(options.drop, table)
     keep |= wanted or set()
     drop |= set() if wanted is None else set(table.names) - keep
     risky = {name: why for name, why in reasons.items() if name in keep - drop and why in (IDENTIFIER, *LEAKS)}
@@ -85,30 +83,52 @@ def build_dataset(
     origin = Origin(
         table.subset(labelled),
         form,
-        replace(options, label=label.name),
+        replace(options, label=label.name, sheet=grid.sheet),
         ignored,
         tuple(notes),
         tuple(warnings),
         grid.sheets,
         grid.separator,
         sample=sample,
+        declared=grid.declared,
+        rivals=tuple(rival.name for rival in rivals),
     )
     return Dataset(features, values, Classes(label.name, classes.names, labels), origin)
 
 
-def _guess_label(columns: list[Column], reasons: dict[str, str], limits: Limits, warnings: list[str]) -> Column:
-    label, rival = propose_label(columns, [column for column in columns if column.name not in reasons], limits)
-    if rival:
-        taken, other = quoted(label.name), quoted(rival.name)
-        warnings.append(f"The label is a close call: {taken} was taken, but it could be {other}.")
-    return label
+def _named(names: tuple[str, ...], table: Table) -> set[str]:
+    return {table.names[place] for place in find_columns(names, table.names)}
+
+
+def _typed_columns(grid: Grid, table: Table, options: ReadOptions) -> list[Column]:
+    for entry in (*options.order, *(entry for entry in options.missing if "=" in entry)):
+        if not any(about(name, [entry]) for name in table.names):
+            raise KNNLabError(
+                f"{quoted(entry)} must start with a column's name and =; the columns are {listed(table.names, 8)}."
+            )
+    orders = {name: found[-1] for name in table.names if options.order and (found := about(name, options.order))}
+    codes = [options.missing_in(name) if options.missing else [] for name in table.names]
+    table = replace(table, cells=list(map(blanked, table.cells, codes)))
+    numeric = set(find_columns(options.numeric, table.names)) - set(find_columns(list(orders), table.names))
+    textual = set(find_columns([*options.categorical, *orders, *grid.declared.intersection(table.names)], table.names))
+    notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
+
+    columns = read_columns(table, notation, dict.fromkeys(numeric), textual - numeric)
+    for place, column in enumerate(columns):
+        if column.name in grid.declared:
+            column = replace(column, declared=True)
+        if column.name in orders:
+            column = ranked(column, [level.strip() for level in orders[column.name].split("<")], strict=True)
+        declared = tuple(filter(None, codes[place]))
+        columns[place] = replace(column, missing=declared) if codes[place] else without_far_out_codes(column)
+    return columns
 
 
 def _remark_on_label(label: Column, classes: Categories, notes: list[str], warnings: list[str]) -> None:
     if classes.merged:
         notes.append(merge_note(label.name, classes))
-    if gaplike := [name for name in classes.names if name.lower() in CATEGORY_GAPS]:
-        notes.append(f"The label {listed(gaplike)} is kept as a class; empty those cells if it means no label.")
+    if not label.declared and (gaplike := [name for name in classes.names if name.lower() in CATEGORY_GAPS]):
+        notes.append(f"The label {listed(gaplike)} is kept as a class; declare it missing if it means no label.")
     if label.whole and label.whole.high - label.whole.low > 2 * len(classes.names) > 2 * _FEW_CLASSES:
         warnings.append(f"{quoted(label.name)} looks like a measurement, but each of its values is taken as a class.")
 
@@ -162,11 +182,11 @@ def _feature(column: Column, limits: Limits) -> Feature:
     if column.numbers is not None:
         if np.isnan(column.numbers[0]) and np.isnan(column.numbers).all():
             raise KNNLabError(f"{quoted(column.name)} holds no numbers, so it cannot be a numeric feature.")
-        return Feature(column.name, None, column.decimal, column.unit)
+        return Feature(column.name, None, column.decimal, column.unit, column.levels, column.missing)
     if not column.distinct:
         raise KNNLabError(f"{quoted(column.name)} is empty, so it cannot be a feature.")
     limits.check("categories", column.distinct, f"The feature {quoted(column.name)}")
-    return Feature(column.name, column.categories.names, column.decimal)
+    return Feature(column.name, column.categories.names, column.decimal, missing=column.missing)
 
 
 def _doubts(used: list[Column], codes: Ints, classes: int) -> list[str]:

@@ -54,7 +54,9 @@ def _predictions(lab: Lab, predictor: Predictor, file: File) -> Predictions | No
 
 def _show(results: Predictions) -> None:
     assert results.rows is not None
-    download("Download predictions", results.csv, "predictions.csv", "primary")
+    with st.container(horizontal=True):
+        download("Download predictions", results.csv, "predictions.csv", "primary")
+        download("As Excel", results.xlsx, "predictions.xlsx")
     count, far = counted(len(results.winners), "row"), int(results.far.sum())
     text.bullets([f"{count} predicted; {far:,} far from all training data.", *results.notes])
     columns, inputs = list(results.columns().items()), len(results.rows.table.names)

@@ -5,10 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from knn_core.dataset import Dataset
 from knn_core.errors import counted, listed, quoted
 from knn_core.planning.choice import planned
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import AUTO, RANDOM
+from knn_core.tables.origin import CLOSE_CALL
 from pages.ui import controls, state
 from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab
@@ -23,8 +25,7 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
     with st.container(key="notices", gap="xxsmall"):
         if lab.state.data == DRAWING:  # its canvas must not move
             return
-        for warning in origin.warnings:
-            st.warning(literal(warning))
+        warnings(dataset)
         if k_too:
             lowered_k(lab)
         if files := lab.source.files:
@@ -47,6 +48,19 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
                 "Remove the cut-off",
                 {"cutoff": None},
             )
+
+
+def warnings(dataset: Dataset) -> None:
+    origin = dataset.origin
+    for warning in origin.warnings:
+        if not warning.startswith(CLOSE_CALL):
+            st.warning(literal(warning))
+    if origin.rivals:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(f"**{CLOSE_CALL}.** Which column should be predicted?", width="content")
+            for place, name in enumerate((dataset.label, *origin.rivals)):
+                kind = "secondary" if place else "primary"
+                controls.action(literal(quoted(name, 24)), {"label": name}, type=kind, key=f"label-{place}")
 
 
 def line(text: str, remedy: str = "", values: Mapping[str, Any] | None = None) -> None:

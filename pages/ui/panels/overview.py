@@ -13,6 +13,7 @@ from pages.ui.browser.chart import chart
 from pages.ui.figures.rows import scatter_matrix
 from pages.ui.figures.scores import class_bars
 from pages.ui.lab import THE_PLAN, Lab
+from pages.ui.panels import notices
 from pages.ui.panels.tables import show_rows
 
 _PREVIEW_ROWS, _MATRIX_ROWS, _MATRIX_FEATURES = 200, 500, 4
@@ -20,8 +21,7 @@ _PREVIEW_ROWS, _MATRIX_ROWS, _MATRIX_FEATURES = 200, 500, 4
 
 def summary(lab: Lab, dataset: Dataset) -> None:
     origin = dataset.origin
-    for warning in origin.warnings:
-        st.warning(text.literal(warning))
+    notices.warnings(dataset)
     duplicates = lab.get(("duplicates",), "Looking for duplicates", lambda _: duplicates_note(dataset), THE_PLAN)
     form = [f"Read as {origin.form}."] if lab.source.files else []
     text.bullets([dataset.summary, *form, *origin.left_out, *origin.notes, *filter(None, [duplicates])])

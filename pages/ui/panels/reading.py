@@ -1,6 +1,6 @@
 """Controls that overrule the reader's guesses."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -9,12 +9,13 @@ import streamlit as st
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
 from knn_core.settings import DECLARED
+from knn_core.tables.formats.text import GUESSED
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import Outline, outline_of, run_of
-from knn_core.tables.options import DECIMALS, ENCODINGS, FILE_OPTIONS, SEPARATORS, ReadOptions
+from knn_core.tables.options import DECIMALS, ENCODINGS, FILE_OPTIONS, SEPARATORS, ReadOptions, about
 from pages.ui import controls, state
-from pages.ui.choices import State
 from pages.ui.lab import Lab
+from pages.ui.text import literal
 
 _NUMBER, _CATEGORY, _LEFT_OUT = _ROLES = ("number", "category", "left out")
 _AUTOMATIC = ""
@@ -58,6 +59,13 @@ def file_controls(lab: Lab, inlet: str = "file") -> None:
             )
 
 
+def encoding_hint(notes: Iterable[str]) -> None:
+    """A word as it was read, beside the way to change it."""
+    for note in notes:
+        if GUESSED in note:
+            st.caption(literal(note))
+
+
 def feature_picker(lab: Lab) -> None:
     label = table.label if (table := _table(lab)) else None
     names = [name for name in _names(lab) if name != label]
@@ -74,25 +82,34 @@ def column_editor(lab: Lab, dataset: Dataset) -> None:
     """One line a column, so that a table of 784 stays usable."""
     kinds = {feature.name: _CATEGORY if feature.categories else _NUMBER for feature in dataset.features}
     names = [name for name in dataset.origin.table.names if name != dataset.label]
-    roles = [kinds.get(name, _LEFT_OUT) for name in names]
-    stem = _key(lab, f"columns {hash(tuple(names))}")
+    reading, stem = lab.state.table.reading, _key(lab, f"columns {hash(tuple(names))}")
+    shown = {
+        "Column": names,
+        "Use as": [kinds.get(name, _LEFT_OUT) for name in names],
+        "Why": [dataset.origin.ignored.get(name, "") for name in names],
+        "No answer": [", ".join(about(name, reading.missing)) if reading.missing else "" for name in names],
+        "Order": ["".join(about(name, reading.order)) if reading.order else "" for name in names],
+    }
 
-    def differing(edits: Any) -> dict[str, str]:
+    def differing(edits: Any) -> list[tuple[str, str, str]]:
         lines = (edits or {}).get("edited_rows", {})
-        return {names[int(line)]: edit["Use as"] for line, edit in lines.items() if edit["Use as"] != roles[int(line)]}
+        cells = ((int(line), field, text or "") for line, edit in lines.items() for field, text in edit.items())
+        return [(names[line], field, text) for line, field, text in cells if text != shown[field][line]]
 
     # The editor keeps its place for as long as it keeps its key, but also its edits, which Back or Undo may outdate.
     if differing(state.value_of(state.renewed_key(stem))):
         state.renew(stem)
     st.data_editor(
-        {"Column": names, "Use as": roles, "Why": [dataset.origin.ignored.get(name, "") for name in names]},
-        column_config={"Use as": st.column_config.SelectboxColumn(options=_ROLES, required=True)},
+        shown,
+        column_config={
+            "Use as": st.column_config.SelectboxColumn(options=_ROLES, required=True),
+            "No answer": st.column_config.TextColumn(help="Values that count as missing here, such as 0, 999"),
+            "Order": st.column_config.TextColumn(help="For categories with an order, such as low < medium < high"),
+        },
         disabled=["Column", "Why"],
         hide_index=True,
         alt="Each column and how it is used",
-        **state.report(
-            state.renewed_key(stem), lambda edits: state.update(lambda now: _with_roles(now, differing(edits)))
-        ),
+        **state.report(state.renewed_key(stem), lambda edits: _edit(differing(edits))),
     )
 
 
@@ -118,18 +135,20 @@ def outline(lab: Lab, inlet: str = "file") -> Outline:
     return Outline((), ())
 
 
-def _with_roles(now: State, roles: Mapping[str, str]) -> State:
-    for name, role in roles.items():
-        reading = now.table.reading
-        member_of = {"numeric": role == _NUMBER, "categorical": role == _CATEGORY}
-        if reading.features:
-            member_of["features"] = role != _LEFT_OUT
+def _edit(edits: list[tuple[str, str, str]]) -> None:
+    for name, field, text in edits:
+        reading = state.current().table.reading
+        if field == "Use as":
+            member_of = {"numeric": text == _NUMBER, "categorical": text == _CATEGORY}
+            is_used = text != _LEFT_OUT
+            member_of |= {"features": is_used} if reading.features else {"drop": not is_used, "keep": is_used}
+            for option, is_member in member_of.items():
+                others = tuple(other for other in getattr(reading, option) if other != name)
+                state.change(**{option: others + (name,) * is_member})
         else:
-            member_of |= {"drop": role == _LEFT_OUT, "keep": role != _LEFT_OUT}
-        for option, is_member in member_of.items():
-            others = tuple(other for other in getattr(reading, option) if other != name)
-            now = now.changed(**{option: others + (name,) * is_member})
-    return now
+            option, values = ("order", [text]) if field == "Order" else ("missing", text.split(","))
+            others = tuple(entry for entry in getattr(reading, option) if not about(name, [entry]))
+            state.change(**{option: (*others, *(f"{name}={value.strip()}" for value in values if value.strip()))})
 
 
 def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **options: Any) -> None:

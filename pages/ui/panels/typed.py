@@ -25,7 +25,9 @@ def typed_values(lab: Lab, experiment: Experiment) -> Floats:
     else:
         with st.grid(6, min_column_width=150):
             for feature in features:
-                _as_box(feature.name, feature.categories, texts[feature.name], f"{stem} {feature.name}")
+                _as_box(
+                    feature.name, feature.categories or feature.levels, texts[feature.name], f"{stem} {feature.name}"
+                )
     return typed_row(texts, experiment.dataset)
 
 

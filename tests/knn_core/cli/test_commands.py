@@ -1,11 +1,14 @@
 import csv
 import os
+import signal
+import subprocess
 import sys
 
 import pytest
 
-from knn_core import Settings, choose_k, evaluate, load_table
+from knn_core import Settings, choose_k, evaluate, load_table, predict
 from knn_core.cli import commands, main
+from tests.support.servers import ROOT
 from tests.support.traps import subjects
 
 
@@ -122,3 +125,45 @@ def test_a_cutoff_reaches_scores_and_predictions(cli, tmp_path):
     )
     rows = list(csv.DictReader((tmp_path / "o.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert all((row["predicted diagnosis"] == "malignant") == (float(row["share malignant"]) >= 0.2) for row in rows)
+
+
+def knn_lab(*words, **options):
+    return subprocess.Popen(
+        [sys.executable, "-m", "knn_core", *map(str, words)], cwd=ROOT, stderr=subprocess.PIPE, **options
+    )
+
+
+def test_the_output_path_is_checked_before_the_work(capsys, tmp_path):
+    for output in (tmp_path / "nowhere" / "out.csv", tmp_path):
+        assert main(["predict", "no such table", "iris", "-o", str(output)]) == 2
+        assert "cannot be written" in capsys.readouterr().err
+
+
+def test_an_existing_output_keeps_its_permissions_and_its_link(tmp_path):
+    target, link = tmp_path / "kept.csv", tmp_path / "link.csv"
+    target.touch(0o600)
+    link.symlink_to(target)
+    assert main(["predict", "iris", "iris", "-o", str(link)]) == 0
+    assert (link.is_symlink(), target.stat().st_mode & 0o777, target.read_bytes()) == (
+        True,
+        0o600,
+        predict("iris", "iris").csv(),
+    )
+
+
+def test_standard_output_a_closed_pipe_a_full_disk_and_ctrl_c():
+    assert (
+        knn_lab("predict", "iris", "iris", "-o", "-", stdout=subprocess.PIPE).communicate()[0]
+        == predict("iris", "iris").csv()
+    )
+    with knn_lab("predict", "digits", "digits", "-o", "-", stdout=subprocess.PIPE) as closed:
+        closed.stdout.close()
+        assert (closed.stderr.read(), closed.wait()) == (b"", 0)
+    with open("/dev/full", "wb") as full:
+        for words in (["evaluate", "iris"], ["predict", "iris", "iris", "-o", "/dev/full"]):
+            process = knn_lab(*words, stdout=full)
+            assert (process.communicate()[1].endswith(b"No space left on device.\n"), process.returncode) == (True, 2)
+    process = knn_lab("evaluate", "/dev/stdin", stdin=subprocess.PIPE)
+    process.stdin.write(b"1,a\n" * 100_000)  # returns once the command is reading
+    process.send_signal(signal.SIGINT)
+    assert (process.communicate()[1], process.returncode) == (b"", 130)

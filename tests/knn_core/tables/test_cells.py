@@ -1,5 +1,6 @@
 import pytest
 
+from knn_core import KNNLabError, Settings, predict
 from tests.support.files import (
     columns,
     labels,
@@ -58,3 +59,32 @@ def test_thousands_points_without_any_decimals():
     assert columns(data) == {"pay": [45_000, 950, 1200]}
     assert "“45.000”" in data.origin.warnings[0]
     assert not read("x\tc\n45.123\ta\n1.275\tb\n").origin.warnings
+
+
+def test_na_beside_one_other_word_is_a_class():
+    assert read("x,c\n1,NA\n2,EU\n3,NA\n").classes == ("EU", "NA")
+
+
+def test_far_out_codes_are_missing_in_every_file_and_ordinary_nines_are_not():
+    data = read(table(age=lambda i: {3: 999, 5: -999}.get(i, 21 + i * 7 % 45), mark=lambda i: 99 - i * 7 % 50))
+    assert (columns(data)["age"][3:6], columns(data)["mark"][0]) == ([None, 49, None], 99)
+    assert "“-999”, “999” counts as missing" in notes(data)
+    assert predict(data, b"x,age,mark\n1,999,99\n").gaps.tolist() == [1]
+    assert columns(read(table(age=lambda i: 999 if i == 3 else i % 9), missing={"age": []}))["age"][3] == 999
+
+
+@pytest.mark.parametrize("missing", [{"Pressure": [0], "side": "refused"}, ["pressure=0.0", "REFUSED"]])
+def test_any_value_can_be_declared_missing(missing):
+    data = read("pressure,visits,side,c\n0,0,l,a\n70,1,refused,a\n80,0,r,b\n90,3,l,b\n", missing=missing, label="c")
+    assert columns(data) == {"pressure": [None, 70, 80, 90], "visits": [0, 1, 0, 3], "side": ["l", None, "r", "l"]}
+    assert predict(data, b"pressure,visits,side\n0,0,refused\n", Settings(1)).gaps.tolist() == [2]
+
+
+def test_a_category_can_be_given_an_order():
+    text = "size,x,c\nlow,1.5,a\nHigh,2,b\nmedium,3,a\n,4,b\n"
+    data = read(text, order={"size": ["low", "medium", "high"]})
+    assert columns(data)["size"] == [0, 2, 1, None]
+    assert predict(data, b"size,x\nhigh,1\nlow,1\n", Settings(1)).rows.values[:, 0].tolist() == [2, 0]
+    for order, cause in (("size=low<high", "leaves out “medium”"), ("weight=a<b", "column's name")):
+        with pytest.raises(KNNLabError, match=cause):
+            read(text, order=order)

@@ -11,6 +11,7 @@ from knn_core.tables.limits import HOSTED
 from tests.support.files import (
     columns,
     labels,
+    notes,
     read,
     table,
     workbook,
@@ -51,6 +52,9 @@ def test_dialects(header, rows, expected, repeats):
         ("utf-16", ["Größe", "été", "雪"]),
         ("utf-8-sig", ["Größe", "été", "雪"]),
         ("cp1252", ["Größe der Blüte", "été à la forêt", "hiver glacé"]),
+        ("cp1252", ["Surface m²", "été", "£52 déjà"]),
+        ("cp949", ["꽃잎 길이", "서울특별시", "부산광역시"]),
+        ("cp1254", ["Uzunluğu", "çalışıyor", "değişmiş"]),
         ("cp1251", ["размер цветка", "большой", "маленький"]),
     ],
 )
@@ -126,3 +130,18 @@ def test_doubled_tabs_and_trailing_arff_comments():
 def test_a_decimal_override_leaves_a_workbooks_numbers_alone():
     data = load_table(workbook(Data=[["x", "y", "c"], [1.125, "1,250", "a"], [2.5, "2,500", "b"]]), decimal="comma")
     assert columns(data) == {"x": [1.125, 2.5], "y": [1.25, 2.5]}
+
+
+@pytest.mark.parametrize("encoding", [None, "cp1252", "cp1250", "cp1251"])
+def test_numbers_do_not_depend_on_how_their_unit_was_decoded(encoding):
+    text = "price,area,c\n" + "".join(f"£{n}.10,{n * 3} m²,{'ab'[n % 2]}\n" for n in range(50, 60))
+    data = load_table(text.encode("cp1252"), encoding=encoding)
+    assert data.values[2].tolist() == [52.1, 156]
+    assert ("The encoding is a guess" in notes(data)) == (encoding is None)
+
+
+def test_arff_as_its_specification_has_it():
+    head = "@relation r\n@attribute x real\n@attribute area {NA,EU,'a b',5\\%}\n@attribute c {hid,hId}\n@data\n"
+    data = read(head + "{0 1.5, 1 EU}\n2,NA,hId % note\n3\t'a b'\thid\n4,5\\%,hId,{5}\n{0 5},{2}\n?,?,hId\n")
+    assert columns(data) == {"x": [1.5, 2, 3, 4, 5, None], "area": ["EU", "NA", "a b", "5%", "NA", None]}
+    assert (labels(data), "weights" in notes(data)) == (["hid", "hId"] * 3, True)

@@ -1,13 +1,16 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from knn_core import KNNLabError, Settings, predict
+from knn_core import KNNLabError, Settings, load_table, predict
+from knn_core.tables.samples import BUNDLED, bundled_file
 from tests.support.files import (
     columns,
     labels,
     notes,
     read,
     table,
+    table_csv,
 )
 
 CLEAN = "x;y;c\n1.5;2;a\n3;4.5;b\n2;7;a\n5;1;b\n"
@@ -121,3 +124,94 @@ def test_a_pandas_header_over_two_features(name, classes):
 @pytest.mark.parametrize(("name", "start"), [("Hours", 1), ("Age", 20), ("steps_per_day", 12_000), ("paid", 12_000)])
 def test_measurements_in_a_classroom_table_stay_in(name, start):
     assert name in columns(read(table(12, **{name: lambda i: start + i})))
+
+
+def test_a_label_that_can_be_predicted_beats_the_last_column():
+    text = "income,bought,online\n10,0,1\n20,0,0\n30,0,1\n40,0,0\n150,1,1\n160,1,0\n170,1,1\n180,1,0"
+    data = read(text)
+    assert (data.label, data.origin.rivals, list(columns(data))) == ("bought", ("online",), ["income", "online"])
+
+
+def test_a_table_filtered_to_one_class_is_not_scored_on_another_column():
+    with pytest.raises(KNNLabError, match="only one class"):
+        read("x,side,tree\n" + "".join(f"{n}.5,{'lr'[n > 9]},oak\n" for n in range(20)))
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "count", "reason"),
+    [
+        ("Billet", lambda i: f"PC {17599 + i * 7}" if i % 4 == 0 else 349909 + i * 613 % 977, 60, "identifier"),
+        *(
+            (name, lambda i: 100_003 + i * 79_193 % 899_981, 40, "identifier")
+            for name in ("Kundennummer", "Identifiant")
+        ),
+        ("Dia", lambda i: i + 1, 6, "identifier"),
+        ("Datum", lambda i: f"{i % 12 + 1:02}.2023", 40, "date"),
+        ("jour", lambda i: f"{i % 28 + 1} {['mars', 'août', 'février'][i % 3]} 2023", 40, "date"),
+        ("lines of code", lambda i: 20 + i * 7919 % 9973, 40, None),
+        ("atomic number", lambda i: 1 + i * 37 % 118, 40, None),
+        ("price", lambda i: 100_000 + i * 79 % 899 * 1000, 40, None),
+    ],
+)
+def test_identifiers_and_dates_are_judged_by_their_values(name, make, count, reason):
+    data = read(table(count, **{name: make}))
+    assert (name in columns(data)) == (reason is None)
+    assert reason is None or reason in data.origin.ignored[name]
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("x,y\na,5.1,3.5\na,4.9,3.0\nb,6.3,2.2\nb,6.5,2.8\n", "column_1"),
+        (",1,2\nx,y,kind\n5.1,3.5,1\n4.9,3.0,1\n6.3,2.2,2\n6.5,2.8,2\n", "kind"),
+        (
+            "name\tk\tx\ty\nstring\td\tc\tc\nmeta\tclass\t\t\nn1\ta\t5.1\t3.5\nn2\ta\t4.9\t3\nn3\tb\t6.3\t2.2\nn4\tb\t6.5\t2.8\n",
+            "k",
+        ),
+        (
+            "first,,\nsee,the,notes\nmore,,\nx,y,kind\n5.1,3.5,a\n4.9,3,a\n6.3,2.2,b\n6.5,2.8,b\n,some note,here\n",
+            "kind",
+        ),
+        ('x,y,note,c\n5.1,3.5,,a\n4.9,3,,a\n6.3,2.2,,b\n6.5,2.8,"one, two\nthree, four, five, six\n7,8,9,10",b\n', "c"),
+    ],
+)
+def test_layouts_that_hide_the_header(text, label):
+    for data in (read(text), read(text, text).training_file()):
+        assert (columns(data), data.label) == ({"x": [5.1, 4.9, 6.3, 6.5], "y": [3.5, 3, 2.2, 2.8]}, label)
+        assert data.labels.tolist() == [0, 0, 1, 1]
+
+
+def own_tables(rng):
+    """Each with its true label, which stands anywhere and depends on the features."""
+    rows, width = int(rng.integers(80, 600)), int(rng.integers(2, 7))
+    points = rng.normal(size=(rows, width))
+    classes = np.digitize(
+        points @ rng.normal(size=width) + rng.normal(size=rows) / 2, [0] if rng.random() < 0.6 else [-0.7, 0.7]
+    )
+    entries = [(f"measure {n}", column.round(3)) for n, column in enumerate(points.T)]
+    entries += [("sex", rng.choice(["f", "m"], rows)), ("children", rng.integers(0, 4, rows))][: rng.integers(3)]
+    entries = [entries[at] for at in rng.permutation(len(entries))]
+    entries.insert(
+        rng.choice([0, len(entries), rng.integers(len(entries))]),
+        ("class", classes if rng.random() < 0.5 else np.array(list("pqr"))[classes]),
+    )
+    extras = [
+        ("id", np.arange(rows) + 1),
+        ("account number", rng.choice(899_999, rows, replace=False) + 100_000),
+        ("date", np.datetime64("2021-03-01") + rng.integers(0, 900, rows)),
+    ]
+    return dict([extra for extra in extras if rng.random() < 0.5] + entries)
+
+
+def test_meaningless_names_change_no_role_silently():
+    samples = [pd.read_csv(bundled_file(name)).to_dict("list") for name in BUNDLED]
+    rng, same = np.random.default_rng(0), 0
+    for entries in [*samples, *(own_tables(rng) for _ in range(150))]:
+        renamed = {"".join(rng.choice(list("bfgkmvz"), 9)): values for values in entries.values()}
+        named, nameless = (load_table(table_csv(some)) for some in (entries, renamed))
+        new_name = dict(zip(entries, renamed, strict=True))
+        assert new_name[named.label] in (nameless.label, *nameless.origin.rivals)
+        if new_name[named.label] == nameless.label:
+            assert [new_name[name] for name in named.origin.ignored] == list(nameless.origin.ignored)
+            same += 1
+    assert same >= 145

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
-from knn_core import KNNLabError, Settings, predict
+from knn_core import KNNLabError, Settings, load_table, predict
+from knn_core.tables.matching import typed_row
 from tests.support.files import (
     labels,
     notes,
     read,
+    workbook,
 )
 
 TRAINING = "Size,colour,answer\n1.5,red,no\n2.5,blue,yes\n3.5,red,yes\n4.5,blue,no\n"
@@ -15,8 +17,8 @@ WEATHER = "Sunny,Hot,No\nRain,Mild,Yes\nSunny,Mild,No\nRain,Hot,Yes\nSunny,Hot,N
 
 
 def test_an_unknown_test_class_is_named():
-    with pytest.raises(KNNLabError, match=r"unknown class “no\.”"):
-        read(TRAINING, "Size,colour,answer\n1,red,no.\n2,red,yes\n3,red,yes\n")
+    with pytest.raises(KNNLabError, match="unknown class “0”, “1”"):
+        read(TRAINING, "Size,colour,answer\n1,red,0\n2,red,1\n3,red,yes\n")
     data = read(TRAINING, "Size,colour,answer\n1,red,maybe\n2,red,YES\n3,red,no\n")
     assert labels(data) == ["no", "yes", "yes", "no", "maybe", "yes", "no"]
     assert "“maybe”" in data.origin.warnings[0]
@@ -57,3 +59,41 @@ def test_small_files_of_new_rows_lose_nothing(training, new, values):
 def test_another_unit_is_refused():
     with pytest.raises(KNNLabError, match="should hold numbers"):
         predict(read("m,c\n55 kg,a\n60 kg,b\n70 kg,b\n"), b"m\n120 lb\n130 lb\n140 lb\n", Settings(1))
+
+
+def test_a_class_spelled_a_little_differently_is_matched_and_said():
+    data = read("x,c\n1.5,<=50K\n2,>50K\n3,very_low\n", "x,c\n1,<=50K.\n2.5,>50K.\n3.5,Very Low\n")
+    assert labels(data)[3:] == labels(data)[:3]
+    assert "“<=50K.” as “<=50K”" in notes(data)
+
+
+def test_each_file_has_its_own_sheet_and_does_not_default_to_the_training_one():
+    rows = [[n + 0.5, "ab"[n > 9]] for n in range(20)]
+    book = workbook(
+        New=[["x"], *([n / 3] for n in range(16))], Train=[["x", "c"], *rows], Test=[["x", "c"], [0.1, "a"], [19, "b"]]
+    )
+    data = load_table(book, book)
+    assert (data.test_start, len(data), len(predict(data, book).labels)) == (20, 22, 16)
+    assert len(load_table(book, book, sheet="Test", test_sheet="Train")) == 22
+    assert len(predict(data, book, sheet="Test").labels) == 2
+
+
+def test_each_file_is_read_on_its_own_evidence():
+    training = "Größe;Art\n1,5;grün\n2,5;grün\n7,5;weiß\n".encode("cp1252")
+    data = load_table(training, encoding="cp1252", decimal="comma", separator=";")
+    result = predict(data, "Größe,Art\n7.25,weiß\n".encode(), Settings(1))
+    assert (result.labels, result.gaps.tolist()) == (["weiß"], [0])
+
+
+@pytest.mark.parametrize("last", ["Max,6.9,,2.1", "Total,1,2,3", "Ida,,,", "Mean,,,\n\nSum,4,,", "n/a,some,words,here"])
+def test_every_new_row_comes_back(last):
+    data = read("name,u,v,w,c\nAl,1.5,2,3,a\nBo,2.5,3,4,b\nCy,7,1,1,b\n")
+    new = f"name,u,v,w\nEd,1,2,3\nFay,2,2,2\nGil,3,1,2\n{last}\n"
+    assert len(predict(data, new.encode(), Settings(1)).labels) == 3 + len(last.split())
+
+
+def test_typed_values_are_read_as_the_files_cells_are():
+    data = read("size;rate;c\n1,5;10%;a\n2,5;20%;b\n3,25;30%;b\n")
+    assert typed_row({"size": "3,5", "rate": "15%"}, data).tolist() == [[3.5, 0.15]]
+    with pytest.raises(KNNLabError, match="“lots” is not a number"):
+        typed_row({"size": "lots"}, data)
