@@ -5,7 +5,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import browser, crowd, engine, limits, pages, reading, release, tricks
+from benchmarks import browser, classroom, crowd, engine, limits, pages, reading, release, tricks
 
 PARTS = {
     "engine": engine.main,
@@ -16,6 +16,7 @@ PARTS = {
     "pages": pages.main,
     "crowd": crowd.main,
     "soak": crowd.soak,
+    "classroom": classroom.main,
     "limits": limits.main,
 }
 

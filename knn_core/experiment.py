@@ -9,10 +9,11 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
-from knn_core.dataset import Dataset
+from knn_core.dataset import Dataset, encoded_width
 from knn_core.features import Encoder
 from knn_core.parallel import Progress
 from knn_core.planning.choice import description, planned
+from knn_core.search.metrics import Metric
 from knn_core.search.speed.cost import fit_seconds, search_seconds
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import FILE, LAST, Plan, Split
@@ -40,6 +41,12 @@ def rare_class(labels: Ints) -> int | None:
     return rarest if 1 < sizes[rarest] < sizes.max() / _RARE else None
 
 
+def working_bytes(dataset: Dataset) -> int:
+    """A forecast of the memory that any one analysis takes: copies of the points, answers for every K, and blocks."""
+    rows, width = len(dataset), encoded_width(dataset.features)
+    return 28 * rows * width + 24 * min(rows, width) * width + 2 * MAX_K * rows + min(2500 * rows, 45 << 20)
+
+
 class Experiment:
     """A model fitted on the training rows. It answers for every K up to `settings.k`."""
 
@@ -63,7 +70,9 @@ class Experiment:
         """Ready for any K the dashboard offers, as far as the training rows allow."""
         dataset = planned(dataset, settings)
         split = split_rows(dataset, settings)
-        return cls(dataset, replace(settings, k=min(MAX_K, len(split[0]))), split)
+        experiment = cls(dataset, replace(settings, k=min(MAX_K, len(split[0]))), split)
+        experiment.model.index_.method()  # now, so that whoever keeps it knows its full size
+        return experiment
 
     @property
     def split(self) -> Split:
@@ -86,6 +95,12 @@ class Experiment:
         self.dataset.require_classes()
         assert isinstance(self.model, KNNClassifier)
         return self.model
+
+    def without_model(self) -> "Experiment":
+        """For keeping: the split and the features, at a fraction of the memory."""
+        light = copy.copy(self)
+        vars(light).pop("model", None)
+        return light
 
     def at(self, k: int) -> "Experiment":
         """The same experiment for a smaller K, which searches faster."""
@@ -118,4 +133,6 @@ class Experiment:
     def seconds(self, queries: int, k: int, fits: int = 0) -> float:
         """A rough forecast of how long so many searches and refits take, to decide what waits for a click."""
         shape = len(self.train), self.encoder.width
-        return queries * search_seconds(*shape, self.model.index_.metric, k) + fits * fit_seconds(*shape)
+        return queries * search_seconds(
+            *shape, Metric.named(self.settings.metric, self.settings.p), k
+        ) + fits * fit_seconds(*shape)

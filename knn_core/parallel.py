@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -15,7 +16,9 @@ Block = TypeVar("Block")
 Result = TypeVar("Result")
 
 Progress = Callable[[float], None] | None
-"""Called on the caller's thread with the share done so far. Raising from it cancels the work."""
+"""Called on the caller's thread with the share done so far. It may pause the work, or cancel it by raising."""
+
+_PAUSE_SECONDS = 0.02
 
 
 class BlockTooLargeError(Exception):
@@ -63,30 +66,42 @@ def run_blocks(work: Callable[[Block], Result], blocks: Sequence[Block], progres
     """`[work(block) for block in blocks]`, with idle helper threads joining in.
 
     The caller works too and never waits for a helper to become free, so one visitor's long job cannot
-    hold up another's, and nested calls cannot deadlock.
+    hold up another's, and nested calls cannot deadlock. While `progress` pauses the work, the helpers go elsewhere.
     """
     results: dict[int, Result] = {}
     waiting = iter(range(len(blocks)))
-    stopped = False
+    stopped, not_reporting = False, threading.Event()
+    not_reporting.set()
 
-    def take_blocks(report: Progress) -> None:
+    def take_block(limit: BlasLimit) -> bool:
+        if stopped or (number := next(waiting, None)) is None:
+            return False
+        limit.renew()
+        results[number] = work(blocks[number])
+        return True
+
+    def help_out() -> None:
         nonlocal stopped
         try:
             with BlasLimit() as limit:
-                while not stopped and (number := next(waiting, None)) is not None:
-                    limit.renew()
-                    results[number] = work(blocks[number])
-                    if report:
-                        report(len(results) / len(blocks))
-        finally:
+                while not_reporting.wait(_PAUSE_SECONDS) and take_block(limit):
+                    pass
+        except BaseException:
             stopped = True
+            raise
 
     pool = _helpers(os.getpid())
-    with BlasLimit():
-        helpers = [pool.submit(take_blocks, None) for _ in range(min(CORES, len(blocks)) - 1)]
+    with BlasLimit() as limit:
+        helpers = [pool.submit(help_out) for _ in range(min(CORES, len(blocks)) - 1)]
         try:
-            take_blocks(progress)
+            while take_block(limit):
+                if progress:
+                    not_reporting.clear()
+                    progress(len(results) / len(blocks))
+                    not_reporting.set()
+                    helpers = [pool.submit(help_out) if h.done() and not h.exception() else h for h in helpers]
         finally:
+            stopped = True
             for helper in helpers:
                 if not helper.cancel():
                     helper.result()

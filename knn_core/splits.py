@@ -16,6 +16,9 @@ from knn_core.errors import KNNLabError, counted, require_whole
 AUTO, RANDOM, COPIES, GROUP, LAST = SPLITS = ("auto", "random", "copies", "group", "last")
 FILE = "file"
 
+SAMPLE_ROWS = 4000
+"""A supporting curve of a larger table comes from a sample of about this many rows, and says so."""
+
 Split = tuple[Ints, Ints]
 
 
@@ -99,6 +102,16 @@ def thinned(rows: Ints, most: int) -> Ints:
     if len(rows) <= most:
         return rows
     return rows[np.sort(np.random.RandomState(0).permutation(len(rows))[:most])]
+
+
+def sampled(rows: Ints, strata: Ints, most: int) -> Ints:
+    """About `most` of the rows, in their order, with each class in proportion and none left out."""
+    if len(rows) <= most:
+        return rows
+    shuffled, by_class = _shuffle(strata[rows], seed=0)
+    starts_class = np.diff(strata[rows][shuffled[by_class]], prepend=-1) > 0
+    is_taken = np.diff(np.arange(len(rows)) * most // len(rows), prepend=-1) > 0
+    return rows[np.sort(shuffled[by_class][starts_class | is_taken])]
 
 
 def _shuffle(labels: Ints, seed: int) -> tuple[Ints, Ints]:

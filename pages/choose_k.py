@@ -18,7 +18,7 @@ from pages.ui.panels import notices
 
 lab = current_lab()
 notices.draw(lab)
-dataset, experiment, settings, folds = lab.dataset, lab.experiment, lab.settings, lab.folds
+settings, folds = lab.settings, lab.folds
 
 with st.container(horizontal=True, vertical_alignment="center"):
     controls.buttons("folds")
@@ -41,13 +41,14 @@ with st.container():
         test = None
         if peek and score == AUC:
             test = lab.get(
-                ("test AUC",), "Scoring", lambda progress: score_each_k(experiment, experiment.test, AUC, progress)
+                ("test AUC",), "Scoring", lambda progress: score_each_k(lab.fitted, lab.fitted.test, AUC, progress)
             )
         elif peek:
             test = lab.sweep.curve(score)
         chart(validation_figure(result, lab.k, test, lab.tie_notes), "validation", "clamp(280px, 48vh, 600px)")
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption("The band is ± one standard error. The test rows play no part in the choice.")
+            scored = f"Scored on {result.rows:,} of the training rows. " * (result.rows < len(lab.experiment.train))
+            st.caption(f"{scored}The band is ± one standard error. The test rows play no part in the choice.")
             if peek:
                 table = lab.sweep.table()
                 controls.download("Test score for each K", lambda: records_csv(table), "accuracy-by-k.csv")
@@ -59,7 +60,7 @@ ranking = lab.on_request(
     ("ranking", folds, score),
     "Find the best settings",
     math.inf,
-    lambda progress: compare_settings(dataset, fixed, folds, score, progress),
+    lambda progress: compare_settings(lab.dataset, fixed, folds, score, progress),
     [name for name in ALL_BUT_K if name not in ("scale", "metric", "p", "weights")],
 )
 if ranking:

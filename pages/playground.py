@@ -6,9 +6,9 @@ from knn_core import KNNLabError
 from knn_core.errors import quoted
 from pages.ui.browser.chart import chart
 from pages.ui.choices import DRAWING
-from pages.ui.figures.scores import accuracy_figure, confusion_figure
+from pages.ui.figures.scores import confusion_figure
 from pages.ui.navigation import current_lab
-from pages.ui.panels import drawing, notices, picture
+from pages.ui.panels import curves, drawing, notices, picture
 from pages.ui.text import literal
 
 SIDE_HEIGHT = "clamp(220px, 50vh - 52px, 520px)"
@@ -63,9 +63,7 @@ with right:
         chart(confusion_figure(scores), "confusion", SIDE_HEIGHT)
         with curve:  # drawn last: on a large table it takes the longest
             chart(
-                accuracy_figure(
-                    lab.sweep.curve(lab.usual_score), lab.training_curve, lab.k, lab.usual_score, lab.tie_notes
-                ),
+                curves.against_k(lab),
                 "accuracy",
                 SIDE_HEIGHT,
             )

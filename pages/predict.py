@@ -4,24 +4,18 @@ import streamlit as st
 
 from pages.ui import controls
 from pages.ui.navigation import current_lab
-from pages.ui.panels import explanation, new_rows, notices
-from pages.ui.panels.typed import typed_values
+from pages.ui.panels import new_rows, notices, typed
 
 lab = current_lab()
 notices.draw(lab, split_too=False)
-predictor = lab.predictor
-model = predictor.experiment
+rows = len(lab.dataset)
 st.caption(
-    f"This model is trained on all {len(model.train):,} labelled rows, test rows included, with K = {model.settings.k}."
+    f"This model is trained on all {rows:,} labelled rows, test rows included, with K = {min(lab.wanted.k, rows)}."
 )
 
 tab, container = controls.tabs("predict")
 with container:
     if tab == "file":
-        new_rows.draw(lab, predictor)
+        new_rows.draw(lab)
     else:
-        values = typed_values(lab, model)
-        with st.container(key="notices-far"):
-            if predictor.predict(values).far[0]:
-                st.warning("This row is far from all the training data, so the prediction is little more than a guess.")
-        explanation.of_values(model, model.settings.k, values)
+        typed.draw(lab)

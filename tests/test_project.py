@@ -26,7 +26,7 @@ DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = re.findall(
     r"\w+",
     "cli lessons analysis experiment planning tables settings features dataset splits raster classifier regressor "
-    "estimator inputs voting averaging voters ballots search parallel host arrays errors",
+    "estimator inputs voting averaging voters ballots search parallel host lazy arrays errors",
 )
 
 

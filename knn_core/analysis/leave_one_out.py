@@ -4,6 +4,8 @@ Refitting n times is slow, and mostly needless: leaving out one row usually just
 little. So one search finds a generous shortlist for every row, and the shortlist is measured again with that
 row's stretch. No distance shrinks by more than the smallest stretch, which tells whether a row outside the
 shortlist could have got in. Rows for which it could, or whose absence changes more, are refitted in full.
+A row's absence can also move the median that fills a column's gaps, but only to one of three values, so rows are
+taken in groups that agree on the fills.
 """
 
 from dataclasses import replace
@@ -25,12 +27,74 @@ def left_out_answers(
     data: Dataset, settings: Settings, train: Ints, asked: Ints, measure: Measure, progress: Progress = None
 ) -> Array:
     """The measure's answers for the training rows at the places `asked`, along the last axis."""
+    done: list[tuple[Ints, Array]] = []
+    if _only_stretches(settings):
+        gappy, fills, fill_of = _fills_without(data, train, asked)
+        for number, fill in enumerate(fills):
+            values = data.values.copy(order="K")
+            values[:, gappy] = np.where(np.isnan(values[:, gappy]), fill, values[:, gappy])
+            report = part_of(part_of(progress, 0, 2), number, len(fills))
+            done += _from_shortlists(
+                replace(data, values=values), settings, train, asked[fill_of == number], measure, report
+            )
+
+    def refitted(row: int) -> tuple[Ints, Array]:
+        fold = Experiment(data, settings, (np.delete(train, row), train[row : row + 1]))
+        return np.array([row]), measure.answers_for(fold, fold.test)
+
+    left = np.setdiff1d(asked, np.concatenate([asked[:0], *(rows for rows, _ in done)]))
+    done += run_blocks(refitted, left.tolist(), part_of(progress, 1, 2))
+    order = np.argsort(np.concatenate([rows for rows, _ in done]))
+    return np.concatenate([answers for _, answers in done], axis=-1)[..., order]
+
+
+def fits_needed(experiment: Experiment, rows: int) -> int:
+    """A rough forecast."""
+    gappy = int(np.isnan(experiment.dataset.values.min(axis=0)).sum())
+    return min(rows, len(experiment.dataset.classes) * 2**gappy) if _only_stretches(experiment.settings) else rows
+
+
+def _only_stretches(settings: Settings) -> bool:
+    """Whitening and cosine do more than stretch, and balancing changes the votes."""
+    return not (settings.scale == "whiten" or settings.metric == "cosine" or settings.balance)
+
+
+def _fills_without(data: Dataset, train: Ints, asked: Ints) -> tuple[Ints, Floats, Ints]:
+    """The features with gaps, the few different ways to fill them, and which way goes with leaving out each row."""
+    gappy = np.flatnonzero(np.isnan(data.values.min(axis=0)))
+    each_row = np.zeros((len(asked), len(gappy)))
+    for column, place in enumerate(gappy.tolist()):
+        values = data.values[train, place]
+        fill_without = _commonest_without if data.features[place].categories else _median_without
+        each_row[:, column] = fill_without(values[~np.isnan(values)], values[asked])
+    fills, fill_of = np.unique(each_row, axis=0, return_inverse=True)
+    return gappy, fills, fill_of.ravel()
+
+
+def _median_without(known: Floats, left_out: Floats) -> Floats:
+    ascending = np.append(np.sort(known), [0, 0])  # with nothing left, the fill is 0
+    count = len(known) - ~np.isnan(left_out)
+    removed_at = np.searchsorted(ascending[:-2], left_out)
+    below, above = (ascending[middle + (middle >= removed_at)] for middle in ((count - 1) // 2, count // 2))
+    return (below + above) / 2
+
+
+def _commonest_without(known: Floats, left_out: Floats) -> Floats:
+    counts = np.bincount(known.astype(int), minlength=1)
+    without_one = (counts - np.eye(len(counts) + 1, len(counts))).argmax(axis=1)  # the last line leaves none out
+    return without_one[np.nan_to_num(left_out, nan=-1).astype(int)].astype(float)
+
+
+def _from_shortlists(
+    data: Dataset, settings: Settings, train: Ints, asked: Ints, measure: Measure, progress: Progress
+) -> list[tuple[Ints, Array]]:
+    """The answers of those rows for which the shortlist is sure to be enough. `data` has no gaps."""
     whole = Experiment(data, replace(settings, k=min(settings.k * 3 // 2 + 20, len(train))), (train, train))
     points = whole.points(train)
     stretch = _stretch(whole, points)
     easy = asked[~np.isnan(stretch[asked]).any(axis=1)]
 
-    def from_shortlist(part: slice) -> tuple[Ints, Array]:
+    def answer(part: slice) -> tuple[Ints, Array]:
         rows, metric = easy[part], whole.model.index_.metric
         distances, shortlist = whole.model.kneighbors(points[rows])
         query_ids, ranks = np.nonzero(shortlist != rows[:, None])
@@ -41,42 +105,13 @@ def left_out_answers(
         sure = (neighbours.distances[:, -1] * (1 + 1e-9) < nearest_outsider) | (whole.settings.k == len(train))
         return rows[sure], measure.answers(whole, whole.classifier.roll_.look_up(neighbours))[..., sure]
 
-    def refitted(row: int) -> tuple[Ints, Array]:
-        fold = Experiment(data, settings, (np.delete(train, row), train[row : row + 1]))
-        return np.array([row]), measure.answers_for(fold, fold.test)
-
-    blocks = slices(len(easy), min(_CELLS // (whole.settings.k * points.shape[1]), 256))
-    done = run_blocks(from_shortlist, blocks, part_of(progress, 0, 2))
-    left = np.setdiff1d(asked, np.concatenate([asked[:0], *(rows for rows, _ in done)]))
-    done += run_blocks(refitted, left.tolist(), part_of(progress, 1, 2))
-    order = np.argsort(np.concatenate([rows for rows, _ in done]))
-    return np.concatenate([answers for _, answers in done], axis=-1)[..., order]
-
-
-def is_quick(experiment: Experiment) -> bool:
-    """Whether the shortlist can serve. Whitening and cosine do more than stretch; balancing changes the votes."""
-    settings, encoder = experiment.settings, experiment.encoder
-    if settings.scale == "whiten" or settings.metric == "cosine" or settings.balance:
-        return False
-    values = experiment.dataset.take(experiment.train)
-    for place in np.flatnonzero(np.isnan(values).any(axis=0)):
-        known = np.sort(values[:, place][~np.isnan(values[:, place])])
-        if place in encoder.flags:
-            counts = np.sort(np.bincount(known.astype(int), minlength=2))
-            steady = counts[-1] - counts[-2] > 1
-        else:
-            steady = len(known) > 4 and known[(len(known) - 1) // 2 - 1] == known[len(known) // 2 + 1]
-        if not steady:  # the value that fills this column's gaps would change
-            return False
-    return True
+    return run_blocks(answer, slices(len(easy), min(_CELLS // (whole.settings.k * points.shape[1]), 256)), progress)
 
 
 def _stretch(whole: Experiment, points: Floats) -> Floats:
     """(rows, columns): how each column's scale changes without the row, or NaN where a refit is needed."""
     encoder, count = whole.encoder, len(points)
     stretch = np.ones(points.shape)
-    if not is_quick(whole):
-        return stretch * np.nan
     numbers, flags = points[:, : len(encoder.numeric)], points[:, len(encoder.numeric) :]
     if encoder.scale == "zscore":
         variance = count / (count - 1) * (1 - numbers**2 / (count - 1))  # of the others, all rows' being 1

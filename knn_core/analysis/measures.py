@@ -16,7 +16,7 @@ from knn_core.voters import Voters
 ACCURACY, BALANCED, AUC = "accuracy", "balanced", "auc"
 SCORES = {ACCURACY: "Accuracy", BALANCED: "Balanced accuracy", AUC: "AUC"}
 
-_MOST_SHARES = 30_000_000  # held at once for AUC
+_MOST_SHARES = 10_000_000  # held at once for AUC
 
 
 def default_score(labels: Ints) -> str:

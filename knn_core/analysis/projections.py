@@ -45,8 +45,13 @@ def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
     points = experiment.points(experiment.train)
     centre = points.mean(axis=0)
     points -= centre
-    variances, directions = np.linalg.eigh(points.T @ points)
-    directions = directions[:, :-3:-1]
+    if len(points) < points.shape[1]:  # the smaller of the two square matrices has the same leading directions
+        variances, mixes = np.linalg.eigh(points @ points.T)
+        directions = points.T @ mixes[:, :-3:-1]
+        directions /= np.maximum(np.linalg.norm(directions, axis=0), 1e-300)
+    else:
+        variances, directions = np.linalg.eigh(points.T @ points)
+        directions = directions[:, :-3:-1]
     directions *= np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])])
     # einsum gives equal rows exactly equal results, which keeps their ties.
     values = np.einsum("ij,jk->ki", experiment.points(np.arange(len(experiment.dataset))) - centre, directions).T

@@ -10,7 +10,7 @@ from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
 from knn_core.raster.painter import paint
 from knn_core.raster.plane import Plane
-from knn_core.splits import thinned
+from knn_core.splits import SAMPLE_ROWS, sampled, thinned
 
 PAIR, SLICE, COMPONENTS = "pair", "slice", "components"
 SIZE = 512
@@ -56,19 +56,22 @@ class Regions:
 
 def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box | None = None) -> View:
     """A model of these two features, a slice of the full model along them, or a model of two components."""
-    dataset, kept = experiment.dataset, None
+    dataset, settings, kept = experiment.dataset, experiment.settings, None
+    train, test = experiment.split
     if kind == COMPONENTS:
         dataset, kept = principal_components(experiment)
-        experiment = Experiment(dataset, replace(experiment.settings, scale="none"), experiment.split)
-        axes = tuple(range(len(dataset.features)))
+        settings, axes = replace(settings, scale="none"), tuple(range(len(dataset.features)))
     elif kind == PAIR and len(dataset.features) > len(axes):
-        experiment = Experiment(dataset.only_features(axes), experiment.settings, experiment.split)
-        dataset, axes = experiment.dataset, tuple(range(len(axes)))
+        dataset, axes = dataset.only_features(axes), tuple(range(len(axes)))
+    drawn_share = min(MAX_POINTS / len(dataset), 1)
+    counts = [max(round(len(rows) * drawn_share), 1) for rows in (train, test)]
+    if dataset is not experiment.dataset:  # this model's score only supports the picture
+        test = sampled(test, dataset.strata, SAMPLE_ROWS)
+    experiment = Experiment(dataset, settings, (train, test))
     spots = np.random.RandomState(0).rand(len(dataset), 2)
     for side, place in enumerate(axes):
         spots[:, side] = np.nan_to_num(dataset.values[:, place], nan=experiment.encoder.fills[place])
-    share = min(MAX_POINTS / len(dataset), 1)
-    train, test = (thinned(np.arange(len(rows)), max(round(len(rows) * share), 1)) for rows in experiment.split)
+    train, test = (thinned(np.arange(len(rows)), count) for rows, count in zip((train, test), counts, strict=True))
     return View(experiment, axes, spots, box or _box_around(spots), train, test, kept)
 
 

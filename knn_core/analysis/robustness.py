@@ -1,4 +1,4 @@
-"""How much the score owes to each feature, and to the luck of the split."""
+"""How much the score owes to each feature, and to the luck of the split. Many test rows are sampled."""
 
 from dataclasses import dataclass, replace
 
@@ -11,6 +11,7 @@ from knn_core.experiment import Experiment, split_rows
 from knn_core.parallel import Progress, part_of
 from knn_core.planning.choice import planned
 from knn_core.settings import MAX_SEED, Settings
+from knn_core.splits import SAMPLE_ROWS, sampled
 
 RESHUFFLES = 30
 
@@ -28,12 +29,13 @@ class Importance:
 
 def importance_repeats(experiment: Experiment) -> int:
     """Many test rows average out the luck of one shuffle by themselves, and many features make each dear."""
-    return int(np.clip(40_000 // (len(experiment.test) * len(experiment.dataset.features)), 1, 5))
+    return int(np.clip(40_000 // (min(len(experiment.test), SAMPLE_ROWS) * len(experiment.dataset.features)), 1, 5))
 
 
 def permutation_importance(experiment: Experiment, progress: Progress = None) -> Importance:
     dataset, random = experiment.dataset, np.random.RandomState(experiment.settings.seed)
-    values, truth = dataset.take(experiment.test), dataset.labels[experiment.test]
+    test = sampled(experiment.test, dataset.strata, SAMPLE_ROWS)
+    values, truth = dataset.take(test), dataset.labels[test]
     right = experiment.classifier.predict(experiment.encoder.transform(values)) == truth
     score = default_score(dataset.labels[experiment.train])
     weights = row_weights(score, truth)
@@ -63,9 +65,8 @@ def reshuffle_scores(dataset: Dataset, settings: Settings, score: str, progress:
     for step, run in enumerate(reshuffled(settings, RESHUFFLES)):
         split = split_rows(dataset, run)
         experiment = Experiment(dataset, replace(run, k=min(run.k, len(split[0]))), split)  # groups differ in size
-        truth = dataset.labels[experiment.test]
-        predicted = experiment.classifier.predict(
-            experiment.points(experiment.test), part_of(progress, step, RESHUFFLES)
-        )
+        test = sampled(experiment.test, dataset.strata, SAMPLE_ROWS)
+        truth = dataset.labels[test]
+        predicted = experiment.classifier.predict(experiment.points(test), part_of(progress, step, RESHUFFLES))
         results.append(np.average(predicted == truth, weights=row_weights(score, truth)))
     return np.array(results)

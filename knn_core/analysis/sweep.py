@@ -1,6 +1,6 @@
 """The test rows' predictions at every K, from one search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,13 @@ from knn_core.analysis.scores import Scores
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import listed
 from knn_core.experiment import Experiment, rare_class
+from knn_core.lazy import cached_property
 from knn_core.parallel import Progress
 from knn_core.settings import Settings
-from knn_core.splits import COPIES, GROUP, thinned
+from knn_core.splits import COPIES, GROUP, SAMPLE_ROWS, sampled, thinned
 from knn_core.tables.load import Data, as_dataset
+
+TRAINING_ROWS = SAMPLE_ROWS // 2
 
 _MANY_TIES = 0.3  # of the votes
 
@@ -33,16 +36,25 @@ class Sweep:
 
     def curve(self, score: str) -> Floats:
         """(k,) accuracy or balanced accuracy."""
-        return self.accuracy if score == ACCURACY else total(self.predicted == self.truth, worth(self.truth))
+        return self.accuracy if score == ACCURACY else self._balanced
+
+    @cached_property
+    def _balanced(self) -> Floats:
+        return total(self.predicted == self.truth, worth(self.truth))
 
     def scores(self, k: int) -> Scores:
-        experiment, dataset, plan = self.experiment, self.experiment.dataset, self.experiment.plan
-        count, known = len(dataset.classes), dataset.labels[experiment.train]
+        count = len(self.experiment.dataset.classes)
         confusion = np.bincount(self.truth * count + self.predicted[k - 1], minlength=count * count)
+        return replace(self._for_any_k, confusion=confusion.reshape(count, count))
+
+    @cached_property
+    def _for_any_k(self) -> Scores:
+        experiment, dataset, plan = self.experiment, self.experiment.dataset, self.experiment.plan
+        known = dataset.labels[experiment.train]
         in_units = experiment.split_kind in (COPIES, GROUP)
         return Scores(
             dataset.classes,
-            confusion.reshape(count, count),
+            np.empty((0, 0), int),
             majority=int(np.bincount(known).argmax()),
             rare=rare_class(known),
             units=plan.count_units(experiment.test) if in_units else None,
@@ -81,12 +93,16 @@ def evaluate(data: Data, settings: Settings | None = None, progress: Progress = 
 def sweep(experiment: Experiment, progress: Progress = None) -> Sweep:
     blocks = experiment.poll(experiment.points(experiment.test), experiment.classifier.voting_.winners_each_k, progress)
     predicted = experiment.class_numbers(np.concatenate(blocks, axis=1))
-    return Sweep(experiment, predicted, (predicted == experiment.dataset.labels[experiment.test]).sum(axis=1))
+    return Sweep(
+        experiment.without_model(), predicted, (predicted == experiment.dataset.labels[experiment.test]).sum(axis=1)
+    )
 
 
 def training_curve(experiment: Experiment, score: str = ACCURACY, progress: Progress = None) -> Floats:
-    """(k,) the score on the training rows themselves. Each is its own nearest neighbour, so it flatters."""
-    return score_each_k(experiment, experiment.train, score, progress)
+    """(k,) the score on a sample of the training rows. Each is its own nearest neighbour, so it flatters."""
+    return score_each_k(
+        experiment, sampled(experiment.train, experiment.dataset.strata, TRAINING_ROWS), score, progress
+    )
 
 
 def class_notes(experiment: Experiment) -> tuple[str, ...]:

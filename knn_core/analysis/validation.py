@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.leave_one_out import is_quick, left_out_answers
+from knn_core.analysis.leave_one_out import fits_needed, left_out_answers
 from knn_core.analysis.measures import ACCURACY, AUC, SCORES, Measure, default_score, total, worth
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Dataset
@@ -13,7 +13,7 @@ from knn_core.experiment import Experiment, split_rows
 from knn_core.parallel import Progress, part_of, run_blocks
 from knn_core.planning.choice import planned
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits import RANDOM, Plan
+from knn_core.splits import RANDOM, Plan, sampled
 from knn_core.tables.load import Data, as_dataset
 
 LEAVE_ONE_OUT = "loo"
@@ -29,6 +29,7 @@ class CrossValidation:
     scores: Floats  # (k,) entry i is for K = i + 1
     errors: Floats  # (k,) standard errors
     guessing: float
+    rows: int  # how many were scored
 
     def __repr__(self) -> str:
         return (
@@ -64,35 +65,43 @@ def choose_k(
     score: str | None = None,
     max_k: int = MAX_K,
     progress: Progress = None,
+    most_rows: int | None = None,
 ) -> CrossValidation:
     """Cross-validate every K up to `max_k`.
 
     `folds` is a number or "loo". `score` is accuracy, balanced or auc; left out, it is balanced when a class is rare.
+    With `most_rows`, every row is still trained on, but only a sample of that size is scored.
     """
     dataset = as_dataset(data)
     settings = replace(settings or dataset.origin.settings, k=max_k)
     dataset = planned(dataset, settings)
     train, _ = split_rows(dataset, settings)
     measure = Measure(default_score(dataset.labels[train]) if score is None else score, [settings.weights])
-    return validate(dataset, settings, train, folds, measure, progress)[0]
+    return validate(dataset, settings, train, folds, measure, progress, most_rows)[0]
 
 
-def validation_seconds(experiment: Experiment, folds: int | str) -> float:
+def validation_seconds(experiment: Experiment, folds: int | str, most_rows: int) -> float:
     """A rough forecast for `choose_k`."""
-    rows = len(experiment.train)
+    rows = min(len(experiment.train), most_rows)
     if isinstance(folds, int) or experiment.plan.kind != RANDOM:
         return experiment.seconds(rows, MAX_K, fits=_fold_count(experiment.plan, experiment.train, folds))
-    return experiment.seconds(3 * rows, MAX_K, fits=len(experiment.dataset.classes) if is_quick(experiment) else rows)
+    return experiment.seconds(3 * rows, MAX_K, fits=fits_needed(experiment, rows))
 
 
 def validate(
-    dataset: Dataset, settings: Settings, train: Ints, folds: int | str, measure: Measure, progress: Progress = None
+    dataset: Dataset,
+    settings: Settings,
+    train: Ints,
+    folds: int | str,
+    measure: Measure,
+    progress: Progress = None,
+    most_rows: int | None = None,
 ) -> list[CrossValidation]:
     """A result for each weighting. One search a fold serves them all, and every K up to `settings.k`."""
     plan = dataset.plan or Plan()
     if plan.most_folds(train) < 2:
         raise KNNLabError("Cross-validation needs at least two training rows, or groups of them, to hold out.")
-    scored = measure.affordable(train, dataset.labels, settings.k)
+    scored = measure.affordable(sampled(train, dataset.strata, most_rows or len(train)), dataset.labels, settings.k)
     if folds == LEAVE_ONE_OUT and plan.kind == RANDOM:
         settings = replace(settings, k=min(settings.k, len(train) - 1))
         rows, fold_of = train[np.isin(train, scored)], np.arange(len(scored))
@@ -115,7 +124,7 @@ def validate(
     for weights, lines in zip(measure.weightings, earned, strict=True):
         scores, errors = total(lines, worths), widen * _standard_errors(lines, worths, strata, fold_of)
         best = replace(settings, k=int((scores >= scores.max() - _SAME_SCORE).argmax()) + 1, weights=weights)
-        results.append(CrossValidation(best, measure.score, scores, errors, measure.guessing(truth)))
+        results.append(CrossValidation(best, measure.score, scores, errors, measure.guessing(truth), len(truth)))
     return results
 
 

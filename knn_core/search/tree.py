@@ -26,9 +26,9 @@ class Tree:
         self, points: Floats, metric: Metric, k: int, shape: type[Boxes | Balls], leaf_size: int | None = None
     ) -> None:
         self._metric, self._k = metric, k
-        self.partition = tree = partition(points, leaf_size or max(_LEAF_SIZE, k))
+        self.partition = tree = partition(points, leaf_size or max(_LEAF_SIZE, k // 2))
         self.bounds = shape(tree, metric)
-        roomy = [level for level in range(tree.depth + 1) if tree.node_size(level) >= 3 * k + 8]
+        roomy = [level for level in range(tree.depth + 1) if tree.node_size(level) >= max(3 * k + 8, 6 * k - 50)]
         self._home_level = max(roomy, default=0)
         self.home_size = tree.node_size(self._home_level)
         self.block_size = int(np.clip(MAX_CANDIDATES // (8 * k), 1, _BLOCK))

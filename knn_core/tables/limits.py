@@ -17,7 +17,7 @@ class Limits:
     cells: int  # also after categories are encoded
     classes: int
     categories: int  # in one feature
-    cache_megabytes: int  # results the dashboard keeps, for all visitors together
+    memory_megabytes: int  # the dashboard's files, results and working space, for all visitors together
     advice: str = ""
 
     def check(self, limit: str, amount: float, subject: str = "The table") -> None:
@@ -34,8 +34,8 @@ class Limits:
 
 _ROWS_AROUND_THE_TABLE = 10  # a header and a title should not tip a table over the limit
 
-HOSTED = Limits(25, 60, 200_000, 2_000, 2_500_000, 100, 100, 200, "; KNN Lab on your own computer takes more")
-LOCAL = Limits(500, 1_000, 5_000_000, 20_000, 160_000_000, 200, 100, 8_000)
+HOSTED = Limits(25, 60, 200_000, 2_000, 2_500_000, 100, 100, 340, "; KNN Lab on your own computer takes more")
+LOCAL = Limits(500, 1_000, 5_000_000, 20_000, 160_000_000, 200, 100, 12_000)
 
 LIMITS_VARIABLE = "KNN_LAB_LIMITS"
 

@@ -17,13 +17,14 @@ def run(page: st.Page) -> None:
     own.lab = lab = Lab(own.state, Waiter(own.visitor))
     own.visitor.keep_jobs(lab)
     own.visitor.keep_files(file.digest for file in own.state.files)
-
-    st.logo(assets.LOGO, icon_image=assets.ICON, size="large")
-    fill_in = sidebar.draw(lab, has_settings=page.title != "Learn")
-    keeper.draw()
-    fill_in()
     try:
+        st.logo(assets.LOGO, icon_image=assets.ICON, size="large")
+        fill_in = sidebar.draw(lab, has_settings=page.title != "Learn")
+        keeper.draw()
+        fill_in()
         page.run()
     except (KNNLabError, MemoryError) as error:
         notices.problem(lab, error)
+    finally:
+        lab.waiter.finish()
     state.write_address()  # a page may have dropped a choice that no longer fits

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from knn_core.analysis import regions
 from knn_core.analysis.measures import default_score
@@ -14,14 +13,17 @@ from knn_core.analysis.sweep import Sweep, sweep, tie_notes, training_curve
 from knn_core.analysis.validation import LEAVE_ONE_OUT, CrossValidation, choose_k, validation_seconds
 from knn_core.arrays import Floats
 from knn_core.dataset import Dataset
-from knn_core.experiment import Experiment
+from knn_core.experiment import Experiment, working_bytes
+from knn_core.lazy import cached_property
 from knn_core.parallel import Progress
 from knn_core.planning.choice import planned
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.tables.limits import MEGABYTE, dashboard_limits
+from knn_core.splits import SAMPLE_ROWS
+from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import open_run
 from pages.ui.choices import DRAWING, File, State
-from pages.ui.server.waiting import Request, Waiter
+from pages.ui.server.jobs import SMALL, Request
+from pages.ui.server.waiting import Waiter
 from pages.ui.source import DRAWING_BOX, Source
 
 Value = TypeVar("Value")
@@ -30,8 +32,8 @@ EVERY_SETTING = tuple(DECLARED)
 ALL_BUT_K = tuple(name for name in DECLARED if name != "k")
 THE_PLAN = ("split", "by")
 THE_SPLIT = (*THE_PLAN, "train_share", "seed")
+VALIDATED_ROWS = 5 * SAMPLE_ROWS
 
-_PER_CLICK = ("regions", "row")  # small whatever the file's size, so they never wait for a turn
 _UNASKED_SECONDS = 1.0  # forecasts are rough, so this keeps real waits under about two seconds
 
 
@@ -60,13 +62,13 @@ class Lab:
         doing: str,
         compute: Callable[[Progress], Value],
         uses: Collection[str] = ALL_BUT_K,
-        file: File | None = None,
+        **more: Any,
     ) -> Value:
-        """`what` starts with the result's name. It depends on the data, the settings it `uses`, and any further file.
+        """`what` starts with the result's name. It depends on the data, the settings it `uses`, and any further `file`.
 
-        `compute` runs on another thread, so it must not draw, nor ask the Lab for anything.
+        `compute` runs on another thread, once there is room. It should ask the Lab for what it needs only then.
         """
-        return self.waiter.result(self._request(what, doing, uses, file), compute)
+        return self.waiter.result(self._request(what, doing, compute, uses, **more))
 
     def on_request(
         self,
@@ -75,42 +77,72 @@ class Lab:
         seconds: float,
         compute: Callable[[Progress], Value],
         uses: Collection[str] = ALL_BUT_K,
-        file: File | None = None,
+        **more: Any,
     ) -> Value | None:
         """Quick work runs at once. Slow work waits for the button, and again whenever its inputs change."""
-        request = self._request(what, button, uses, file)
+        request = self._request(what, button, compute, uses, **more)
         if seconds > _UNASKED_SECONDS and not self.waiter.is_asked_for(request):
             return None
-        return self.waiter.result(request, compute)
+        return self.waiter.result(request, is_long=seconds > _UNASKED_SECONDS and working_bytes(self.table) > SMALL)
 
-    def _request(self, what: tuple[Hashable, ...], doing: str, uses: Collection[str], file: File | None) -> Request:
+    def later(self, name: str, make: Callable[[], Value], **more: Any) -> Callable[[], Value]:
+        """For a download, which is made on the click, within the budget, and not kept."""
+        return lambda: self.get((name,), name, lambda _: make(), EVERY_SETTING, is_kept=False, **more)
+
+    def _request(
+        self,
+        what: tuple[Hashable, ...],
+        doing: str,
+        compute: Callable[[Progress], Any],
+        uses: Collection[str],
+        file: File | None = None,
+        **more: Any,
+    ) -> Request:
         self.source.check()
-        files = [*self.source.files, *filter(None, [file])]
-        what = (*what, file.digest) if file else what
+        files = [file] if file else []
+        what = (*what, *(file.digest for file in files))
         key = self.key(what, uses)
-        owners = self.source.owners | {file.digest for file in files}
 
         def holds_for(lab: Lab) -> bool:
-            return lab.key(what, uses) == key and (file is None or file in lab.state.files)
+            return lab.key(what, uses) == key and set(files) <= set(lab.state.files)
 
-        is_large = sum(file.size for file in files) > MEGABYTE and what[0] not in _PER_CLICK
-        return Request(what[0], key, doing, owners, is_large, holds_for)
+        def size() -> int:
+            return working_bytes(self.table) + self.source.reading_bytes(files)
+
+        owners = self.source.owners | {file.digest for file in files}
+        more = {"size": size, "parent": self.key(("dataset",), THE_PLAN)} | more
+        return Request(what[0], key, doing, compute, owners=owners, holds_for=holds_for, **more)
 
     @property
     def table(self) -> Dataset:
         """As it was read, before a column is set aside to split by."""
         source = self.source
-        return self.get(("table",), "Reading the table", lambda _: open_run(source.run(), dashboard_limits()), ())
+        return self.get(
+            ("table",),
+            "Reading the table",
+            lambda _: open_run(source.run(), dashboard_limits()),
+            uses=(),
+            size=lambda: source.reading_bytes(source.files),
+            parent=None,
+        )
 
     @property
     def dataset(self) -> Dataset:
-        table = self.table
-        return self.get(("dataset",), "Choosing the split", lambda _: planned(table, self.wanted), THE_PLAN)
+        table = self.key(("table",), ())
+        return self.get(
+            ("dataset",), "Choosing the split", lambda _: planned(self.table, self.wanted), THE_PLAN, parent=table
+        )
 
     @property
     def experiment(self) -> Experiment:
-        dataset = self.dataset
-        return self.get(("experiment",), "Fitting", lambda _: Experiment.for_every_k(dataset, self.wanted))
+        """Without its model, which is most of its memory."""
+        return self.get(("experiment",), "Fitting", lambda _: self.fitted.without_model())
+
+    @property
+    def fitted(self) -> Experiment:
+        return self.get(
+            ("model",), "Fitting", lambda _: Experiment.for_every_k(self.dataset, self.wanted), is_model=True
+        )
 
     @property
     def k(self) -> int:
@@ -122,31 +154,28 @@ class Lab:
 
     @property
     def sweep(self) -> Sweep:
-        experiment = self.experiment
-        return self.get(("sweep",), "Scoring the test rows", lambda progress: sweep(experiment, progress))
+        return self.get(("sweep",), "Scoring the test rows", lambda progress: sweep(self.fitted, progress))
 
-    @property
+    @cached_property
     def scores(self) -> Scores:
-        swept, k = self.sweep, self.k
-        return self.get(("scores",), "Scoring the test rows", lambda _: swept.scores(k), EVERY_SETTING)
+        return self.sweep.scores(self.k)
 
-    @property
+    @cached_property
     def usual_score(self) -> str:
         """Accuracy, unless a class is rare."""
-        experiment = self.experiment
-        return default_score(experiment.dataset.labels[experiment.train])
+        return default_score(self.dataset.labels[self.experiment.train])
 
     @property
     def training_curve(self) -> Floats:
-        experiment, score = self.experiment, self.usual_score
-        return self.get(("training",), "Scoring the training rows", lambda p: training_curve(experiment, score, p))
+        return self.get(
+            ("training",), "Scoring the training rows", lambda p: training_curve(self.fitted, self.usual_score, p)
+        )
 
     @property
     def tie_notes(self) -> dict[int, str]:
-        experiment = self.experiment
-        return self.get(("ties",), "Counting ties", lambda _: tie_notes(experiment))
+        return self.get(("ties",), "Counting ties", lambda _: tie_notes(self.fitted))
 
-    @property
+    @cached_property
     def folds(self) -> int | str:
         """As chosen, unless there is too little to deal into so many."""
         folds, experiment = self.state.display.folds, self.experiment
@@ -155,35 +184,38 @@ class Lab:
         )
 
     def validation(self) -> CrossValidation | None:
-        dataset, folds, score = self.dataset, self.folds, self.state.table.score or self.usual_score
+        folds, score = self.folds, self.state.table.score or self.usual_score
         return self.on_request(
             ("validation", folds, score),
             "Cross-validate",
-            validation_seconds(self.experiment, folds),
-            lambda progress: choose_k(dataset, self.wanted, folds, score, progress=progress),
+            self.get(
+                ("forecast", folds), "Fitting", lambda _: validation_seconds(self.experiment, folds, VALIDATED_ROWS)
+            ),
+            lambda progress: choose_k(self.dataset, self.wanted, folds, score, MAX_K, progress, VALIDATED_ROWS),
         )
 
     @property
     def best_axes(self) -> tuple[int, ...]:
-        experiment = self.experiment
-        if not experiment.dataset.numeric:
+        if not self.dataset.numeric:
             return ()
-        return self.get(("axes",), "Choosing features to plot", lambda _: informative_pair(experiment), THE_SPLIT)
+        return self.get(("axes",), "Choosing features to plot", lambda _: informative_pair(self.experiment), THE_SPLIT)
 
     @property
     def predictor(self) -> Predictor:
-        dataset = self.dataset
-        settings = replace(self.wanted, k=min(MAX_K, len(dataset)))
-        widest = self.get(("predictor",), "Fitting on all rows", lambda _: Predictor(dataset, settings))
+        settings = replace(self.wanted, k=min(MAX_K, len(self.dataset)))
+        widest = self.get(
+            ("predictor",), "Fitting on all rows", lambda _: Predictor(self.dataset, settings), is_model=True
+        )
         return widest.at(min(self.wanted.k, settings.k))
 
     def view(self, kind: str, axes: tuple[int, ...]) -> regions.View:
-        experiment, box = self.experiment, DRAWING_BOX if self.state.data == DRAWING else None
-        return self.get(("view", kind, axes), "Fitting", lambda _: regions.make_view(experiment, kind, axes, box))
+        box = DRAWING_BOX if self.state.data == DRAWING else None
+        return self.get(("view", kind, axes), "Fitting", lambda _: regions.make_view(self.experiment, kind, axes, box))
 
     def view_sweep(self, kind: str, axes: tuple[int, ...]) -> Sweep:
         """The test rows as the pictured model classifies them."""
-        view = self.view(kind, axes)
-        if view.experiment.dataset.features == self.dataset.features:
+        if self.view(kind, axes).experiment.dataset.features == self.dataset.features:
             return self.sweep
-        return self.get(("view sweep", kind, axes), "Scoring the picture", lambda p: sweep(view.experiment, p))
+        return self.get(
+            ("view sweep", kind, axes), "Scoring the picture", lambda p: sweep(self.view(kind, axes).experiment, p)
+        )

@@ -6,12 +6,14 @@ from typing import Any
 
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, quoted
+from knn_core.lazy import cached_property
 from knn_core.tables.limits import MEGABYTE, dashboard_limits
 from knn_core.tables.load import run_of
 from knn_core.tables.options import ReadOptions
 from knn_core.tables.runs import Run
 from knn_core.tables.synthetic import SHAPES, points_csv
 from pages.ui.choices import DECLARATIONS, DRAWING, UPLOAD, File, State
+from pages.ui.server.files import HeldFile
 from pages.ui.server.visitors import Visitor
 
 DRAWING_BOX = (0.0, 10.0, 0.0, 10.0)
@@ -38,7 +40,7 @@ class Source:
     def title(self) -> str:
         return self.files[0].name if self.files else (DECLARATIONS["data"].choices or {})[self.state.data]
 
-    @property
+    @cached_property
     def reading(self) -> ReadOptions:
         """While a chosen feature is the label it is no feature, and afterwards it is one again."""
         reading = self.state.table.reading
@@ -51,7 +53,7 @@ class Source:
     def shape(self) -> dict[str, Any]:
         return {"size": self.state.size, "noise": self.state.noise} if self.state.data in SHAPES else {}
 
-    @property
+    @cached_property
     def identity(self) -> tuple[Hashable, ...]:
         """Files are known by the digest of all their bytes, so two that differ in one cell share no result."""
         drawing = self.state.drawing if self.state.data == DRAWING else ()
@@ -73,13 +75,22 @@ class Source:
                 "A link does not carry a drawing."
             )
         for file in self.files:
-            self.content(file)
+            self.held(file)
+
+    def held(self, file: File) -> HeldFile:
+        dashboard_limits().check("file_megabytes", file.size / MEGABYTE, quoted(file.name))
+        if file.digest == self.visitor.turned_away:
+            raise KNNLabError(f"The server has no room for {quoted(file.name)} now; reload the page in a few minutes.")
+        if not (held := self.visitor.file(file.digest)):
+            raise NoDataError(f"Restoring {quoted(file.name)} from this tab…")
+        return held
 
     def content(self, file: File) -> bytes:
-        dashboard_limits().check("file_megabytes", file.size / MEGABYTE, quoted(file.name))
-        if not file.digest or self.visitor.lacks(file.digest):
-            raise NoDataError(f"Restoring {quoted(file.name)} from this tab…")
-        return self.visitor.content(file.digest)
+        return self.held(file).content()
+
+    def reading_bytes(self, files: list[File]) -> int:
+        """No file takes more than a table at the limits does, since a larger one is refused unread."""
+        return sum(min(self.held(file).reading_size, 80 * dashboard_limits().cells) for file in files)
 
     def run(self) -> Run:
         """The data with the visitor's reading options. Those of a saved run became theirs when it was uploaded."""

@@ -26,13 +26,13 @@ class ScreenedBruteForce:
     def __init__(self, points: Floats, metric: Metric, k: int) -> None:
         self._points, self._metric, self._k = points, metric, k
         self._screen = screen_for(points, metric.p)
-        self._chunks = slices(len(points), max(_CHUNK, 32 * k))
+        self._chunks = slices(len(points), max(_CHUNK, 200 * k))
         chunk_size = math.ceil(len(points) / len(self._chunks))
         fewest_groups = max(4 * k, 64)  # with fewer, the nearest points share groups and the limit is loose
         self._group_size = min(max(chunk_size // fewest_groups, 1), _LARGEST_GROUP)
         self._group_count = math.ceil(chunk_size / self._group_size)
         # Wide points are costly to stream from memory, so more queries share each pass over them.
-        roomier = min(max(points.shape[1] // 32, 1), 8)
+        roomier = min(max(points.shape[1] // 32, chunk_size // 8192 + 1), 8)
         self.block_size = max(_CELLS * roomier // chunk_size, 1)
 
     def candidates(self, queries: Floats) -> Candidates:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import counted, listed, quoted
 from knn_core.host import CORES
+from knn_core.lazy import cached_property
 from knn_core.parallel import run_blocks, slices
 from knn_core.tables.cells.categories import MISSING, Categories, read_categories, spellings_of
 from knn_core.tables.cells.numbers import (
@@ -26,6 +26,7 @@ from knn_core.tables.cells.numbers import (
     shared_unit,
 )
 from knn_core.tables.grid import Cells, Table
+from knn_core.tables.names import words
 
 _SAMPLE = 200
 _LARGEST = 1e150  # its square still fits a float
@@ -66,6 +67,10 @@ class Column:
     declared: bool = False  # its categories mean exactly what they say: NA is one, and a is not A
     levels: tuple[str, ...] = ()  # what `numbers` stand for, if they are categories with an order
     missing: tuple[str, ...] = ()  # values that were taken to mean "no answer"
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.name)
 
     @cached_property
     def spellings(self) -> tuple[list[str], Ints]:
@@ -119,7 +124,9 @@ class Column:
     def distinct(self) -> int:
         if self.whole:
             return self.whole.distinct
-        raw = int(pc.count_distinct(self.cells).as_py())
+        # A column that repeats itself from the start is taken to be categories, and then it is counted only once.
+        is_repetitive = pc.count_distinct(self.cells[: 5 * _SAMPLE]).as_py() < _SAMPLE
+        raw = len(self.spellings[0]) if is_repetitive else int(pc.count_distinct(self.cells).as_py())
         return len(self.categories.names) if raw <= 5 * _SAMPLE else raw
 
     @cached_property

@@ -5,7 +5,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
 from typing import IO
 
@@ -40,6 +40,15 @@ def is_system_file(name: str) -> bool:
     return any(part.startswith((".", "__macosx")) for part in parts) or parts[-1:] in [("thumbs.db",), ("desktop.ini",)]
 
 
+def claimed_size(raw: bytes) -> int:
+    """Of all that is inside; 0 if it cannot be told."""
+    if raw.startswith(GZIP):
+        return int.from_bytes(raw[-4:], "little")
+    with suppress(*_FAULTS), zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        return sum(member.file_size for member in archive.infolist())
+    return 0
+
+
 def only_member(raw: bytes, limits: Limits) -> bytes:
     """The one table in a zip archive. Notes such as a README may lie beside it."""
     with opened_zip(raw, limits) as archive:
@@ -64,7 +73,7 @@ def ungzipped(raw: bytes, limits: Limits) -> bytes:
     with _saying(_DAMAGED):
         with gzip.open(io.BytesIO(raw)) as stream:
             stream.read(MEGABYTE)  # a file cut short has no size at its end
-        return _measured(lambda: gzip.open(io.BytesIO(raw)), int.from_bytes(raw[-4:], "little"), limits)
+        return _measured(lambda: gzip.open(io.BytesIO(raw)), claimed_size(raw), limits)
 
 
 def _measured(opened: Callable[[], IO[bytes] | gzip.GzipFile], claimed: int, limits: Limits) -> bytes:

@@ -66,6 +66,7 @@ def _parse(text: bytes, separator: str, width: int, limits: Limits) -> tuple[lis
     stream = pa.BufferOutputStream()
     stream.write(text if text.endswith((b"\n", b"\r")) else text + b"\n")
     buffer = stream.getvalue()
+    block_size = max(1 << 21, width << 13)  # each block costs memory and time for every column
     odd: dict[int | None, str] = {}
 
     def set_aside(row: csv.InvalidRow) -> str:
@@ -76,7 +77,7 @@ def _parse(text: bytes, separator: str, width: int, limits: Limits) -> tuple[lis
         names = [str(number) for number in range(width)]
         return csv.read_csv(
             buffer,
-            csv.ReadOptions(column_names=names, use_threads=threads, block_size=1 << 21),
+            csv.ReadOptions(column_names=names, use_threads=threads, block_size=block_size),
             csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=b'"' in text,

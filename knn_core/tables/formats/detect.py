@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from knn_core.errors import KNNLabError
-from knn_core.tables.formats.archive import GZIP, ZIP, only_member, ungzipped
+from knn_core.tables.formats.archive import GZIP, ZIP, claimed_size, only_member, ungzipped
 from knn_core.tables.formats.arff import is_arff, read_arff
 from knn_core.tables.formats.delimited import read_delimited
 from knn_core.tables.formats.frame import Frame, read_frame
-from knn_core.tables.formats.parquet import PARQUET, read_parquet
+from knn_core.tables.formats.parquet import PARQUET, parquet_cells, read_parquet
 from knn_core.tables.formats.records import is_json, read_json
 from knn_core.tables.formats.text import decoded
 from knn_core.tables.formats.workbook import is_workbook, read_workbook, sheet_names
@@ -67,6 +67,16 @@ def sheets_of(content: Content, limits: Limits) -> tuple[str, ...]:
     """A workbook's sheets, the fullest first."""
     raw = _unwrapped(content, limits) if isinstance(content, bytes) else b""
     return sheet_names(raw, limits) if is_workbook(raw) else ()
+
+
+def reading_bytes(raw: bytes) -> int:
+    """A forecast of the memory that reading takes, from the bytes and the cells of the unpacked file."""
+    if raw.startswith(PARQUET):
+        return parquet_cells(raw) * 60 + 8 * len(raw)
+    if raw.startswith((GZIP, ZIP)):
+        return claimed_size(raw) * (3 if is_workbook(raw) else 12)
+    cells = sum(raw[:MEGABYTE].count(mark) for mark in b",;\t|\n ") * max(len(raw) // MEGABYTE, 1)
+    return 5 * len(raw) + 24 * cells
 
 
 def _unwrapped(raw: bytes, limits: Limits) -> bytes:

@@ -34,6 +34,16 @@ def read_parquet(raw: bytes, limits: Limits) -> Grid:
     return bare_grid([names[at] for at in order], [columns[at] for at in order], "Parquet", row_names=names.count(""))
 
 
+def parquet_cells(raw: bytes) -> int:
+    from pyarrow import parquet
+
+    try:
+        about = parquet.read_metadata(pa.BufferReader(raw))
+    except (pa.ArrowException, OSError):
+        return 0
+    return about.num_rows * about.num_columns
+
+
 def _text_bytes(column: Cells) -> int:
     if not pa.types.is_dictionary(column.type) or pa.types.is_primitive(column.type.value_type):
         return 0

@@ -38,10 +38,9 @@ def repeats_of(headings: list[str], grid: Grid, rows: Ints) -> Bools:
     repeats, suspects = np.zeros(len(rows), bool), np.arange(len(rows) if any(headings) else 0)
     for heading, column in zip(headings, grid.columns, strict=False):
         if heading and len(suspects):
-            same = pc.equal(
-                pc.ascii_lower(pc.utf8_trim_whitespace(pick(column, rows[suspects]))), pc.ascii_lower(heading)
-            )
-            suspects = suspects[same.to_numpy()]
+            suspects = suspects[pc.binary_length(pick(column, rows[suspects])).to_numpy() >= len(heading)]
+            cells = pc.ascii_lower(pc.utf8_trim_whitespace(pick(column, rows[suspects])))
+            suspects = suspects[pc.equal(cells, pc.ascii_lower(heading)).to_numpy()]
     repeats[suspects] = True
     return repeats
 

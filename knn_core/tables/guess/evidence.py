@@ -1,11 +1,11 @@
 """What the rules that guess a column's role have in common."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
+from knn_core.lazy import cached_property
 from knn_core.tables.cells.columns import Column
 
 _ROWS, _COLUMNS, _FLAGS = 2000, 60, 12

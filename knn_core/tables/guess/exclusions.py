@@ -7,7 +7,7 @@ from knn_core.tables.cells.dates import are_dates
 from knn_core.tables.grid import Table
 from knn_core.tables.guess.evidence import Relations
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import DATE_WORDS, FEATURE_WORDS, ID_WORDS, NOTE_WORDS, NUMBERING_WORDS, words
+from knn_core.tables.names import DATE_WORDS, FEATURE_WORDS, ID_WORDS, NOTE_WORDS, NUMBERING_WORDS
 from knn_core.tables.origin import DATE, IDENTIFIER, ROW_NAMES
 
 _FEW_ROWS = 8  # with fewer, all values differing means nothing
@@ -40,21 +40,17 @@ def _dates(column: Column) -> str | None:
     elif 19000101 <= column.whole.low <= column.whole.high <= 21001231:
         days, months = column.numbers % 100, column.numbers // 100 % 100
         return None if ((days < 1) | (days > 31) | (months < 1) | (months > 12)).any() else DATE
-    if column.numbers is None or not (DATE_WORDS | {"day", "time"}).intersection(
-        words(column.name)[-1:] + words(column.name)[:1]
-    ):
+    if column.numbers is None or not (DATE_WORDS | {"day", "time"}).intersection(column.words[-1:] + column.words[:1]):
         return None
     low, high = np.nanmin(column.numbers), np.nanmax(column.numbers)
-    is_day_number = 10_000 < low <= high < 80_000 and (
-        DATE_WORDS.intersection(words(column.name)) or len(words(column.name)) == 1
-    )
+    is_day_number = 10_000 < low <= high < 80_000 and (DATE_WORDS.intersection(column.words) or len(column.words) == 1)
     return DATE if is_day_number or 5e8 < low <= high < 5e12 else None
 
 
 def _text(column: Column, limits: Limits) -> str | None:
     if column.numbers is not None:
         return None
-    rows, last_word = len(column.cells), "".join(words(column.name)[-1:])
+    rows, last_word = len(column.cells), "".join(column.words[-1:])
     filled = rows if column.distinct > limits.categories else column.filled
     is_wordy = sum(text.count(" ") for text in column.sample) >= 3 * len(column.sample) > 0
     is_varied = column.distinct * 2 > filled
@@ -71,7 +67,7 @@ def _numbering(column: Column, columns: list[Column]) -> str | None:
     """Whole numbers that name rows and measure nothing."""
     if column.whole is None or column.numbers is None or column.distinct < 2:
         return None
-    whole, name = column.whole, words(column.name)
+    whole, name = column.whole, column.words
     if name[-1:] == ["id"] or name[:1] == ["id"] or (name and set(name) <= ID_WORDS):
         return IDENTIFIER if column.distinct * 2 > whole.filled or column.distinct > 12 else None  # a few are codes
     if column.distinct < 0.85 * whole.filled:

@@ -12,7 +12,7 @@ from knn_core.tables.cells.columns import Column
 from knn_core.tables.guess.evidence import Relations
 from knn_core.tables.guess.leaks import is_copy
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import FEATURE_WORDS, LABEL_WORDS, MAYBE_LABEL_WORDS, words
+from knn_core.tables.names import FEATURE_WORDS, LABEL_WORDS, MAYBE_LABEL_WORDS
 
 _SKILL = 4  # points for a column that the others predict perfectly
 _NAMED = 3.5
@@ -74,7 +74,7 @@ def guess_label(columns: list[Column], usable: list[Column], limits: Limits) -> 
 
 def by_name(column: Column) -> float:
     """Only a hint in a few languages: the other rules must manage without it."""
-    name = words(column.name)
+    name = column.words
     if name == ["y"] and column.numbers is not None and column.distinct > 2:  # more likely a coordinate
         return 0
     for vocabulary, points in ((LABEL_WORDS, _NAMED), (FEATURE_WORDS, -2), (MAYBE_LABEL_WORDS, 1.5)):

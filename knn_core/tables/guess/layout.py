@@ -61,6 +61,8 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
         notes.append(
             f"Skipped {counted(len(skipped), 'row')} of titles, comments, units or totals: {listed(texts)}{more}."
         )
+    if like and like.keep_all and len(totals := rows[clutter.totals(grid, rows)]):
+        notes.append(f"Row {totals[0] + grid.first_row:,} looks like a total, but is predicted like any other.")
 
     cells = [pick(column, rows) for column in grid.columns]
     numbers = rows + grid.first_row

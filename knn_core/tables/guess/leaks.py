@@ -23,7 +23,7 @@ def find_leaks(columns: list[Column], labels: Ints, class_count: int) -> dict[st
     copies = [column for column in columns if is_copy(column, labels, class_count)]
     others = [column for column in columns if column not in copies]
     # When every column pairs off with the label, as in a two-row table, none of them stands out as a leak.
-    stand_out = any(column.distinct > class_count or column.numbers is None for column in others)
+    stand_out = bool(copies) and any(column.numbers is None or column.distinct > class_count for column in others)
     leaks = {column.name: COPY for column in copies if stand_out}
 
     rows = np.flatnonzero(labels != MISSING)

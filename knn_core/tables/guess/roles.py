@@ -7,6 +7,7 @@ import numpy as np
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Classes, Dataset, Feature, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.parallel import even_slices, run_blocks
 from knn_core.tables.cells.categories import MISSING, Categories
 from knn_core.tables.cells.codes import blanked, ranked, without_far_out_codes
 from knn_core.tables.cells.columns import Column, column_notes, doubt_about, merge_note, notation_of, read_columns
@@ -16,12 +17,13 @@ from knn_core.tables.guess.exclusions import reasons_to_leave_out
 from knn_core.tables.guess.label import guess_label, read_label
 from knn_core.tables.guess.leaks import LEAKS, find_leaks, gives_away
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import ID_WORDS, find_columns, words
+from knn_core.tables.names import ID_WORDS, find_columns
 from knn_core.tables.options import ReadOptions, about
 from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, ROW_NAMES, Origin
 
 _NOTES_ON_COLUMNS = 12
 _FEW_CLASSES = 20
+_CELLS = 1 << 20
 
 
 def build_dataset(
@@ -142,7 +144,14 @@ def rows_with_labels(codes: Ints, table: Table, notes: list[str]) -> Ints:
 
 def stack(columns: list[Floats], rows: Ints) -> Floats:
     """(rows, columns), stored column by column."""
-    return np.stack(columns if len(rows) == len(columns[0]) else [column[rows] for column in columns]).T
+    stacked, has_all_rows = np.empty((len(columns), len(rows))), len(rows) == len(columns[0])
+
+    def copy(part: slice) -> None:
+        for line, column in zip(stacked[part], columns[part], strict=True):
+            line[:] = column if has_all_rows else column[rows]
+
+    run_blocks(copy, even_slices(len(columns), _CELLS // max(len(rows), 1)))
+    return stacked.T
 
 
 def feature_notes(columns: list[Column], values: Floats, table: Table) -> list[str]:
@@ -173,7 +182,7 @@ def _add_label_reasons(
             if (
                 column.numbers is not None
                 and reasons[column.name] == IDENTIFIER
-                and not ID_WORDS.intersection(words(column.name))
+                and not ID_WORDS.intersection(column.words)
             ):
                 del reasons[column.name]
 

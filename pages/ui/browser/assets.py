@@ -1,6 +1,7 @@
 """What the browser needs before any result. This imports nothing heavy, so a cold server sends it first."""
 
 from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,12 +23,13 @@ PLOTLY_SCRIPT = Path(str(_plotly.origin)).parent / "package_data" / "plotly.min.
 
 def send() -> None:
     st.html(f"<style>{script('style.css')}</style>")
-    loader = script("loader.js").replace("PLOTLY_ADDRESS", f"component/{_serve_plotly()}/plotly.min.js")
+    loader = script("loader.js").replace("PLOTLY_ADDRESS", _plotly_address())
     with st.container(key="hidden-loader"):
         st.html(f"<script>{loader}</script>", unsafe_allow_javascript=True)
 
 
 @st.cache_resource(show_spinner=False)
-def _serve_plotly() -> str:
+def _plotly_address() -> str:
     """Declaring a folder as a component is the public way to serve it: plotly.js comes from the installed package."""
-    return declare_component("plotly", path=PLOTLY_SCRIPT.parent).name
+    folder = declare_component("plotly", path=PLOTLY_SCRIPT.parent).name
+    return f"component/{folder}/plotly.min.js?version={version('plotly')}"

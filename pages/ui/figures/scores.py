@@ -34,10 +34,15 @@ _NONE: Mapping[int, str] = {}
 _COUNTS_FIT = 30  # classes; beyond this, counts show on hover only
 
 
-def accuracy_figure(test: Floats, training: Floats, k: int, score: str, notes: Mapping[int, str] = _NONE) -> Figure:
+def accuracy_figure(
+    test: Floats, training: Floats, k: int, score: str, notes: Mapping[int, str], is_sampled: bool
+) -> Figure:
     """Both curves show the one `score`."""
     ks, title = np.arange(1, len(test) + 1), f"{SCORES[score]} against K"
-    traces = [line(ks, training, "training", MUTED, "dot", 2, **_HOVER), line(ks, test, "test", **_HOVER)]
+    traces = [
+        line(ks, training, "training sample" if is_sampled else "training", MUTED, "dot", 2, **_HOVER),
+        line(ks, test, "test", **_HOVER),
+    ]
     alt = f"{title}. At K = {k}: test {test[k - 1]:.1%}, training {training[k - 1]:.1%}."
     return Figure(traces, _against_k(title, len(ks), k, ACCENT, notes), alt)
 

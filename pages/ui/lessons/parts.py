@@ -10,7 +10,7 @@ from pages.ui import state
 from pages.ui.browser.chart import chart
 from pages.ui.figures.base import Figure
 from pages.ui.navigation import current_lab
-from pages.ui.server.waiting import Request
+from pages.ui.server.jobs import Request
 
 Value = TypeVar("Value")
 
@@ -19,8 +19,10 @@ Tap = Callable[[float, float], None]
 
 def computed(function: Callable[..., Value], *arguments: Hashable) -> Value:
     """Lessons hold nobody's data, so a whole class shares each result."""
-    request = Request(function.__name__, (function.__name__, *arguments), "Working it out")
-    return current_lab().waiter.result(request, lambda _: function(*arguments))
+    request = Request(
+        function.__name__, (function.__name__, *arguments), "Working it out", lambda _: function(*arguments)
+    )
+    return current_lab().waiter.result(request)
 
 
 def bar() -> DeltaGenerator:

@@ -1,14 +1,15 @@
-"""ROC and precision-recall curves of one class, and the cut-off that picks a spot on them."""
+"""The score against K; the ROC and precision-recall curves of one class, and the cut-off that picks a spot on them."""
 
 import streamlit as st
 
 from knn_core.analysis.curves import Curves, class_curves
 from knn_core.analysis.scores import Scores
+from knn_core.analysis.sweep import TRAINING_ROWS
 from knn_core.errors import quoted
 from pages.ui import controls, state
 from pages.ui.browser.chart import chart
 from pages.ui.figures.base import Figure
-from pages.ui.figures.scores import curve_figures
+from pages.ui.figures.scores import accuracy_figure, curve_figures
 from pages.ui.lab import EVERY_SETTING, Lab
 from pages.ui.text import literal
 
@@ -41,6 +42,11 @@ def draw(lab: Lab, scores: Scores) -> None:
     )
 
 
+def against_k(lab: Lab) -> Figure:
+    score, is_sampled = lab.usual_score, len(lab.experiment.train) > TRAINING_ROWS
+    return accuracy_figure(lab.sweep.curve(score), lab.training_curve, lab.k, score, lab.tie_notes, is_sampled)
+
+
 def chosen_class(lab: Lab, scores: Scores) -> int | None:
     """The one chosen, or else the one with the cut-off, or else the rarest."""
     tested, cutoff = scores.tested, lab.wanted.cutoff
@@ -52,8 +58,9 @@ def chosen_class(lab: Lab, scores: Scores) -> int | None:
 
 
 def figures(lab: Lab, scores: Scores, number: int) -> tuple[Figure, Figure]:
-    experiment, k = lab.experiment, lab.k
     uses = [name for name in EVERY_SETTING if name != "cutoff"]
-    curves = lab.get(("curves", number), "Counting votes", lambda p: class_curves(experiment.at(k), number, p), uses)
+    curves = lab.get(
+        ("curves", number), "Counting votes", lambda p: class_curves(lab.fitted.at(lab.k), number, p), uses
+    )
     assert isinstance(curves, Curves)
     return curve_figures(curves, scores, number)

@@ -19,10 +19,10 @@ _MOST_PICTURES = 15
 
 
 def of_row(lab: Lab, row: int) -> None:
-    experiment, rows = lab.experiment, np.array([row])
+    rows = np.array([row])
     show_rows(lab.dataset, rows, "The row being explained")
-    voters = lab.get(("row", row), "Searching", lambda _: experiment.voters(experiment.points(rows)))
-    of_values(experiment, lab.k, lab.dataset.take(rows), voters, int(lab.dataset.labels[row]))
+    voters = lab.get(("row", row), "Searching", lambda _: lab.fitted.voters(lab.fitted.points(rows)))
+    of_values(lab.fitted, lab.k, lab.dataset.take(rows), voters, int(lab.dataset.labels[row]))
 
 
 def of_values(

@@ -1,11 +1,15 @@
 """A file of new rows, and its predictions."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from knn_core.analysis.predict import Predictions, Predictor
+from knn_core.analysis.predict import Predictions
 from knn_core.errors import KNNLabError, counted
+from knn_core.parallel import Progress
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import load_new_rows
+from knn_core.tables.matching import NewRows
 from knn_core.tables.options import FILE_OPTIONS
 from pages.ui import text
 from pages.ui.choices import File
@@ -17,7 +21,7 @@ from pages.ui.panels.tables import show_columns
 _PREVIEW_ROWS = 500
 
 
-def draw(lab: Lab, predictor: Predictor) -> None:
+def draw(lab: Lab) -> None:
     uploads.inlet("new_file", "New rows, with the same columns as the training data", show_label=True)
     if not (file := lab.state.table.new_file):
         return
@@ -26,37 +30,39 @@ def draw(lab: Lab, predictor: Predictor) -> None:
         reading.file_controls(lab, "new_file")
     with results_slot:
         try:
-            if results := _predictions(lab, predictor, file):
-                _show(results)
+            _show(lab, file)
         except KNNLabError as error:
             notices.problem(lab, error)
 
 
-def _predictions(lab: Lab, predictor: Predictor, file: File) -> Predictions | None:
-    content, model = lab.source.content(file), predictor.experiment
+def _show(lab: Lab, file: File) -> None:
+    lab.source.held(file)
     options = {option: lab.state.get(f"new_{option}") for option in FILE_OPTIONS}
-    rows = lab.get(
-        ("new rows", *options.values()),
-        "Reading the file",
-        lambda _: load_new_rows(content, model.dataset, dashboard_limits(), **options),
-        THE_PLAN,
-        file,
-    )
-    return lab.on_request(
-        ("predictions", *options.values()),
-        f"Predict {counted(len(rows.values), 'row')}",
-        model.seconds(len(rows.values), model.settings.k),
-        lambda progress: predictor.predict(rows.values, rows, progress),
-        EVERY_SETTING,
-        file,
-    )
 
+    def read(_: Progress) -> NewRows:
+        return load_new_rows(lab.source.content(file), lab.dataset, dashboard_limits(), **options)
 
-def _show(results: Predictions) -> None:
+    def rows() -> NewRows:
+        return lab.get(("new rows", *options.values()), "Reading the file", read, THE_PLAN, file=file)
+
+    def predict(progress: Progress) -> Predictions:
+        return lab.predictor.predict(rows().values, rows(), progress)
+
+    def download_as(form: Callable[[Predictions], bytes]) -> Callable[[], bytes]:
+        return lab.later(
+            form.__name__, lambda: form(lab.get(what, "Predicting", predict, EVERY_SETTING, file=file)), file=file
+        )
+
+    what, size = ("predictions", *options.values()), len(rows().values)
+    seconds = lab.experiment.seconds(size, lab.k)
+    if not (
+        results := lab.on_request(what, f"Predict {counted(size, 'row')}", seconds, predict, EVERY_SETTING, file=file)
+    ):
+        return
     assert results.rows is not None
     with st.container(horizontal=True):
-        download("Download predictions", results.csv, "predictions.csv", "primary")
-        download("As Excel", results.xlsx, "predictions.xlsx")
+        download("Download predictions", download_as(Predictions.csv), "predictions.csv", "primary")
+        download("As Excel", download_as(Predictions.xlsx), "predictions.xlsx")
     count, far = counted(len(results.winners), "row"), int(results.far.sum())
     text.bullets([f"{count} predicted; {far:,} far from all training data.", *results.notes])
     columns, inputs = list(results.columns().items()), len(results.rows.table.names)

@@ -21,6 +21,7 @@ from pages.ui.text import literal
 
 def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
     """Always one container, so that the charts below stay in place when a notice comes or goes."""
+    scores = lab.scores if split_too else None  # first, so that no table is held while its job waits for room
     dataset, origin = lab.dataset, lab.dataset.origin
     with st.container(key="notices", gap="xxsmall"):
         if lab.state.data == DRAWING:  # its canvas must not move
@@ -40,7 +41,7 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
                 "drop": tuple(set(lab.state.get("drop")) - set(leaks)),
             }
             line(f"Left out {listed(leaks)}, which would give the label away.", "Put it back", put_back)
-        if split_too:
+        if scores:
             _split(lab)
         if cutoff := lab.wanted.cutoff:
             line(
@@ -101,7 +102,7 @@ def _split(lab: Lab) -> None:
             {"split": RANDOM} if scores.unseen else None,
         )
     elif lab.wanted.split == RANDOM:
-        usual = lab.get(("usual plan",), "Choosing the split", lambda _: planned(table, Settings()).plan, ())
+        usual = lab.get(("usual plan",), "Choosing the split", lambda _: planned(lab.table, Settings()).plan, ())
         if usual and (usual.why or usual.seen is not None):
             why = usual.why or "the test file holds training rows"
             line(f"{scores.tested_on} The score may be too high: {why}.", "Use the honest split", {"split": AUTO})

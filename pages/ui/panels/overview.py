@@ -22,7 +22,7 @@ _PREVIEW_ROWS, _MATRIX_ROWS, _MATRIX_FEATURES = 200, 500, 4
 def summary(lab: Lab, dataset: Dataset) -> None:
     origin = dataset.origin
     notices.warnings(dataset)
-    duplicates = lab.get(("duplicates",), "Looking for duplicates", lambda _: duplicates_note(dataset), THE_PLAN)
+    duplicates = lab.get(("duplicates",), "Looking for duplicates", lambda _: duplicates_note(lab.dataset), THE_PLAN)
     form = [f"Read as {origin.form}."] if lab.source.files else []
     text.bullets([dataset.summary, *form, *origin.left_out, *origin.notes, *filter(None, [duplicates])])
     if note := dominance_note(lab.experiment):
@@ -52,7 +52,9 @@ def matrix(lab: Lab) -> None:
     if numeric < 2:
         st.caption("A scatter matrix needs at least two numeric features.")
         return
-    shown = sorted(ranked_features(lab.experiment)[:_MATRIX_FEATURES])
+    shown = sorted(
+        lab.get(("ranked",), "Ranking features", lambda _: ranked_features(lab.experiment))[:_MATRIX_FEATURES]
+    )
     drawn = thinned(np.arange(len(dataset)), _MATRIX_ROWS)
     chart(scatter_matrix(dataset, drawn, shown), "matrix", "min(560px, 110vw)")
     parts = [f"the {len(shown)} features that best separate the classes"] * (numeric > len(shown))

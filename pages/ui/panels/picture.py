@@ -16,6 +16,7 @@ from pages.ui.figures.base import Figure
 from pages.ui.figures.regions import backdrop, regions_figure
 from pages.ui.lab import EVERY_SETTING, Lab
 from pages.ui.panels import drawing
+from pages.ui.server.jobs import SMALL
 from pages.ui.text import literal
 
 HEIGHT = "clamp(340px, min(100vh - 265px, 110vw), 900px)"
@@ -73,6 +74,7 @@ def figure(lab: Lab, kind: str, axes: tuple[int, ...], shade: bool = False, quer
         "Drawing the regions",
         lambda progress: backdrop(regions(view, k, shade, progress=progress), len(classes)),
         EVERY_SETTING,
+        size=lambda: SMALL,
     )
     over = " and ".join(filter(None, view.titles))
     alt = (
@@ -85,7 +87,8 @@ def figure(lab: Lab, kind: str, axes: tuple[int, ...], shade: bool = False, quer
 def description(lab: Lab, kind: str, axes: tuple[int, ...]) -> str:
     view, count = lab.view(kind, axes), len(lab.dataset.features)
     pictured, full = (sweep.accuracy[lab.k - 1] for sweep in (lab.view_sweep(kind, axes), lab.sweep))
-    against = f"{pictured:.1%}, against {full:.1%} with all {count} features."
+    sample = f" on a sample of {tested:,} test rows" if (tested := len(view.experiment.test)) < lab.scores.total else ""
+    against = f"{pictured:.1%}{sample}, against {full:.1%} with all {count} features."
     if kind == COMPONENTS:
         said = f"A model of the first principal components only ({view.variance_kept:.0%} of the variance): {against}"
     elif kind == SLICE:
@@ -100,7 +103,7 @@ def description(lab: Lab, kind: str, axes: tuple[int, ...]) -> str:
     if len(view.axes) == 1:
         said += " Height means nothing."
     if (drawn := len(view.train) + len(view.test)) < len(lab.dataset):
-        said += f" {drawn:,} of {len(lab.dataset):,} rows are drawn; scores use all."
+        said += f" {drawn:,} of {len(lab.dataset):,} rows are drawn."
     return said
 
 

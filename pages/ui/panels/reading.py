@@ -124,13 +124,16 @@ def outline(lab: Lab, inlet: str = "file") -> Outline:
     source, file, limits = lab.source, lab.state.get(inlet), dashboard_limits()
     options = ReadOptions(**{option: lab.state.get(_PREFIXES[inlet] + option) for option in FILE_OPTIONS})
     with suppress(KNNLabError, MemoryError):  # the page reports it
-        content = source.content(file) if inlet != "file" or source.files else lab.state.data
+        files = [file] if inlet != "file" or source.files else []
         return lab.get(
             (f"outline of {inlet}", options),
             "Reading the table",
-            lambda _: outline_of(run_of(content, limits=limits).content, options, limits),
+            lambda _: outline_of(
+                run_of(source.content(file) if files else lab.state.data, limits=limits).content, options, limits
+            ),
             uses=(),
             file=None if inlet == "file" else file,
+            size=lambda: source.reading_bytes(files),
         )
     return Outline((), ())
 

@@ -4,38 +4,38 @@ import streamlit as st
 
 from knn_core.analysis.measures import SCORES
 from knn_core.analysis.robustness import RESHUFFLES, importance_repeats, permutation_importance, reshuffle_scores
-from knn_core.splits import FILE
+from knn_core.splits import FILE, SAMPLE_ROWS
 from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import importance_figure, spread_figure
 from pages.ui.lab import EVERY_SETTING, Lab
 
 
 def importance(lab: Lab) -> None:
-    experiment, k = lab.experiment, lab.k
-    rounds = len(experiment.dataset.features) * importance_repeats(experiment)
+    rounds = len(lab.dataset.features) * importance_repeats(lab.experiment)
     result = lab.on_request(
         ("importance",),
         "Measure feature importance",
-        experiment.seconds(rounds * len(experiment.test), k) + rounds * 1e-3,
-        lambda progress: permutation_importance(experiment.at(k), progress),
+        lab.experiment.seconds(rounds * _tested(lab), lab.k) + rounds * 1e-3,
+        lambda progress: permutation_importance(lab.fitted.at(lab.k), progress),
         EVERY_SETTING,
     )
     if result:
         chart(importance_figure(result), "importance")
         st.caption("A feature near zero is one the model can do without, perhaps because another says the same.")
+        _say_if_sampled(lab)
 
 
 def reshuffles(lab: Lab) -> None:
-    experiment, settings, score = lab.experiment, lab.settings, lab.usual_score
-    if not experiment.can_reshuffle:
-        are = "come from their own file" if experiment.split_kind == FILE else "are the last ones"
+    score = lab.usual_score
+    if not lab.experiment.can_reshuffle:
+        are = "come from their own file" if lab.experiment.split_kind == FILE else "are the last ones"
         st.info(f"The test rows {are}, so there is no split to reshuffle.")
         return
     results = lab.on_request(
         ("reshuffles",),
         f"Reshuffle {RESHUFFLES} times",
-        experiment.seconds(RESHUFFLES * len(experiment.test), settings.k, fits=RESHUFFLES),
-        lambda progress: reshuffle_scores(experiment.dataset, settings, score, progress),
+        lab.experiment.seconds(RESHUFFLES * _tested(lab), lab.k, fits=RESHUFFLES),
+        lambda progress: reshuffle_scores(lab.dataset, lab.settings, score, progress),
         EVERY_SETTING,
     )
     if results is not None:
@@ -44,3 +44,13 @@ def reshuffles(lab: Lab) -> None:
             f"**{results.max():.1%}** and averages **{results.mean():.1%}**."
         )
         chart(spread_figure(results, score), "spread")
+        _say_if_sampled(lab)
+
+
+def _tested(lab: Lab) -> int:
+    return min(len(lab.experiment.test), SAMPLE_ROWS)
+
+
+def _say_if_sampled(lab: Lab) -> None:
+    if (rows := len(lab.experiment.test)) > SAMPLE_ROWS:
+        st.caption(f"Measured on samples of {SAMPLE_ROWS:,} of the {rows:,} test rows, which vary more than all would.")

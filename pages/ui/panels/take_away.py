@@ -10,34 +10,38 @@ from knn_core.errors import KNNLabError
 from knn_core.tables.runs import run_bytes
 from pages.ui.controls import download
 from pages.ui.figures.base import Figure
-from pages.ui.figures.scores import accuracy_figure, confusion_figure, validation_figure
+from pages.ui.figures.scores import confusion_figure, validation_figure
 from pages.ui.lab import Lab
 from pages.ui.panels import curves, picture
 from pages.ui.report import Report
 
 
 def draw(lab: Lab) -> None:
-    source, table, settings, scores, experiment = lab.source, lab.table, lab.settings, lab.scores, lab.experiment
-    name, reading = source.as_arguments(table)
-    python = as_python(name, reading, settings, scores.tested_on)
+    source, settings = lab.source, lab.settings
+    name, reading = source.as_arguments(lab.table)
+    python = as_python(name, reading, settings, lab.scores.tested_on)
     buttons = st.container(horizontal=True)
     st.code(python, "python", wrap_lines=True)
-    st.code(as_command(name, reading, settings, table.origin.settings), "bash", wrap_lines=True)
+    st.code(as_command(name, reading, settings, lab.table.origin.settings), "bash", wrap_lines=True)
     if lab.state.private:
         st.caption("Run either in the folder that holds your file.")
     with buttons:
-        download("Save the run", lambda: run_bytes(replace(source.run(), settings=settings), table), "run.knnlab")
-        download("Every test row", lambda: tested_rows_csv(experiment.at(settings.k)), "test-rows.csv")
+        download(
+            "Save the run",
+            lab.later("run", lambda: run_bytes(replace(source.run(), settings=settings), lab.table)),
+            "run.knnlab",
+        )
+        download("Every test row", lab.later("rows", lambda: tested_rows_csv(lab.fitted.at(lab.k))), "test-rows.csv")
     report = _report(lab, python)
     with buttons:
         download("Download the report", report.html, "knn-report.html")
 
 
 def _report(lab: Lab, python: str) -> Report:
-    scores, view, score = lab.scores, picture.default_view(lab), lab.usual_score
+    scores, view = lab.scores, picture.default_view(lab)
     figures: list[Figure] = [
         picture.figure(lab, *view),
-        accuracy_figure(lab.sweep.curve(score), lab.training_curve, lab.k, score),
+        curves.against_k(lab),
         confusion_figure(scores),
     ]
     if (number := curves.chosen_class(lab, scores)) is not None:

@@ -1,4 +1,4 @@
-"""Type one row of values."""
+"""Type one row, and see its neighbours and vote."""
 
 from typing import Any
 
@@ -9,12 +9,22 @@ from knn_core.experiment import Experiment
 from knn_core.tables.matching import as_typed, typed_row
 from pages.ui import controls, state
 from pages.ui.lab import Lab
+from pages.ui.panels import explanation
 from pages.ui.text import literal
 
 _MOST_BOXES = 32
 
 
-def typed_values(lab: Lab, experiment: Experiment) -> Floats:
+def draw(lab: Lab) -> None:
+    predictor = lab.predictor
+    values = _typed_values(lab, predictor.experiment)
+    with st.container(key="notices-far"):
+        if predictor.predict(values).far[0]:
+            st.warning("This row is far from all the training data, so the prediction is little more than a guess.")
+    explanation.of_values(predictor.experiment, predictor.experiment.settings.k, values)
+
+
+def _typed_values(lab: Lab, experiment: Experiment) -> Floats:
     """(1, features). It starts as a typical row, and a box left empty counts as a gap."""
     features, fills = experiment.dataset.features, experiment.encoder.fills.tolist()
     own = _as_dict(lab.state.table.typed)

@@ -48,11 +48,12 @@ def _receive(name: str, upload: object) -> None:
         return
     content = upload.getvalue()
     internals.forget_upload(upload.file_id)
+    upload.close()
     visitor, known = state.session().visitor, state.current().get(name)
     is_awaited = known is not None and visitor.lacks(known.digest)
     file = File(visitor.take(content), len(content), upload.name)
     adopt(name, file)
-    if name == "file" and is_run(content) and not (is_awaited and file == known):
+    if name == "file" and is_run(content) and visitor.file(file.digest) and not (is_awaited and file == known):
         with suppress(KNNLabError):  # the page says what is wrong with it
             run = read_run(content, dashboard_limits())
             settings = replace(run.settings, k=min(run.settings.k, MAX_K))

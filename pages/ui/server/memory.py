@@ -3,11 +3,14 @@
 import ctypes
 import os
 import platform
+import sys
 import threading
 from collections.abc import Callable
 
 _TRIM_SECONDS = 1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+sys.setswitchinterval(0.001)  # a quick rerun needs the interpreter a thousand times, and waits this long for each
 
 _glibc = ctypes.CDLL(None) if platform.system() == "Linux" and hasattr(ctypes.CDLL(None), "malloc_trim") else None
 _trim_due = threading.Lock()

@@ -1,83 +1,92 @@
 """One cache for the whole server, bounded in bytes.
 
-Streamlit's own caches are bounded by count, and hash only a sample of a large array. Here a key is made of
-names and settings, never of data, so two files cannot be mistaken for each other.
+Streamlit's own caches are bounded by count, and hash only a sample of a large array. Here a key is made of names,
+digests and settings, so two files cannot be mistaken for each other.
 """
 
+import math
 import sys
 import threading
-import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from cachetools import Cache, LRUCache
 
-_IN_USE_SECONDS = 3
+_KEY_AND_OBJECTS = 2000  # bytes, so that small results count too
 
 
-@dataclass
-class _Entry:
+@dataclass(frozen=True)
+class Entry:
     value: Any
-    buffers: dict[int, int]  # identity -> bytes; entries share buffers, which must count once
-    size: int
-    used: float
-    owners: frozenset[str]
+    size: int  # without what it shares with its parent
+    owners: frozenset[str]  # it goes when any of these does
+    parent: Hashable  # the key of the result that it keeps alive, and goes with
 
 
 class Store:
-    """Drops large, long unused results first."""
+    """Drops fitted models first, since they are large and quick to fit again, and then whatever is longest unused."""
 
-    def __init__(self, budget: int) -> None:
-        self._budget, self.size = budget, 0
-        self._entries: dict[Hashable, _Entry] = {}
-        self._holders: dict[int, int] = {}
-        self._lock = threading.Lock()
+    def __init__(self, room: Callable[[], float]) -> None:
+        self._room, self._lock = room, threading.RLock()
+        self._models, self._results = (LRUCache[Hashable, Entry](math.inf, lambda entry: entry.size) for _ in range(2))
+
+    @property
+    def size(self) -> float:
+        return self._models.currsize + self._results.currsize
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._entries
+        return key in self._models or key in self._results
 
     def get(self, key: Hashable, default: object = None) -> Any:
         with self._lock:
-            if entry := self._entries.get(key):
-                entry.used = time.monotonic()
-            return entry.value if entry else default
+            if not (entry := self._models.get(key) or self._results.get(key)):
+                return default
+            if entry.parent is not None:
+                self.get(entry.parent)  # which is then in use too
+            return entry.value
+
+    def add(
+        self,
+        key: Hashable,
+        value: object,
+        owners: frozenset[str] = frozenset(),
+        parent: Hashable = None,
+        is_model: bool = False,
+    ) -> None:
+        shared = _buffers(self.get(parent))
+        own = sum(size for identity, size in _buffers(value).items() if identity not in shared)
+        with self._lock:
+            entry = Entry(value, own + _KEY_AND_OBJECTS, owners, parent if parent in self else None)
+            (self._models if is_model else self._results)[key] = entry
+            self.get(key)
+            self.trim(sparing=key)
+
+    def trim(self, sparing: Hashable = None) -> None:
+        with self._lock:
+            while self.size > self._room():
+                cache = self._models if set(self._models) - {sparing} or not self._results else self._results
+                self._drop_children(cache.popitem()[0])
 
     def release(self, owner: str) -> None:
-        with self._lock:
-            for key in [key for key, entry in self._entries.items() if owner in entry.owners]:
-                self._drop(key)
+        self._drop_where(lambda entry: owner in entry.owners)
 
-    def add(self, key: Hashable, value: object, owners: frozenset[str] = frozenset()) -> None:
-        buffers = _buffers(value)
-        entry = _Entry(value, buffers, sum(buffers.values()), time.monotonic(), owners)
-        with self._lock:
-            if key in self._entries:
-                self._drop(key)
-            self._entries[key] = entry
-            for identity, size in entry.buffers.items():
-                self._holders[identity] = self._holders.get(identity, 0) + 1
-                self.size += size * (self._holders[identity] == 1)
-            while self.size > self._budget / 2:
-                # The second half of the budget is for what pages are drawing now, or it would be computed in circles.
-                spared = _IN_USE_SECONDS if self.size <= self._budget else 0
-                idle = {key: (entry.used - other.used - spared) * other.size for key, other in self._entries.items()}
-                if idle[worst := max(idle, key=idle.__getitem__)] <= 0:
-                    break
-                self._drop(worst)
+    def _drop_children(self, key: Hashable) -> None:
+        self._drop_where(lambda entry: entry.parent == key)
 
-    def _drop(self, key: Hashable) -> None:
-        for identity, size in self._entries.pop(key).buffers.items():
-            self._holders[identity] -= 1
-            if not self._holders[identity]:
-                del self._holders[identity]
-                self.size -= size
+    def _drop_where(self, is_gone: Callable[[Entry], bool]) -> None:
+        with self._lock:
+            for cache in (self._models, self._results):
+                for key in [key for key in cache if is_gone(Cache.__getitem__(cache, key))]:  # a look is no use
+                    if cache.pop(key, None):
+                        self._drop_children(key)
 
 
 def _buffers(value: object) -> dict[int, int]:
-    """The arrays and texts that a result keeps alive."""
-    found = {id(value): 2000}  # the key and the objects around the arrays, so that small results count too
+    """Identity -> bytes, of the arrays and texts that a result keeps alive."""
+    found: dict[int, int] = {}
     seen, waiting = set(), [value]
     while waiting:
         if id(item := waiting.pop()) in seen:
@@ -87,11 +96,11 @@ def _buffers(value: object) -> dict[int, int]:
             whole = item.base if isinstance(item.base, np.ndarray) else item
             found[id(whole)] = whole.nbytes + 200
         elif isinstance(item, pa.ChunkedArray):
-            found[id(item)] = item.get_total_buffer_size()
+            found[id(item)] = item.get_total_buffer_size() + 500 * item.num_chunks
         elif isinstance(item, bytes | str) and len(item) > 1000:
             found[id(item)] = sys.getsizeof(item)
         elif isinstance(item, list | tuple | dict):
             waiting.extend(item.values() if isinstance(item, dict) else item)
-        elif hasattr(item, "__dict__"):
+        elif hasattr(item, "__dict__") and not isinstance(item, type):
             waiting.extend(list(vars(item).values()))
     return found

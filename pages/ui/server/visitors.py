@@ -1,7 +1,6 @@
 """What the server holds for each visitor, and when it lets go."""
 
 import gc
-import hashlib
 import threading
 import time
 import uuid
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pages.ui.browser import internals
-from pages.ui.server import memory
+from pages.ui.server import files, memory
 from pages.ui.server.jobs import STORE, Job
 
 _GRACE = 0.75  # of the time for which Streamlit would let a visitor reconnect
@@ -34,7 +33,7 @@ class Visitor:
         self.last_seen = time.monotonic()
         self.awaited: Hashable = None  # the name of the job that the page is waiting for
         self.stopped: Hashable = None  # the key of the job that the visitor has stopped
-        self._files: dict[str, bytes] = {}
+        self.turned_away: str | None = None  # the digest of a file for which there was no room
         self._interests: dict[Hashable, Interest] = {}
         with _lock:
             if not _present:
@@ -42,27 +41,20 @@ class Visitor:
             _present[self.name] = self
 
     def take(self, content: bytes) -> str:
-        """Hold a file, and return its digest. Visitors who bring the same file share its bytes and its results."""
-        digest = hashlib.sha256(content).hexdigest()
-        with _lock:
-            holder = next((other for other in _present.values() if digest in other._files), None)
-            self._files[digest] = holder._files[digest] if holder else content
+        """Hold a file if there is room, and return its digest."""
+        digest = files.hold(content, self.name)
+        self.turned_away = None if self.file(digest) else digest
         return digest
 
-    def lacks(self, digest: str) -> bool:
-        return bool(digest) and digest not in self._files
+    def file(self, digest: str) -> files.HeldFile | None:
+        return files.held_by(self.name, digest)
 
-    def content(self, digest: str) -> bytes:
-        return self._files[digest]
+    def lacks(self, digest: str) -> bool:
+        """Whether the browser should send it again."""
+        return digest not in ("", self.turned_away) and not self.file(digest)
 
     def keep_files(self, digests: Iterable[str]) -> None:
-        """A file that nobody holds any more goes, with everything computed from it."""
-        with _lock:
-            for digest in self._files.keys() - set(digests):
-                del self._files[digest]
-                if not any(digest in other._files for other in _present.values()):
-                    STORE.release(digest)
-                    memory.trim()
+        files.keep_only(self.name, set(digests))
 
     def follow(self, name: Hashable, interest: Interest) -> None:
         """A visitor follows one job of each name."""

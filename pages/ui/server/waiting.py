@@ -1,20 +1,16 @@
 """A rerun's side of a job: start it or join it, show its progress, and hand over its result."""
 
 import time
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from knn_core.errors import KNNLabError
-from knn_core.parallel import Progress
-from pages.ui.server.jobs import STORE, Job
+from pages.ui.server.budget import Turn
+from pages.ui.server.jobs import BUDGET, STORE, Job, Request
 from pages.ui.server.visitors import Interest, Visitor
 
-Value = TypeVar("Value")
-
-_QUIET_SECONDS = 0.4
+_QUIET_SECONDS, _TICK_SECONDS = 0.4, 0.25
 _MISSING = object()
 
 
@@ -22,20 +18,16 @@ class StoppedError(KNNLabError):
     """The visitor has stopped a job that the page needs."""
 
 
-@dataclass(frozen=True)
-class Request:
-    name: Hashable
-    key: Hashable
-    doing: str
-    owners: frozenset[str] = frozenset()  # none: all visitors share the result
-    is_large: bool = False
-    holds_for: Callable[[Any], bool] = lambda _: True
-
-
 class Waiter:
     def __init__(self, visitor: Visitor) -> None:
         self.visitor, self._bar = visitor, st.container(key="progress").empty()
         self._quiet_until = time.monotonic() + _QUIET_SECONDS
+        self._turn, self._is_finished = Turn(), False
+
+    def finish(self) -> None:
+        """The rerun is over. Only a download may still ask for a result, and that has no page to draw on."""
+        self._give_up_turn()
+        self._is_finished = True
 
     def is_asked_for(self, request: Request) -> bool:
         """Draws the request's button, unless its result is there or on its way."""
@@ -45,32 +37,43 @@ class Waiter:
         if not slot.button(request.doing, icon=":material/play_arrow:"):
             return False
         slot.empty()
-        self.visitor.stopped = None
+        self.visitor.resume()
         return True
 
-    def result(self, request: Request, compute: Callable[[Progress], Value]) -> Value:
+    def result(self, request: Request, is_long: bool = False) -> Any:
         result = STORE.get(request.key, _MISSING)
         if result is _MISSING:
-            if request.key == self.visitor.stopped:
-                raise StoppedError(f"Stopped: {request.doing.lower()}.")
-            job = Job.shared(request.key, request.owners, compute, request.is_large, self.visitor.name)
-            self.visitor.follow(request.name, Interest(job, request.holds_for))
-            self._wait(job, request)
-            result = job.result
+            outer = Job.on_this_thread()
+            result = outer.work_out(request) if outer else self._from_a_job(request, is_long)
         if isinstance(result, KNNLabError):
             raise type(result)(str(result))  # a fresh one, or the stored error would keep this rerun's frames alive
         if isinstance(result, Exception):
             raise result
         return result
 
-    def _wait(self, job: Job, request: Request) -> None:
-        """Drawing the bar is also the moment when Streamlit ends a rerun that is no longer wanted."""
+    def _from_a_job(self, request: Request, is_long: bool) -> Any:
+        if request.key == self.visitor.stopped:
+            raise StoppedError(f"Stopped: {request.doing.lower()}.")
+        turn = Turn(is_long, users=0) if is_long or self._is_finished else self._turn
+        job = Job.shared(request, turn, self.visitor.name)
+        if job.turn is not self._turn:  # it may be queueing for the very room that this rerun holds
+            self._give_up_turn()
+        if self._is_finished:
+            job.done.wait()
+            return job.result
+        self.visitor.follow(request.name, Interest(job, request.holds_for))
         self.visitor.awaited, shown = request.name, False
-        while not job.done.wait(max(self._quiet_until - time.monotonic(), 0.1)):
-            doing = "Waiting for other visitors' large jobs" if job.is_waiting else request.doing
+        # Drawing the bar is also the moment when Streamlit ends a rerun that is no longer wanted.
+        while not job.done.wait(max(self._quiet_until - time.monotonic(), _TICK_SECONDS)):
+            doing = f"Waiting for room on the server: number {job.place} in line" if job.place else request.doing
             self._bar.progress(min(job.share, 1.0), f"{doing}. Faded results are old.")
             shown = True
         self.visitor.awaited = None
         self.visitor.forget(request.name)
         if shown:
             self._bar.empty()
+        return job.result
+
+    def _give_up_turn(self) -> None:
+        BUDGET.leave(self._turn)
+        self._turn = Turn(ticket=self._turn.ticket)

@@ -44,10 +44,9 @@ def test_cross_validation_matches_scikit_learn(count, score, weights):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_leave_one_out_shortcut_equals_refitting(scale, seed):
     rng = np.random.default_rng(seed)
-    rows = [
-        f"{rng.integers(5)},{rng.lognormal():.1f},{rng.choice(['p', 'q', 'q', 'q', ''])},{rng.choice(list('abc'))}"
-        for _ in range(90)
-    ]
+    amounts = np.where(rng.random(90) < 0.9, rng.lognormal(size=90), np.nan).round(1 + seed % 2 * 3)
+    words = rng.choice(["p", "q", "q", ""] + ["p"] * (seed % 2), 90)
+    rows = [f"{rng.integers(5)},{v},{w},{rng.choice(list('abc'))}" for v, w in zip(amounts, words, strict=True)]
     data = load_table("\n".join(["u,v,w,class", *rows, "40,2.5,r,d"]).encode())
     settings = Settings(
         8, scale=scale, metric=["euclidean", "manhattan", "chebyshev", "euclidean"][seed], ties=TIES[seed]

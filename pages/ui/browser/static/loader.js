@@ -1,16 +1,21 @@
 // Runs once, at the top of the first page, before any result arrives.
 
 if (!window.knnPlotly) {
-  const fetchPlotly = (attempt) => new Promise((resolve) => {
-    const script = document.createElement("script");
-    script.src = "PLOTLY_ADDRESS";
-    script.onload = () => resolve(window.Plotly);
-    script.onerror = () => {
-      script.remove();
-      setTimeout(() => resolve(fetchPlotly(attempt + 1)), Math.min(500 * 2 ** attempt, 15000));
-    };
-    document.head.append(script);
-  });
+  // Streamlit does not let browsers keep the script, so it is asked for from their cache by name of its version.
+  const fetchPlotly = async (attempt) => {
+    try {
+      const response = await fetch("PLOTLY_ADDRESS", { cache: attempt ? "reload" : "force-cache" });
+      if (!response.ok) throw new Error(response.statusText);
+      const script = Object.assign(document.createElement("script"), { src: URL.createObjectURL(await response.blob()) });
+      await new Promise((resolve, reject) => document.head.append(Object.assign(script, { onload: resolve, onerror: reject })));
+      URL.revokeObjectURL(script.src);
+      if (!window.Plotly) throw new Error("not plotly.js");
+      return window.Plotly;
+    } catch {
+      await new Promise((resolve) => setTimeout(resolve, Math.min(500 * 2 ** attempt, 15000)));
+      return fetchPlotly(attempt + 1);
+    }
+  };
   window.knnPlotly = fetchPlotly(0);
   dispatchEvent(new Event("knn-plotly"));
 
