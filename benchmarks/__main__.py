@@ -1,19 +1,21 @@
-"""python -m benchmarks [PART [FILE ...]]: all parts, or one. `pages` also times the files named after it."""
+"""python -m benchmarks [PART [FILE ...]]: all parts, or one. `pages` and `tuning` also take files."""
 
 import os
 import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import browser, classroom, crowd, engine, limits, pages, reading, release, tricks
+from benchmarks import browser, classroom, crowd, engine, large, limits, pages, reading, release, tricks, tuning
 
 PARTS = {
     "engine": engine.main,
     "tricks": tricks.main,
     "release": release.main,
+    "tuning": tuning.main,
     "reading": reading.main,
     "browser": browser.main,
     "pages": pages.main,
+    "large": large.main,
     "crowd": crowd.main,
     "soak": crowd.soak,
     "classroom": classroom.main,

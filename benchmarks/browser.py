@@ -54,6 +54,17 @@ def cold_start(browser, app):
     return seconds
 
 
+def second_visit(page):
+    """Seconds to the first picture in a new tab of a browser that has been here before."""
+    tab, start = page.context.new_page(), time.perf_counter()
+    tab.goto(page.url.partition("?")[0])
+    tab.wait_for_function(f"!!{_PICTURE}", timeout=120_000)
+    seconds = time.perf_counter() - start
+    settle(tab)
+    tab.close()
+    return seconds
+
+
 def main():
     table("One visitor in Chromium", "Measure", "KNN Lab", "Baseline", "Ratio")
 
@@ -70,6 +81,8 @@ def main():
             pages = [first_picture(browser, server) for server in (ours, theirs)]
             for page in pages:
                 settle(page)
+            visits = [[second_visit(page) for page in pages] for _ in range(7)]
+            report("Second visit to first picture", *zip(*visits, strict=True))
             k_moves = list(zip(*([press(page, slider(page, "K")) for page in pages] for _ in range(15)), strict=True))
             report("K key press to redrawn regions, new K", *k_moves)
             splits, toggles = [], []

@@ -11,7 +11,7 @@ from tests.support.servers import ROOT, serve
 from tests.support.visitor import visiting
 
 PAGES = ("", "data", "choose_k", "evaluate", "explain", "predict")
-ON_REQUEST = ("Cross-validate", "Find the best settings", "Measure feature importance", "Reshuffle 30 times")
+ON_REQUEST = ("Cross-validate", "Tune", "Measure feature importance", "Reshuffle 30 times")
 
 _USUAL_SCRIPT = """
 import sys, pandas as pd

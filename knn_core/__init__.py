@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from knn_core.analysis.predict import predict
     from knn_core.analysis.sweep import evaluate
+    from knn_core.analysis.tuning import tune
     from knn_core.analysis.validation import choose_k
     from knn_core.classifier import KNNClassifier
     from knn_core.errors import KNNLabError
@@ -13,7 +14,17 @@ if TYPE_CHECKING:
     from knn_core.settings import Settings
     from knn_core.tables.load import load_table
 
-__all__ = ["KNNClassifier", "KNNLabError", "KNNRegressor", "Settings", "choose_k", "evaluate", "load_table", "predict"]
+__all__ = [
+    "KNNClassifier",
+    "KNNLabError",
+    "KNNRegressor",
+    "Settings",
+    "choose_k",
+    "evaluate",
+    "load_table",
+    "predict",
+    "tune",
+]
 
 # Each loads on first use, so that the estimators do not bring in Arrow, which only reading tables needs.
 _HOMES = {
@@ -25,6 +36,7 @@ _HOMES = {
     "evaluate": "knn_core.analysis.sweep",
     "load_table": "knn_core.tables.load",
     "predict": "knn_core.analysis.predict",
+    "tune": "knn_core.analysis.tuning",
 }
 
 

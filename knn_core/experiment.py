@@ -8,9 +8,11 @@ from typing import TypeVar
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
+from knn_core.ballots import WEIGHTS, Ballots
 from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset, encoded_width
 from knn_core.features import Encoder
+from knn_core.learning import LEARNING_SECONDS, Examples, learn
 from knn_core.parallel import Progress
 from knn_core.planning.choice import description, planned
 from knn_core.search.metrics import Metric
@@ -18,6 +20,7 @@ from knn_core.search.speed.cost import fit_seconds, search_seconds
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import FILE, LAST, Plan, Split
 from knn_core.voters import Voters
+from knn_core.voting import Voting
 
 Result = TypeVar("Result")
 
@@ -56,6 +59,8 @@ class Experiment:
         self.train, self.test = split or split_rows(dataset, settings)
         values, target = dataset.take(self.train), dataset.target
         self.encoder = Encoder(values, dataset.features, settings.scale)
+        if settings.learn != "none" and target:
+            self.encoder.stretch = learn(settings.learn, self.examples(), self.encoder.feature_of_column, settings.seed)
         self.model = settings.model_for(target)
         if (
             isinstance(self.model, KNNClassifier)
@@ -108,6 +113,12 @@ class Experiment:
         smaller.settings, smaller.model = replace(self.settings, k=k), self.model.with_k(k)
         return smaller
 
+    def examples(self) -> Examples:
+        """The training rows, to learn a distance from."""
+        assert self.dataset.target
+        points, targets = self.encoder.scaled(self.dataset.take(self.train)), self.dataset.target.values[self.train]
+        return Examples(points, targets, self.plan.subjects(self.train))
+
     def points(self, rows: Ints) -> Floats:
         return self.encoder.transform(self.dataset.take(rows))
 
@@ -119,6 +130,12 @@ class Experiment:
     def voters(self, points: Floats) -> Voters:
         """All at once, for a few points."""
         return Voters.join(self.poll(points, lambda voters: voters))
+
+    def voting(self, rule: Settings) -> Voting:
+        """The model's vote, with the weights and the cut-off of other settings."""
+        trained, cutoff = self.classifier.classes_.tolist(), rule.cutoff and rule.cutoff.numbered(self.dataset.classes)
+        cutoff = (trained.index(cutoff[0]), cutoff[1]) if cutoff and cutoff[0] in trained else None
+        return replace(self.classifier.voting_, ballots=Ballots(WEIGHTS[rule.weights], rule.ties), cutoff=cutoff)
 
     def class_numbers(self, winners: Ints) -> Ints:
         """The classifier numbers only the classes it was trained on; the dataset may have more."""
@@ -133,6 +150,5 @@ class Experiment:
     def seconds(self, queries: int, k: int, fits: int = 0) -> float:
         """A rough forecast of how long so many searches and refits take, to decide what waits for a click."""
         shape = len(self.train), self.encoder.width
-        return queries * search_seconds(
-            *shape, Metric.named(self.settings.metric, self.settings.p), k
-        ) + fits * fit_seconds(*shape)
+        search = search_seconds(*shape, Metric.named(self.settings.metric, self.settings.p), k)
+        return queries * search + fits * (fit_seconds(*shape) + LEARNING_SECONDS * (self.settings.learn != "none"))

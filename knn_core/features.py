@@ -9,6 +9,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Feature
+from knn_core.learning import stretched
 from knn_core.parallel import slices
 
 SCALES = ("zscore", "minmax", "whiten", "none")
@@ -44,6 +45,7 @@ class Encoder:
                 filled = np.where(np.isnan(ascending), medians[:, None], ascending)
                 self.centre[part], self.spread[part] = _centre_and_spread(filled, scale)
 
+        self.stretch: Floats | None = None  # a learned distance, which is the last step
         self._whitening: Floats | None = None
         if scale == "whiten" and len(self.numeric):
             self._whitening = _whitening(self.transform(values)[:, : len(self.numeric)])
@@ -56,7 +58,17 @@ class Encoder:
         return np.where(np.isnan(values), self.fills, values)
 
     def transform(self, values: Floats) -> Floats:
-        """(rows, features) values -> (rows, columns) points."""
+        """(rows, features) values -> the points between which the model measures distances."""
+        return self.scaled(values) if self.stretch is None else stretched(self.scaled(values), self.stretch)
+
+    def unmixed(self, values: Floats) -> Floats:
+        """Like `transform`, but every column stays its feature's: of a learned map, only its weight is applied."""
+        if self.stretch is None or self.stretch.ndim == 1:
+            return self.transform(values)
+        return self.scaled(values) * np.linalg.norm(self.stretch, axis=1)
+
+    def scaled(self, values: Floats) -> Floats:
+        """(rows, features) values -> (rows, columns) numbers and flags."""
         points = np.zeros((len(values), self.width))
         for part in slices(len(values), _CELLS // self.width):
             block = self.filled(values[part])

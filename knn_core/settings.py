@@ -14,6 +14,7 @@ from knn_core.dataset import Classes, Quantity
 from knn_core.errors import KNNLabError, listed, quoted, require_choice, require_whole
 from knn_core.estimator import Estimator
 from knn_core.features import SCALES
+from knn_core.learning import LEARNERS
 from knn_core.regressor import KNNRegressor
 from knn_core.search.metrics import METRICS
 from knn_core.splits import AUTO, SPLITS
@@ -109,6 +110,12 @@ class Settings:
     )
     cutoff: Cutoff | None = declare(
         None, "Cut-off", "CLASS=SHARE: call this class when its share of the vote is reached.", of_table=True
+    )
+    learn: str = declare(
+        "none",
+        "Learned distance",
+        "Learn from the training rows a weight for each feature, or a linear map of them all.",
+        choices=titled(LEARNERS),
     )
 
     def __post_init__(self) -> None:

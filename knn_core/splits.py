@@ -62,6 +62,10 @@ class Plan:
     def most_folds(self, rows: Ints) -> int:
         return self.count_units(rows) - (self.kind == LAST)  # the first moment has no past to learn from
 
+    def subjects(self, rows: Ints) -> Ints | None:
+        """Equal for those of the rows that may not be tested on each other."""
+        return self.units[rows] if self.units is not None and self.kind != LAST else None
+
     def count_units(self, rows: Ints) -> int:
         return len(rows) if self.units is None else len(np.unique(self.units[rows]))
 

@@ -50,7 +50,7 @@ def explain(experiment: Experiment, k: int, values: Floats, voters: Voters | Non
     tally = experiment.for_all_classes(tally[None] * scale)[0]
     ties = (*_distance_tie(voters, k, voting.ballots.ties), *_vote_tie(experiment, tally, winner, voters))
     ties += tuple(_cutoff(experiment, tally, winner))
-    shares = _feature_shares(experiment, point, rows)
+    shares = _feature_shares(experiment, values, rows)
     return Explanation(rows, distances[:count], votes[:count] * scale, tally, winner, ties, shares)
 
 
@@ -92,10 +92,11 @@ def _cutoff(experiment: Experiment, tally: Floats, winner: int) -> list[str]:
     return [f"{name} has {tally[number] / tally.sum():.0%} of the vote, which {outcome} its cut-off of {needed:.0%}."]
 
 
-def _feature_shares(experiment: Experiment, point: Floats, rows: Ints) -> Floats:
+def _feature_shares(experiment: Experiment, values: Floats, rows: Ints) -> Floats:
     """A p-norm sums |gap|^p over the columns, so each column has a share of it. Chebyshev has only the largest."""
     metric, feature_of_column = experiment.model.index_.metric, experiment.encoder.feature_of_column
-    gaps = np.abs(metric.embed(experiment.points(rows), queries=False) - metric.embed(point, queries=True))
+    point, neighbours = (experiment.encoder.unmixed(some) for some in (values, experiment.dataset.take(rows)))
+    gaps = np.abs(metric.embed(neighbours, queries=False) - metric.embed(point, queries=True))
     gaps = gaps[gaps[:, : len(feature_of_column)].any(axis=1), : len(feature_of_column)]
     gaps /= gaps.max(axis=1, keepdims=True)
     parts = 1.0 * (gaps >= 1 - TIE) if metric.p == math.inf else gaps**metric.p

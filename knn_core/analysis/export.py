@@ -26,7 +26,12 @@ def as_command(source: str, reading: Mapping[str, object], settings: Settings, s
     """For a POSIX shell. If the source is a saved run, its settings are `saved`, and the command must undo them."""
     undone = {name: value for name, value in vars(settings).items() if saved and value != getattr(saved, name)}
     words = ["knn-lab", "evaluate", f"./{source}" if source.startswith("-") else source]
-    for name, value in {**reading, **settings.changed(), **undone}.items():
+    return shlex.join(words + as_options({**reading, **settings.changed(), **undone}))
+
+
+def as_options(values: Mapping[str, object]) -> list[str]:
+    words = []
+    for name, value in values.items():
         option = name.replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{option}" if value else f"--no-{option}")
@@ -35,7 +40,7 @@ def as_command(source: str, reading: Mapping[str, object], settings: Settings, s
         if name.endswith("separator"):
             text = {mark: word for word, mark in SEPARATORS.items()}.get(text, text)
         words += [f"--{option}={text}"] if text.startswith("-") else [f"--{option}", text]
-    return shlex.join(words)
+    return words
 
 
 def _comma_list(names: tuple[str, ...]) -> str:

@@ -55,8 +55,10 @@ def fits_needed(experiment: Experiment, rows: int) -> int:
 
 
 def _only_stretches(settings: Settings) -> bool:
-    """Whitening and cosine do more than stretch, and balancing changes the votes."""
-    return not (settings.scale == "whiten" or settings.metric == "cosine" or settings.balance)
+    """Whitening, cosine and learning do more than stretch, and balancing changes the votes."""
+    return not (
+        settings.scale == "whiten" or settings.metric == "cosine" or settings.learn != "none" or settings.balance
+    )
 
 
 def _fills_without(data: Dataset, train: Ints, asked: Ints) -> tuple[Ints, Floats, Ints]:

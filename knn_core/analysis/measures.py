@@ -1,15 +1,15 @@
 """The three scores that K can be chosen by. Each is a weighted mean of what the single rows earn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.ballots import WEIGHTS, Ballots
 from knn_core.errors import require_choice
 from knn_core.experiment import Experiment, rare_class
 from knn_core.parallel import Progress
+from knn_core.settings import Settings
 from knn_core.splits import thinned
 from knn_core.voters import Voters
 
@@ -25,18 +25,17 @@ def default_score(labels: Ints) -> str:
 
 @dataclass(frozen=True)
 class Measure:
-    """Scores every K under each of some weightings, from one search."""
+    """Scores every K under some rules of voting, from one search."""
 
     score: str
-    weightings: Sequence[str]
+    rules: Sequence[Settings]  # of which only the weights and the cut-off count
 
     def __post_init__(self) -> None:
         require_choice("The score", self.score, SCORES)
 
     def answers(self, experiment: Experiment, voters: Voters) -> Array:
-        """(weightings, k, n) class numbers, or for AUC (weightings, classes, k, n) shares of the vote."""
-        classifier, ties = experiment.classifier, experiment.settings.ties
-        rules = [replace(classifier.voting_, ballots=Ballots(WEIGHTS[weights], ties)) for weights in self.weightings]
+        """(rules, k, n) class numbers, or for AUC (rules, classes, k, n) shares of the vote."""
+        classifier, rules = experiment.classifier, [experiment.voting(rule) for rule in self.rules]
         if self.score != AUC:
             return experiment.class_numbers(np.array([rule.winners_each_k(voters) for rule in rules]))
         shares = np.zeros((len(rules), len(experiment.dataset.classes), *voters.labels.T.shape), np.float32)
@@ -50,23 +49,23 @@ class Measure:
     def affordable(self, rows: Ints, labels: Ints, k: int) -> Ints:
         """The rows to score. AUC holds every share, so of a very large table it takes a sample of each class."""
         classes = np.unique(labels[rows])
-        most = _MOST_SHARES // (len(self.weightings) * (labels.max() + 1) * k)
+        most = _MOST_SHARES // (len(self.rules) * (labels.max() + 1) * k)
         if self.score != AUC or len(rows) <= most:
             return rows
         return np.concatenate([thinned(rows[labels[rows] == number], most // len(classes)) for number in classes])
 
     def earnings(self, answers: Array, truth: Ints) -> Array:
-        """(weightings, k, n): whether each row is right, or for AUC the share of other classes' rows it outranks."""
+        """(rules, k, n): whether each row is right, or for AUC the share of other classes' rows it outranks."""
         if self.score != AUC:
             return answers == truth
         earned = np.full((len(answers), *answers.shape[2:]), 0.5, np.float32)
         for number in np.unique(truth) if np.ptp(truth) else ():
             members = truth == number
-            for weighting, k in np.ndindex(earned.shape[:2]):
-                shares = answers[weighting, number, k]
+            for rule, k in np.ndindex(earned.shape[:2]):
+                shares = answers[rule, number, k]
                 others, own = np.sort(shares[~members]), shares[members]
                 below, up_to = (np.searchsorted(others, own, side) for side in ("left", "right"))
-                earned[weighting, k, members] = (below + up_to) / (2 * len(others))
+                earned[rule, k, members] = (below + up_to) / (2 * len(others))
         return earned
 
     def strata(self, truth: Ints) -> Ints:
@@ -96,7 +95,7 @@ def total(earned: Array, worths: Floats) -> Floats:
 
 def score_each_k(experiment: Experiment, rows: Ints, score: str, progress: Progress = None) -> Floats:
     """(k,) the score on these rows."""
-    measure, labels = Measure(score, [experiment.settings.weights]), experiment.dataset.labels
+    measure, labels = Measure(score, [experiment.settings]), experiment.dataset.labels
     rows = measure.affordable(rows, labels, experiment.settings.k)
     earned = measure.earnings(measure.answers_for(experiment, rows, progress), labels[rows])[0]
     return total(earned, row_weights(score, labels[rows]))

@@ -30,7 +30,7 @@ def duplicates_note(dataset: Dataset) -> str | None:
 def dominance_note(experiment: Experiment) -> str | None:
     """Unscaled, the column with the largest numbers decides who is near."""
     features = experiment.dataset.features
-    if experiment.settings.scale != "none" or len(features) < 2:
+    if experiment.settings.scale != "none" or experiment.settings.learn != "none" or len(features) < 2:
         return None
     spread = np.bincount(
         experiment.encoder.feature_of_column, experiment.points(thinned(experiment.train, 1000)).var(axis=0)

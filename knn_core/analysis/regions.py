@@ -60,7 +60,7 @@ def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box
     train, test = experiment.split
     if kind == COMPONENTS:
         dataset, kept = principal_components(experiment)
-        settings, axes = replace(settings, scale="none"), tuple(range(len(dataset.features)))
+        settings, axes = replace(settings, scale="none", learn="none"), tuple(range(len(dataset.features)))
     elif kind == PAIR and len(dataset.features) > len(axes):
         dataset, axes = dataset.only_features(axes), tuple(range(len(axes)))
     drawn_share = min(MAX_POINTS / len(dataset), 1)
@@ -76,10 +76,10 @@ def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box
 
 
 def regions(view: View, k: int, shade: bool = False, size: int = SIZE, progress: Progress = None) -> Regions:
-    experiment = view.experiment
+    experiment, settings = view.experiment, view.experiment.settings
     left, right, bottom, top = view.box
     corner, far_right, far_up = view.points_at(np.array([[left, bottom], [right, bottom], [left, top]]))
-    if experiment.settings.metric == "cosine" or experiment.settings.scale == "whiten":
+    if settings.metric == "cosine" or settings.scale == "whiten" or settings.learn == "map":
         size //= 1 + len(corner) // 24  # such a slice cannot be folded, so each pixel costs all its features
         size = max(size, 96)
     across, up = (far_right - corner) / size, (far_up - corner) / size

@@ -1,31 +1,151 @@
-"""Choose the settings besides K by cross-validation."""
+"""Choose the scaling, metric, learned distance, weights, cut-off and K, on the training rows alone."""
 
-from dataclasses import replace
-from itertools import product
+from dataclasses import dataclass, replace
 
-from knn_core.analysis.measures import Measure, default_score
-from knn_core.analysis.validation import CrossValidation, validate
-from knn_core.ballots import WEIGHTS
+import numpy as np
+
+from knn_core.analysis.measures import SCORES, default_score
+from knn_core.analysis.trials import Bench, Trial, plainest
 from knn_core.dataset import Dataset
-from knn_core.experiment import split_rows
-from knn_core.features import SCALES
+from knn_core.errors import quoted
+from knn_core.experiment import Experiment, split_rows
 from knn_core.parallel import Progress, part_of
 from knn_core.planning.choice import planned
-from knn_core.settings import MAX_K, Settings
+from knn_core.settings import DECLARED, MAX_K, Settings
+from knn_core.splits import SAMPLE_ROWS, sampled, thinned
+from knn_core.tables.load import Data, as_dataset
 
-COMPARED_METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
+_OF_DISTANCE, _OF_VOTE = ("learn", "scale", "metric"), ("cutoff", "weights", "k")
+TUNED = (*_OF_DISTANCE, "p", *_OF_VOTE)
+
+# Scaling, metric and learned distance, the plainest first.
+_SPACES = [
+    ("zscore", "euclidean", "none"),
+    ("zscore", "manhattan", "none"),
+    ("minmax", "euclidean", "none"),
+    ("minmax", "manhattan", "none"),
+    ("none", "euclidean", "none"),
+    ("none", "manhattan", "none"),
+    ("zscore", "cosine", "none"),
+    ("whiten", "euclidean", "none"),
+    ("zscore", "euclidean", "weights"),
+    ("zscore", "euclidean", "map"),
+]
+_FIRST_ROUND_ROWS, _FIRST_ROUND_K = 1500, 40
+_FINALISTS = 3
+_MATTERS = 0.15  # of the largest weight
 
 
-def compare_settings(
-    data: Dataset, settings: Settings, folds: int | str = 5, score: str | None = None, progress: Progress = None
-) -> list[CrossValidation]:
-    """Every scaling, metric and weighting at its best K, best first. Equal scores keep the plainer choice first."""
-    data = planned(data, settings)
-    train, _ = split_rows(data, settings)
-    measure = Measure(score or default_score(data.labels[train]), list(WEIGHTS))
-    spaces = list(product(SCALES if data.numeric else [settings.scale], COMPARED_METRICS))
-    results = []
-    for step, (scale, metric) in enumerate(spaces):
-        tried = replace(settings, k=MAX_K, scale=scale, metric=metric)
-        results += validate(data, tried, train, folds, measure, part_of(progress, step, len(spaces)))
-    return sorted(results, key=lambda result: -round(result.best_score, 12))
+@dataclass(frozen=True)
+class Search:
+    """It owes nothing to the current value of any setting that is tuned."""
+
+    winner: Trial
+    ranking: list[Trial]  # best first
+    dropped: list[Trial]  # after a first round on a sample
+    most_k: int
+    weights: dict[str, float]  # of each feature, largest first and that one 1
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning:
+    settings: Settings
+    score: str
+    before: float
+    after: float
+    changes: list[tuple[str, float]]  # in words, and what each earned; the larger first
+    weights: dict[str, float]
+
+    def __repr__(self) -> str:
+        earned = "".join(f"\n{gain * 100:+.1f} points: {change}" for change, gain in self.changes)
+        return (
+            f"{SCORES[self.score]} on held-out training rows goes from {self.before:.1%} to {self.after:.1%}.{earned}"
+        )
+
+    @property
+    def matter(self) -> list[str]:
+        return [name for name, weight in self.weights.items() if weight >= _MATTERS]
+
+
+def tune(data: Data, settings: Settings | None = None, score: str | None = None, progress: Progress = None) -> Tuning:
+    """The plainest settings that no others clearly beat. The split, seed, ties and balance stay as given."""
+    dataset = as_dataset(data)
+    settings = settings or dataset.origin.settings
+    dataset = planned(dataset, settings)
+    score = score or default_score(dataset.labels[split_rows(dataset, settings)[0]])
+    return outcome(dataset, settings, score, search(dataset, settings, score, progress))
+
+
+def untuned(settings: Settings) -> Settings:
+    return replace(settings, **{name: DECLARED[name].default for name in TUNED})
+
+
+def search(dataset: Dataset, settings: Settings, score: str, progress: Progress = None) -> Search:
+    train, _ = split_rows(dataset, settings)
+    spaces = [
+        replace(untuned(settings), scale=scale, metric=metric, learn=learn)
+        for scale, metric, learn in _SPACES
+        if dataset.numeric or (scale, metric) == ("zscore", "euclidean") or learn != "none"  # flags have no scale
+    ]
+    most_k, dropped, rounds = MAX_K, [], 1 + (len(train) > _FIRST_ROUND_ROWS)
+    if rounds == 2:
+        sample = sampled(train, dataset.strata, _FIRST_ROUND_ROWS)
+        first = _round(Bench(dataset, sample, score, _FIRST_ROUND_K), spaces, part_of(progress, 0, 2))
+        leaders = [first[0], *_ranked(first)[:_FINALISTS]]  # the plainest always goes on
+        most_k = min(10 * max(trial.settings.k for trial in leaders[1:]), MAX_K)
+        spaces = [trial.settings for trial in first if trial in leaders]
+        dropped = _ranked([trial for trial in first if trial not in leaders])
+    final = _round(Bench(dataset, train, score, most_k), spaces, part_of(progress, rounds - 1, rounds))
+    winner = plainest(final)
+    return Search(winner, _ranked(final), dropped, most_k, feature_weights(dataset, winner.settings))
+
+
+def outcome(dataset: Dataset, settings: Settings, score: str, found: Search) -> Tuning:
+    """The way from these settings to the winner's: first to a better vote, then to a better distance."""
+    bench, after = Bench(dataset, split_rows(dataset, settings)[0], score, found.most_k), found.winner
+    before = bench.as_given(settings)
+    of_distance = _changes(settings, after.settings, _OF_DISTANCE)
+    of_vote = _changes(settings, after.settings, _OF_VOTE)
+    changes = [(", ".join(filter(None, [of_distance, of_vote])), after.score - before.score)]
+    if of_distance and of_vote:
+        between = bench.as_given(replace(settings, **{name: getattr(after.settings, name) for name in _OF_VOTE}))
+        if before.score < between.score < after.score:  # otherwise they only help together
+            changes = [(of_distance, after.score - between.score), (of_vote, between.score - before.score)]
+    changes = sorted((change for change in changes if change[0]), key=lambda change: -change[1])
+    return Tuning(after.settings, score, before.score, after.score, changes, found.weights)
+
+
+def feature_weights(dataset: Dataset, settings: Settings) -> dict[str, float]:
+    """How far each feature spreads the training rows under a learned distance."""
+    settings = settings if settings.learn != "none" else replace(settings, scale="zscore", learn="weights")
+    experiment = Experiment(dataset, replace(settings, k=1))
+    variances = experiment.encoder.unmixed(dataset.take(thinned(experiment.train, SAMPLE_ROWS))).var(axis=0)
+    spreads = np.sqrt(np.bincount(experiment.encoder.feature_of_column, variances))
+    spreads /= spreads.max() or 1
+    return {dataset.features[place].name: float(spreads[place]) for place in np.argsort(-spreads, kind="stable")}
+
+
+def _round(bench: Bench, spaces: list[Settings], progress: Progress) -> list[Trial]:
+    return [bench.best(space, part_of(progress, step, len(spaces))) for step, space in enumerate(spaces)]
+
+
+def _ranked(trials: list[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: -round(trial.steady_score, 12))
+
+
+def _changes(old: Settings, new: Settings, names: tuple[str, ...]) -> str:
+    words = {
+        "learn": {"none": "no learned distance", "weights": "a learned weight for each feature"}.get(
+            new.learn, "a learned map of the features"
+        ),
+        "scale": "no scaling" if new.scale == "none" else f"{new.title_of('scale').lower()} scaling",
+        "metric": f"{new.title_of('metric')} distance",
+        "cutoff": f"calling {quoted(new.cutoff.name)} at {new.cutoff.share * 100:g}% of the vote"
+        if new.cutoff
+        else "no cut-off",
+        "weights": {"uniform": "equal votes", "distance": "votes by 1/distance"}.get(
+            new.weights, "votes by 1/distance²"
+        ),
+        "k": f"K = {new.k}",
+    }
+    return ", ".join(words[name] for name in names if getattr(old, name) != getattr(new, name))

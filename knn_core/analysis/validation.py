@@ -58,6 +58,31 @@ class CrossValidation:
         return self.best_k + int(np.append(is_good, False).argmin())
 
 
+@dataclass(frozen=True)
+class HeldOut:
+    """What each training row earned while it was held out."""
+
+    earned: Array  # (rules, k, rows)
+    truth: Ints
+    worths: Floats
+    strata: Ints
+    fold_of: Ints
+    widen: int
+
+    def standard_errors(self, earned: Array) -> Floats:
+        """(k, rows) -> (k,), from how far each fold's rows earn more or less than is usual in their stratum.
+
+        With folds of one size this is the standard deviation of their scores over √folds.
+        """
+        stratum_worths, count = np.maximum(np.bincount(self.strata, self.worths), 1e-300), self.fold_of.max() + 1
+        errors = np.empty(len(earned))
+        for k, line in enumerate(earned):
+            usual = np.bincount(self.strata, line * self.worths) / stratum_worths
+            deviations = np.bincount(self.fold_of, (line - usual[self.strata]) * self.worths)
+            errors[k] = np.sqrt(deviations @ deviations * count / max(count - 1, 1))
+        return self.widen * errors
+
+
 def choose_k(
     data: Data,
     settings: Settings | None = None,
@@ -76,8 +101,12 @@ def choose_k(
     settings = replace(settings or dataset.origin.settings, k=max_k)
     dataset = planned(dataset, settings)
     train, _ = split_rows(dataset, settings)
-    measure = Measure(default_score(dataset.labels[train]) if score is None else score, [settings.weights])
-    return validate(dataset, settings, train, folds, measure, progress, most_rows)[0]
+    measure = Measure(default_score(dataset.labels[train]) if score is None else score, [settings])
+    held = hold_out_in_turn(dataset, settings, train, folds, measure, progress, most_rows)
+    scores = total(held.earned[0], held.worths)
+    best = replace(settings, k=int((scores >= scores.max() - _SAME_SCORE).argmax()) + 1)
+    errors = held.standard_errors(held.earned[0])
+    return CrossValidation(best, measure.score, scores, errors, measure.guessing(held.truth), len(held.truth))
 
 
 def validation_seconds(experiment: Experiment, folds: int | str, most_rows: int) -> float:
@@ -88,7 +117,7 @@ def validation_seconds(experiment: Experiment, folds: int | str, most_rows: int)
     return experiment.seconds(3 * rows, MAX_K, fits=fits_needed(experiment, rows))
 
 
-def validate(
+def hold_out_in_turn(
     dataset: Dataset,
     settings: Settings,
     train: Ints,
@@ -96,8 +125,8 @@ def validate(
     measure: Measure,
     progress: Progress = None,
     most_rows: int | None = None,
-) -> list[CrossValidation]:
-    """A result for each weighting. One search a fold serves them all, and every K up to `settings.k`."""
+) -> HeldOut:
+    """One search a fold serves all the measure's rules, and every K up to `settings.k`."""
     plan = dataset.plan or Plan()
     if plan.most_folds(train) < 2:
         raise KNNLabError("Cross-validation needs at least two training rows, or groups of them, to hold out.")
@@ -120,12 +149,7 @@ def validate(
     worths = worth(fold_of if measure.score == ACCURACY and plan.kind == RANDOM else strata)
     # When rows are ranked across folds, each pair of rows is credited half to one fold and half to the other.
     widen = 2 if measure.score == AUC and len(by_fold) == 1 else 1
-    results = []
-    for weights, lines in zip(measure.weightings, earned, strict=True):
-        scores, errors = total(lines, worths), widen * _standard_errors(lines, worths, strata, fold_of)
-        best = replace(settings, k=int((scores >= scores.max() - _SAME_SCORE).argmax()) + 1, weights=weights)
-        results.append(CrossValidation(best, measure.score, scores, errors, measure.guessing(truth), len(truth)))
-    return results
+    return HeldOut(earned, truth, worths, strata, fold_of, widen)
 
 
 def _fold_count(plan: Plan, train: Ints, folds: int | str) -> int:
@@ -165,17 +189,3 @@ def _mask(places: Ints, count: int) -> Array:
     mask = np.zeros(count, bool)
     mask[places] = True
     return mask
-
-
-def _standard_errors(earned: Array, worths: Floats, strata: Ints, fold_of: Ints) -> Floats:
-    """(k,) from how far each fold's rows earn more or less than is usual in their stratum.
-
-    With folds of one size this is the standard deviation of their scores over √folds.
-    """
-    stratum_worths, count = np.maximum(np.bincount(strata, worths), 1e-300), fold_of.max() + 1
-    errors = np.empty(len(earned))
-    for k, line in enumerate(earned):
-        usual = np.bincount(strata, line * worths) / stratum_worths
-        deviations = np.bincount(fold_of, (line - usual[strata]) * worths)
-        errors[k] = np.sqrt(deviations @ deviations * count / max(count - 1, 1))
-    return errors

@@ -43,9 +43,11 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     evaluate.add_argument(
         "--cv", type=_folds, metavar="FOLDS", help="recommend K by cross-validation: a number, or loo"
     )
-    evaluate.add_argument(
-        "--score", choices=SCORES, type=str.lower, help="what --cv maximizes (default: balanced if a class is rare)"
-    )
+    for command in (evaluate, predict, save):
+        tuned = "choose the scaling, metric, learned distance, weights, cut-off and K on the training rows"
+        command.add_argument("--tune", action="store_true", help=tuned)
+        best = "what --cv and --tune maximize (default: balanced if a class is rare)"
+        command.add_argument("--score", choices=SCORES, type=str.lower, help=best)
     predict.add_argument("new", metavar="NEW", help="the file of rows to label")
     predict.add_argument(
         "-o", "--output", required=True, metavar="OUT.csv", help="or OUT.xlsx, or - for standard output"

@@ -1,6 +1,7 @@
 """The commands. Results go to standard output; notes and progress to standard error."""
 
 import json
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -9,10 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
+from knn_core.analysis.export import as_options
 from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
 from knn_core.analysis.scores import Scores
 from knn_core.analysis.sweep import Sweep, sweep
+from knn_core.analysis.tuning import TUNED, tune
 from knn_core.analysis.validation import choose_k
 from knn_core.cli.output import STANDARD_OUTPUT, Output
 from knn_core.dataset import Dataset
@@ -54,7 +57,8 @@ def inspect_command(arguments: Namespace) -> None:
 
 def evaluate_command(arguments: Namespace) -> None:
     (data, settings), ks = _load(arguments), arguments.k
-    report: dict[str, Any] = {}
+    settings = _tuned(arguments, data, settings)
+    report: dict[str, Any] = {"settings": vars(settings)} if arguments.tune else {}
     if arguments.cv is not None:
         with _progress("Cross-validating") as progress:
             most = ks[-1] if ks and len(ks) > 1 else MAX_K
@@ -104,6 +108,7 @@ def predict_command(arguments: Namespace) -> None:
         raise KNNLabError(f"Predictions are written as CSV or .xlsx, not as {quoted(arguments.output, 200)}.")
     output = Output(arguments.output, (arguments.data, arguments.new, arguments.test))
     data, settings = _load(arguments)
+    settings = _tuned(arguments, data, settings)
     options = {name: getattr(arguments, f"new_{name}") for name in FILE_OPTIONS}
     with _progress("Predicting") as progress:
         result = predict(data, arguments.new, settings, progress, **options)
@@ -119,6 +124,7 @@ def predict_command(arguments: Namespace) -> None:
 def save_command(arguments: Namespace) -> None:
     output, run = Output(arguments.output, (arguments.data, arguments.test)), _run(arguments)
     data = open_run(run)
+    run = replace(run, settings=_tuned(arguments, data, run.settings))
     Experiment(data, run.settings)  # a run that cannot be opened is not worth saving
     output.write(run_bytes(run, data))
     _tell(data.origin.remarks)
@@ -161,6 +167,17 @@ def _run(arguments: Namespace) -> Run:
 def _load(arguments: Namespace) -> tuple[Dataset, Settings]:
     run = _run(arguments)
     return planned(open_run(run), run.settings), run.settings
+
+
+def _tuned(arguments: Namespace, data: Dataset, settings: Settings) -> Settings:
+    if not arguments.tune:
+        return settings
+    if clashes := [f"--{name}" for name in (*TUNED, "cv") if getattr(arguments, name, None) is not None]:
+        raise KNNLabError(f"--tune makes that choice itself, so leave out {' and '.join(clashes)}.")
+    with _progress("Tuning") as progress:
+        tuning = tune(data, settings, arguments.score, progress)
+    print(tuning, f"Tuned: {shlex.join(as_options(tuning.settings.changed()))}", sep="\n", file=sys.stderr)
+    return tuning.settings
 
 
 def _beside(output: Output) -> TextIO:

@@ -6,6 +6,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
+from knn_core.learning import Examples, learn
 from knn_core.lessons.panels import Panel, Sample, as_dataset, panel
 from knn_core.settings import Settings
 from knn_core.tables.synthetic import generate
@@ -93,6 +94,8 @@ class Curse:
     nearest_to_farthest: Floats  # mean ratio over the queries
     histograms: Floats  # share of the distances in each bin
     bins: Floats  # centres, as a share of the mean distance
+    cured: Floats  # the accuracy with learned weights
+    weights: list[Floats]  # those weights, the largest being 1
 
 
 def curse(seed: int) -> Curse:
@@ -101,10 +104,15 @@ def curse(seed: int) -> Curse:
     labels, points = np.arange(600) % 2, random.normal(size=(600, 2 + NOISE_FEATURES[-1]))
     points[:, :2] = points[:, :2] * 0.5 + np.where(labels, 0.7, -0.7)[:, None]
     edges, accuracy, ratios, histograms = np.linspace(0, 2.5, 51), [], [], []
+    cured, learned = [], []
     for extra in NOISE_FEATURES:
         train, test = points[:200, : 2 + extra], points[200:, : 2 + extra]
         accuracy.append(KNNClassifier(5).fit(train, labels[:200]).score(test, labels[200:]))
         distances, _ = KNNClassifier(200).fit(train, labels[:200]).kneighbors(test[:50])
         ratios.append((distances[:, 0] / distances[:, -1]).mean())
         histograms.append(np.histogram(distances / distances.mean(), edges)[0] / distances.size)
-    return Curse(np.array(accuracy), np.array(ratios), np.array(histograms), (edges[1:] + edges[:-1]) / 2)
+        weights = learn("weights", Examples(train, labels[:200]), np.arange(2 + extra), seed)
+        cured.append(KNNClassifier(5).fit(train * weights, labels[:200]).score(test * weights, labels[200:]))
+        learned.append(weights / weights.max())
+    bins = (edges[1:] + edges[:-1]) / 2
+    return Curse(np.array(accuracy), np.array(ratios), np.array(histograms), bins, np.array(cured), learned)

@@ -104,6 +104,7 @@ class Lesson:
     compare: str = declare("metrics", "Compare", choices=titled(nearness.COMPARISONS))
     near: int = declare(9, "Neighbours", span=(1, 15, 1))
     extra: int = declare(50, "Noise features added", choices=_same(*nearness.NOISE_FEATURES))
+    cure: bool = declare(False, "Learn weights")
     trap: str = declare(
         "test",
         "Trap",

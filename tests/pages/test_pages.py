@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlparse
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from knn_core import Settings, choose_k, evaluate, load_table
+from knn_core import Settings, choose_k, evaluate, load_table, tune
 from knn_core.search.index import Index
 from knn_core.tables.load import open_run
 from pages.ui import lab
@@ -20,7 +20,7 @@ from tests.support.files import (
 )
 from tests.support.pages import box, choose, chosen, figures, give, healthy, option_value, picture_of, press, words
 from tests.support.servers import ROOT
-from tests.support.traps import leaky, rare, subjects
+from tests.support.traps import among_noise, leaky, rare, subjects
 
 
 @pytest.mark.parametrize("page", TITLES)
@@ -149,11 +149,10 @@ def test_recommendations_can_be_applied(visit):
 
     click("Use K")
     assert app.slider(key="k").value == choice.best_k
-    click("Find the best")
-    best = app.dataframe[0].value.iloc[0]
-    click("Use the winner")
+    click("Tune")
+    click("Apply")
     assert app.toggle(key="normalize").value
-    assert (app.slider(key="k").value, app.selectbox(key="metric").value) == (best["K"], best["Metric"].lower())
+    assert app.slider(key="k").value == tune("wine").settings.k
 
 
 def test_slow_work_waits_for_its_button(visit, monkeypatch):
@@ -249,7 +248,7 @@ def test_the_cutoff_is_a_setting_like_any_other(visit):
     choose(app.switch_page("pages/evaluate.py"), tab="Curves")
     healthy(app.main.slider[0].set_value(8).run())
     expected = evaluate(data, Settings(25, cutoff=("buyer", 0.08)))
-    assert [int(metric.value) for metric in app.metric] == list(expected.outcomes(0))
+    assert [int(metric.value) for metric in app.metric[3:]] == list(expected.outcomes(0))
     assert "--cutoff buyer=0.08" in choose(app, tab="Take it away").code[1].value
     for page in ("explain", "predict"):
         assert "its cut" in words(app.switch_page(f"pages/{page}.py").run())
@@ -280,3 +279,22 @@ def test_a_test_file_has_its_own_sheet_and_its_rows_are_shown_apart(visit):
     app = give(visit("data", file=workbook(**sheets)), workbook(**sheets), which=1)
     assert "The test file has 20 rows" in words(app)
     assert "The test file has 10 rows" in words(box(app, "Sheet").set_value("C").run())
+
+
+def test_tune_tells_its_story_and_applies_it(visit):
+    app = press(visit("choose_k", file=(content := among_noise())), "Tune")
+    tuning = tune(content)
+    assert [metric.value for metric in app.metric] == [f"{tuning.before:.1%}", f"{tuning.after:.1%}"]
+    assert list(figures(app)["weights"].layout.yaxis.ticktext) == list(tuning.weights)
+    press(app, "Apply")
+    assert chosen(app).settings == tuning.settings
+    assert [metric.value for metric in app.metric] == [f"{tuning.before:.1%}", f"{tuning.after:.1%}"]
+    press(app, "Apply with only the top")
+    assert [feature.name for feature in app.session_state.session.lab.dataset.features] == sorted(tuning.matter)
+
+
+@pytest.mark.parametrize("page", ["playground", "data", "choose_k", "evaluate", "explain", "predict"])
+@pytest.mark.parametrize("learn", ["Weights", "Map"])
+def test_every_page_works_with_a_learned_distance(visit, page, learn):
+    app = visit(page, data="Penguins", learn=learn, view="Slice", point="40,15")
+    assert app.session_state.session.lab.scores.correct == evaluate("penguins", Settings(learn=learn.lower())).correct

@@ -52,3 +52,12 @@ def rare(seed, rows=1000):
     buys = np.arange(rows) % 50 < 3
     points = np.random.default_rng(seed).normal(size=(rows, 3)) + 0.6 * buys[:, None]
     return with_features(points, **{"class": np.where(buys, "buyer", "other")})
+
+
+def among_noise(rows=400, noise=12, seed=0, signal=True):
+    """Two features decide the class, and only together."""
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(rows, 2 + noise)).round(4)
+    labels = values[:, 0] * values[:, 1] > 0 if signal else rng.random(rows) < 0.5
+    lines = [",".join([*map(str, row), "ab"[int(label)]]) for row, label in zip(values, labels, strict=True)]
+    return "\n".join([",".join([*(f"f{at}" for at in range(2 + noise)), "class"]), *lines]).encode()

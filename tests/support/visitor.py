@@ -11,7 +11,7 @@ from websockets.sync.client import connect
 
 
 @contextmanager
-def visiting(server):
+def visiting(server, resuming=None):
     http = requests.Session()
     http.get(f"{server.url}/_stcore/health", timeout=60)
     address = server.url.replace("http", "ws") + "/_stcore/stream"
@@ -19,7 +19,7 @@ def visiting(server):
         http,
         connect(
             address,
-            subprotocols=["streamlit"],
+            subprotocols=["streamlit", *(["none", resuming.session] if resuming else [])],
             max_size=None,
             ping_interval=None,
             open_timeout=120,
@@ -33,7 +33,7 @@ def visiting(server):
 class Visitor:
     def __init__(self, url, http, socket):
         self._url, self._http, self._socket = url, http, socket
-        self._ids, self._states, self._session = {}, {}, None
+        self._ids, self._states, self.session = {}, {}, None
         self.page, self.query, self.errors, self.elements = "", "", [], []
 
     def set(self, label, value):
@@ -51,7 +51,7 @@ class Visitor:
 
     def upload(self, content):
         request = BackMsg()
-        request.file_urls_request.session_id = self._session
+        request.file_urls_request.session_id = self.session
         request.file_urls_request.file_names.append("table.csv")
         self._socket.send(request.SerializeToString())
         while not (message := self._receive(120)).HasField("file_urls_response"):
@@ -90,7 +90,7 @@ class Visitor:
         """The kind of the next element drawn, "finished", or None for any other message."""
         message = self._receive(max(timeout, 0))
         if message.HasField("new_session"):
-            self._session, self.elements = message.new_session.initialize.session_id, []
+            self.session, self.elements = message.new_session.initialize.session_id, []
         if message.HasField("script_finished"):
             return "finished" if message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY else None
         if message.delta.add_block.tab_container.id and "tabs" not in self._ids:

@@ -151,7 +151,7 @@ def prediction_figures(result: OnePrediction, k: int, step: int) -> tuple[Figure
     return plane, Figure([bars], spec, f"{title}: a bar for each row's distance, marked with its class.")
 
 
-def curse_figures(result: Curse, place: int) -> tuple[Figure, Figure]:
+def distances_figure(result: Curse, place: int) -> Figure:
     traces = [
         line(result.bins, result.histograms[0], "no noise", MUTED, "dot", 3),
         line(result.bins, result.histograms[place], f"{NOISE_FEATURES[place]} added", ACCENT, width=4, fill="tozeroy"),
@@ -159,23 +159,33 @@ def curse_figures(result: Curse, place: int) -> tuple[Figure, Figure]:
     spec = layout(
         axis("distance ÷ mean distance"), axis(visible=False), "Distances", FONT, legend=True, hovermode=False
     )
-    bunching = Figure(
-        traces, spec, f"The spread of distances with {NOISE_FEATURES[place]} noise features, against none."
-    )
-    steps = np.arange(len(NOISE_FEATURES))
-    traces = [
-        line(steps, result.accuracy, width=3),
-        dots([place], [result.accuracy[place]], {"color": ACCENT, "size": 22}),
-    ]
-    x, y = (
-        named_axis([str(count) for count in NOISE_FEATURES], "noise features"),
-        axis(tickformat=".0%", range=[0.48, 1.02]),
-    )
-    return bunching, Figure(
-        traces,
-        layout(x, y, "Accuracy", FONT, hovermode=False),
-        f"Accuracy falls from {result.accuracy[0]:.0%} to {result.accuracy[-1]:.0%} as noise features are added.",
-    )
+    return Figure(traces, spec, f"The spread of distances with {NOISE_FEATURES[place]} noise features, against none.")
+
+
+def weights_figure(weights: Floats) -> Figure:
+    """The two useful features, and then the noise."""
+    places, stem = np.arange(len(weights)) + 1, max(len(weights) / 60, 0.8)
+    useful = {
+        "x": [-2 * stem, -0.8 * stem],
+        "y": weights[:2],
+        "width": stem,
+        "name": "useful",
+        "marker": {"color": ACCENT},
+    }
+    noise = {"x": places[:-2], "y": weights[2:], "name": "noise", "marker": {"color": MUTED, "line": {"width": 0}}}
+    x, y = axis("features", showticklabels=False, showgrid=False), axis(tickformat=".0%", range=[0, 1.02])
+    spec = layout(x, y, "Weights", FONT, legend=True, hovermode=False, barmode="overlay")
+    return Figure([{"type": "bar", **bars} for bars in (useful, noise)], spec, "The learned weight of each feature.")
+
+
+def curse_figure(result: Curse, place: int, is_cured: bool) -> Figure:
+    steps, shown = np.arange(len(NOISE_FEATURES)), result.cured if is_cured else result.accuracy
+    traces = [line(steps, result.accuracy, "plain", width=3)]
+    traces += [line(steps, result.cured, "learned", ACCENT, width=4)] * is_cured
+    traces.append(dots([place], [shown[place]], {"color": ACCENT, "size": 22}))
+    x = named_axis([str(count) for count in NOISE_FEATURES], "noise features")
+    spec = layout(x, axis(tickformat=".0%", range=[0.48, 1.02]), "Accuracy", FONT, legend=is_cured, hovermode=False)
+    return Figure(traces, spec, f"Accuracy goes from {shown[0]:.0%} to {shown[-1]:.0%} as noise features are added.")
 
 
 def optimism_figure(result: Optimism) -> Figure:

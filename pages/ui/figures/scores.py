@@ -172,9 +172,11 @@ def bars(names: list[str], values: Floats, title: str, tint: str | list[str] = A
     )
 
 
-def largest_bars(names: list[str], values: Floats, title: str, most: int) -> Figure:
+def largest_bars(names: list[str], values: Floats, title: str, most: int, form: str = ".1%") -> Figure:
     order = np.argsort(-values, kind="stable")[:most]
-    return bars([names[at] for at in order], values[order], title + (f" (top {most})" if len(names) > most else ""))
+    return bars(
+        [names[at] for at in order], values[order], title + (f" (top {most})" if len(names) > most else ""), form=form
+    )
 
 
 def class_bars(names: tuple[str, ...], values: Array, title: str, form: str) -> Figure:

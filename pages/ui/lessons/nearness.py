@@ -6,10 +6,18 @@ from knn_core.analysis.probe import probe
 from knn_core.lessons import nearness, searching
 from knn_core.tables.synthetic import CLASSES
 from pages.ui import controls
-from pages.ui.figures.lessons import curse_figures, panel_figure, prediction_figures, search_figure
+from pages.ui.figures.lessons import (
+    curse_figure,
+    distances_figure,
+    panel_figure,
+    prediction_figures,
+    search_figure,
+    weights_figure,
+)
 from pages.ui.lessons.parts import bar, computed, query_point, side_by_side
 
 _STEPS = ("Measure", "Sort", "Vote")
+_NOTICEABLE = 0.015  # a smaller change of accuracy could vanish when it is rounded
 _METHODS = {"brute": "Brute force", "kd_tree": "KD-tree", "ball_tree": "Ball tree"}
 
 
@@ -78,18 +86,25 @@ def what_near_means() -> str:
 def curse_of_dimensionality() -> str:
     with bar():
         extra = controls.slider("extra", width=500)
+        is_cured = controls.toggle("cure")
     result, place = computed(nearness.curse, 0), nearness.NOISE_FEATURES.index(extra)
-    side_by_side(curse_figures(result, place))
-    ratios, accuracy = result.nearest_to_farthest, result.accuracy
+    first = weights_figure(result.weights[place]) if is_cured else distances_figure(result, place)
+    side_by_side([first, curse_figure(result, place, is_cured)])
+    ratios, accuracy, cured = result.nearest_to_farthest, result.accuracy, result.cured[place]
     if not extra:
         return (
             f"With two useful features the nearest row is only **{ratios[0]:.0%}** as far as the farthest, and "
-            f"accuracy is **{accuracy[0]:.0%}**. Now add noise."
+            f"accuracy is **{cured if is_cured else accuracy[0]:.0%}**. Now add noise."
         )
-    return (
-        f"The nearest row is now **{ratios[place]:.0%}** as far as the farthest (it was {ratios[0]:.0%}), so "
-        f"“nearest” says less: accuracy goes from {accuracy[0]:.0%} to **{accuracy[place]:.0%}**."
-    )
+    if is_cured:
+        faded = f"Learned from the training rows, noise keeps **{result.weights[place][2:].mean():.0%}** of its weight"
+        if cured - accuracy[place] < _NOTICEABLE:
+            return f"{faded}. So little noise did no harm anyway: accuracy is **{cured:.0%}**."
+        return f"{faded}, and accuracy climbs from {accuracy[place]:.0%} back to **{cured:.0%}**."
+    nearer = f"The nearest row is now **{ratios[place]:.0%}** as far as the farthest (it was {ratios[0]:.0%})"
+    if accuracy[0] - accuracy[place] < _NOTICEABLE:
+        return f"{nearer}, but accuracy still holds, at **{accuracy[place]:.0%}**. Add more noise."
+    return f"{nearer}, so “nearest” says less: accuracy falls from {accuracy[0]:.0%} to **{accuracy[place]:.0%}**."
 
 
 def searching_faster() -> str:

@@ -8,12 +8,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from knn_core import Settings, choose_k, load_table
+from knn_core import Settings, choose_k, load_table, tune
 from knn_core.analysis.leave_one_out import left_out_answers
 from knn_core.analysis.measures import Measure
 from knn_core.analysis.projections import informative_pair
 from knn_core.analysis.sweep import evaluate
-from knn_core.analysis.tuning import compare_settings
 from knn_core.ballots import TIES, WEIGHTS
 from knn_core.experiment import Experiment
 from knn_core.splits import folds
@@ -52,7 +51,7 @@ def test_the_leave_one_out_shortcut_equals_refitting(scale, seed):
         8, scale=scale, metric=["euclidean", "manhattan", "chebyshev", "euclidean"][seed], ties=TIES[seed]
     )
     train = np.arange(len(data))
-    measure = Measure("auc" if seed == 3 else "accuracy", list(WEIGHTS))
+    measure = Measure("auc" if seed == 3 else "accuracy", [replace(settings, weights=name) for name in WEIGHTS])
     refits = [
         measure.answers_for(Experiment(data, settings, (np.delete(train, row), train[[row]])), train[[row]])
         for row in train
@@ -69,18 +68,9 @@ def test_changing_the_test_rows_changes_no_recommendation():
     )
 
     def advice(data):
-        ranking = [(entry.settings, entry.scores.tolist()) for entry in compare_settings(data, Settings())]
-        return ranking, choose_k(data, folds="loo").scores.tolist(), informative_pair(Experiment(data, Settings()))
+        return tune(data), choose_k(data, folds="loo").scores.tolist(), informative_pair(Experiment(data, Settings()))
 
     assert advice(PENGUINS) == advice(replace(PENGUINS, values=values))
-
-
-def test_the_ranking_is_sorted_and_each_entry_can_be_repeated():
-    ranking = compare_settings(WINE, Settings())
-    assert len(ranking) == 48
-    assert np.diff([entry.best_score for entry in ranking]).max() < 1e-9
-    for entry in ranking[::9]:
-        np.testing.assert_allclose(choose_k(WINE, entry.settings).scores, entry.scores)
 
 
 @pytest.mark.parametrize("count", [4, "loo"])

@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import signal
 import subprocess
@@ -6,7 +7,7 @@ import sys
 
 import pytest
 
-from knn_core import Settings, choose_k, evaluate, load_table, predict
+from knn_core import Settings, choose_k, evaluate, load_table, predict, tune
 from knn_core.cli import commands, main
 from tests.support.servers import ROOT
 from tests.support.traps import subjects
@@ -167,3 +168,37 @@ def test_standard_output_a_closed_pipe_a_full_disk_and_ctrl_c():
     process.stdin.write(b"1,a\n" * 100_000)  # returns once the command is reading
     process.send_signal(signal.SIGINT)
     assert (process.communicate()[1], process.returncode) == (b"", 130)
+
+
+@pytest.mark.parametrize(
+    ("host", "given", "limits"),
+    [
+        ("127.0.0.1", None, "local"),
+        ("LocalHost", None, "local"),
+        ("::1", None, "local"),
+        ("0.0.0.0", None, "hosted"),
+        ("lab.example", None, "hosted"),
+        ("0.0.0.0", "local", "local"),
+    ],
+)
+def test_serving_a_network_uses_the_hosted_limits(monkeypatch, host, given, limits):
+    started = []
+    monkeypatch.setattr("os.execve", lambda *_: None)
+    monkeypatch.setattr("subprocess.call", lambda _, env: started.append(env["KNN_LAB_LIMITS"]))
+    monkeypatch.setenv("KNN_LAB_LIMITS", given) if given else monkeypatch.delenv("KNN_LAB_LIMITS", raising=False)
+    main(["--host", host])
+    assert started == [limits]
+
+
+def test_tune_scores_once_with_what_python_picks(capsys, tmp_path):
+    settings = tune("wine").settings
+    assert main(["evaluate", "wine", "--tune", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert Settings(**report["settings"]) == settings
+    assert [line["correct"] for line in report["results"]] == [evaluate("wine", settings).correct]
+    assert main(["save", "wine", "--tune", "-o", str(tmp_path / "run.knnlab")]) == 0
+    assert load_table(tmp_path / "run.knnlab").origin.settings == settings
+    assert main(["predict", "wine", "wine", "--tune", "-o", str(tmp_path / "out.csv")]) == 0
+    assert (tmp_path / "out.csv").read_bytes() == predict("wine", "wine", settings).csv()
+    assert main(["evaluate", "wine", "--tune", "--k", "3"]) == 2
+    assert "leave out --k" in capsys.readouterr().err

@@ -85,3 +85,10 @@ def test_the_classic_table_varies_a_little_with_the_shuffle():
 def test_the_same_subject_on_both_sides_flatters(seed):
     mixed, apart = (panel.scores.accuracy for panel in judging.same_subject(6, seed))
     assert mixed > 0.88 > 0.68 > apart
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_learned_weights_fade_the_noise_and_bring_the_accuracy_back(seed):
+    result, place = nearness.curse(seed), nearness.NOISE_FEATURES.index(50)
+    assert result.weights[place][2:].mean() < 0.15 * result.weights[place][:2].min()
+    assert result.cured[place] > max(result.accuracy[place] + 0.05, 0.9)

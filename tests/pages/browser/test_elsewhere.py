@@ -94,3 +94,22 @@ def test_in_firefox(tmp_path):
         call("browsingContext.reload", context=tab, wait="complete")
         wait_for(FOUND)
         assert value("document.querySelectorAll('.st-key-chart-regions image').length")["value"] == 1
+
+
+def test_a_second_visit_fetches_next_to_nothing(visit):
+    page = visit().context.new_page()
+    page.goto(page.context.pages[0].url)
+    settle(page)
+    fetched = page.evaluate("performance.getEntries().map((entry) => [entry.name, entry.transferSize ?? 0])")
+    assert any("plotly.min.js" in name for name, _ in fetched)
+    assert sum(size for _, size in fetched) < 100_000
+    assert page.locator(".st-key-chart-regions image").count() == 1
+
+
+def test_a_failed_fetch_of_the_charts_is_tried_again(browser, server):
+    page = browser.new_context(**LAPTOP).new_page()
+    page.route("**/plotly.min.js*", lambda route: route.abort(), times=2)
+    page.goto(server.url)
+    settle(page)
+    assert page.locator(".st-key-chart-regions image").count() == 1
+    page.context.close()

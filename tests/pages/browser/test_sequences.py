@@ -167,12 +167,12 @@ def test_a_slow_rerun_withdraws_the_old_results_and_can_be_stopped(visit, tmp_pa
     settle(page)
     assert not page.get_by_test_id("stProgress").count()
     choose(page, "Metric", "Euclidean")
-    page.get_by_role("button", name="Find the best settings").click()
+    page.get_by_role("button", name="Tune").click()
     page.get_by_test_id("stProgress").wait_for()
     page.get_by_role("button", name="Stop").click()
     page.get_by_test_id("stProgress").wait_for(state="detached")
     settle(page)
-    assert page.get_by_role("button", name="Find the best settings").is_visible()
+    assert page.get_by_role("button", name="Tune").is_visible()
 
 
 def test_one_point_of_each_class_gets_a_hint(visit):

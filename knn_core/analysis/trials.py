@@ -1,0 +1,96 @@
+"""Try ways of measuring distance on held-out training rows, and pick the plainest that none clearly beats."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_core.analysis.measures import BALANCED, Measure
+from knn_core.analysis.validation import hold_out_in_turn
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset
+from knn_core.experiment import rare_class
+from knn_core.parallel import Progress
+from knn_core.settings import Cutoff, Settings
+from knn_core.splits import SAMPLE_ROWS, Plan
+
+_FOLDS = 5
+_BLUR = 0.3  # in the logarithm of K
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    settings: Settings
+    score: float
+    credits: Floats  # (rows,) each row's part of the score, blurred over the nearest Ks
+
+    @property
+    def steady_score(self) -> float:
+        """What picks go by, since the score of a single K owes more to luck."""
+        return float(self.credits.sum())
+
+    def clearly_beats(self, other: "Trial", errors: float) -> bool:
+        """By a row more than so many standard errors of the difference."""
+        leads = self.credits - other.credits
+        return bool(leads.sum() > errors * leads.std() * np.sqrt(len(leads)) + 1 / len(leads))
+
+
+def plainest(trials: Sequence[Trial], errors: float = 1) -> Trial:
+    """`trials` are of the same rows, and plainer ones come first."""
+    best = max(trials, key=lambda trial: trial.steady_score)
+    return next(trial for trial in trials if not best.clearly_beats(trial, errors))
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Rows on which all trials meet the same folds."""
+
+    dataset: Dataset
+    rows: Ints
+    score: str
+    most_k: int
+
+    def best(self, space: Settings, progress: Progress = None) -> Trial:
+        """These settings with the weights, the cut-off and the K that suit them."""
+        rules = [
+            replace(space, k=self.most_k, weights=weights, cutoff=cutoff)
+            for cutoff in self._cutoffs()
+            for weights in ("uniform", "distance", "squared")
+        ]
+        trials = []
+        for rule, (earned, worths) in zip(rules, self._earnings(rules, progress), strict=True):
+            blur = _blur(len(earned))
+            line = int((blur @ (earned @ worths)).round(12).argmax())
+            rule = rule if line else replace(rule, weights="uniform")  # one neighbour has all the weight anyway
+            credits = (blur[line] @ earned) * worths
+            trials.append(Trial(replace(rule, k=line + 1), float(earned[line] @ worths), credits))
+        return plainest(trials, errors=2 if rules[-1].cutoff else 1)  # a cut-off has a price in false alarms
+
+    def as_given(self, settings: Settings, progress: Progress = None) -> Trial:
+        ((earned, worths),) = self._earnings([settings], progress)
+        return Trial(settings, float(earned[-1] @ worths), earned[-1] * worths)
+
+    def _earnings(self, rules: list[Settings], progress: Progress) -> list[tuple[Floats, Floats]]:
+        folds = min(_FOLDS, (self.dataset.plan or Plan()).most_folds(self.rows))
+        measure = Measure(self.score, rules)
+        held = hold_out_in_turn(self.dataset, rules[0], self.rows, folds, measure, progress, SAMPLE_ROWS)
+        return [(earned, held.worths) for earned in held.earned]
+
+    def _cutoffs(self) -> list[Cutoff | None]:
+        """From none down to the rare class's own share of the rows, where balanced accuracy should peak."""
+        labels = self.dataset.labels[self.rows]
+        if self.score != BALANCED or (rare := rare_class(labels)) is None:
+            return [None]
+        sizes = np.bincount(labels)
+        least = sizes[rare] / (sizes[rare] + sizes.max())
+        return [
+            None,
+            *(Cutoff(self.dataset.classes[rare], float(f"{share:.2g}")) for share in np.geomspace(0.5, least, 4)[1:]),
+        ]
+
+
+def _blur(count: int) -> Floats:
+    """(k, k): each line is a bell curve around one K, with a spike at that K itself."""
+    logs = np.log(np.arange(2, count + 2))
+    bells = np.exp(-0.5 * ((logs[:, None] - logs) / _BLUR) ** 2) / np.exp(logs)
+    return 0.75 * bells / bells.sum(axis=1, keepdims=True) + 0.25 * np.eye(count)

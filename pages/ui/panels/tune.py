@@ -1,0 +1,82 @@
+"""Tune: the button, the short story of what it found, and the clicks that apply it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from knn_core.analysis.measures import SCORES
+from knn_core.analysis.tuning import TUNED, Search, Tuning, outcome, search, untuned
+from knn_core.errors import counted
+from knn_core.settings import DECLARED
+from pages.ui import controls
+from pages.ui.browser.chart import chart
+from pages.ui.choices import DRAWING
+from pages.ui.figures.scores import largest_bars
+from pages.ui.lab import EVERY_SETTING, Lab
+from pages.ui.text import literal
+
+_UNTUNED = [name for name in EVERY_SETTING if name not in TUNED]
+
+
+def draw(lab: Lab, score: str) -> None:
+    st.subheader("Tune everything", anchor=False)
+    now = lab.settings
+    found = lab.on_request(("tune", score), "Tune", math.inf, lambda p: search(lab.dataset, now, score, p), _UNTUNED)
+    if not found:
+        st.caption("Learns which features matter, and picks the scaling, metric, weights and K on the training rows.")
+        return
+    is_in_use = found.winner.settings == replace(now, p=DECLARED["p"].default)
+    start = untuned(now) if is_in_use else now
+    tuning = lab.get(("tuned", score), "Comparing", lambda _: outcome(lab.dataset, start, score, found), EVERY_SETTING)
+    story, picture = st.columns(2, gap="medium")
+    with story:
+        _tell(tuning, "With the defaults" if is_in_use else "Now")
+        _offer(lab, tuning, is_in_use)
+    with picture:
+        title = "Weight of each feature" + (", if learned" if tuning.settings.learn == "none" else "")
+        chart(largest_bars(list(tuning.weights), np.array(list(tuning.weights.values())), title, 15, ".0%"), "weights")
+    _rank(found, score)
+
+
+def _tell(tuning: Tuning, before: str) -> None:
+    with st.container(horizontal=True, gap="large"):
+        st.metric(before, f"{tuning.before:.1%}", width="content")
+        st.metric("Tuned", f"{tuning.after:.1%}", width="content")
+    lines = [f"- **{gain * 100:+.1f}** from {literal(change)}" for change, gain in tuning.changes]
+    st.markdown("\n".join(lines) or "Nothing else does clearly better.")
+    st.caption(
+        f"{SCORES[tuning.score]} on held-out training rows. The best of many tries looks "
+        "a little too good; Evaluate has the test."
+    )
+
+
+def _offer(lab: Lab, tuning: Tuning, is_in_use: bool) -> None:
+    tuned = lab.state.with_settings(tuning.settings)
+    chosen = {name: tuned.get(name) for name in (*TUNED, "normalize")}
+    needless = tuple(name for name in tuning.weights if name not in tuning.matter)
+    with st.container(horizontal=True):
+        controls.action("In use" if is_in_use else "Apply", chosen, type="primary", disabled=is_in_use)
+        if needless and tuning.matter and lab.state.data != DRAWING:
+            reading = lab.state.table.reading
+            fewer = {
+                "drop": (*reading.drop, *needless),
+                "keep": tuple(name for name in reading.keep if name not in needless),
+                "features": reading.features and tuple(tuning.matter),
+            }
+            label = f"Apply with only the top {counted(len(tuning.matter), 'feature')}"
+            controls.action(label, chosen | fewer, help="Leaves the others out. The Data page can put them back.")
+
+
+def _rank(found: Search, score: str) -> None:
+    lines = [
+        {
+            **{DECLARED[name].title: trial.settings.title_of(name) for name in TUNED if name != "p"},
+            SCORES[score]: f"{trial.score:.1%}",
+            "Tried on": "a sample" if trial in found.dropped else "all training rows",
+        }
+        for trial in (*found.ranking, *found.dropped)
+    ]
+    with st.expander("Everything that was tried"):
+        st.dataframe(lines, hide_index=True, alt="Settings ranked by cross-validated score")
