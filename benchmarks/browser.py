@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.datasets import measurements_csv
 from benchmarks.timing import ms, ratio, row, table
-from tests.support.browsing import LAPTOP, chromium, settle, slider, upload
+from tests.support.browsing import LAPTOP, chromium, settle, slider, upload, wait_until_live
 from tests.support.servers import ROOT, serve, streamlit_command
 
 # The baseline starts outside the checkout, or it would pick up this project's Streamlit settings.
@@ -83,8 +83,9 @@ def main():
                 settle(page)
             visits = [[second_visit(page) for page in pages] for _ in range(7)]
             report("Second visit to first picture", *zip(*visits, strict=True))
+            wait_until_live(pages[0])
             k_moves = list(zip(*([press(page, slider(page, "K")) for page in pages] for _ in range(15)), strict=True))
-            report("K key press to redrawn regions, new K", *k_moves)
+            report("K key press to redrawn regions", *k_moves)
             splits, toggles = [], []
             for _ in range(7):
                 splits.append([press(page, slider(page, "Training share"), "ArrowLeft") for page in pages])

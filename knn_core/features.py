@@ -54,6 +54,12 @@ class Encoder:
     def width(self) -> int:
         return len(self.feature_of_column)
 
+    def column_names(self, features: Sequence[Feature]) -> list[str]:
+        names = [features[place].name for place in self.numeric.tolist()]
+        for place, seen in self.flags.items():
+            names += [f"{features[place].name} = {(features[place].categories or ('',))[code]}" for code in seen]
+        return names
+
     def filled(self, values: Floats) -> Floats:
         return np.where(np.isnan(values), self.fills, values)
 

@@ -22,7 +22,7 @@ _MOST_ROWS = 5000
 _ASKING, _BATCH = 128, 384  # in each step, so many rows pick among so many
 _STEPS = 60
 _HOPELESS = 0.05  # added to a row's chance, so that a mislabelled one cannot bend the distance
-_WEIGHT_RATE, _MAP_RATE = 0.12, 0.03
+_WEIGHT_RATE, _MAP_RATE, _PLANE_RATE = 0.12, 0.03, 0.2
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def learn(kind: str, rows: Examples, feature_of_column: Ints, seed: int) -> Floa
         if kind == "weights":
             return weights / size
         start = weights[:, None] * _main_directions(examples.points * weights)
-        return start @ improved_map(examples.through(start), np.eye(start.shape[1]), seed) / size
+        return start @ _map(examples.through(start), np.eye(start.shape[1]), _MAP_RATE, seed) / size
 
 
 def learn_plane(rows: Examples, start_from: Callable[[Examples], Floats], seed: int) -> Floats:
@@ -65,7 +65,7 @@ def learn_plane(rows: Examples, start_from: Callable[[Examples], Floats], seed: 
         examples, size = _prepared(rows, seed)
         basis = _main_directions(examples.points)
         examples = examples.through(basis)
-        return basis @ improved_map(examples, start_from(examples), seed) / size
+        return basis @ _map(examples, start_from(examples), _PLANE_RATE, seed) / size
 
 
 def loss_and_slope(batch: Examples, stretch: Floats) -> tuple[float, Floats]:
@@ -88,13 +88,13 @@ def loss_and_slope(batch: Examples, stretch: Floats) -> tuple[float, Floats]:
     return -float(np.log(chances + _HOPELESS).mean()), 2 * slope
 
 
-def improved_map(examples: Examples, start: Floats, seed: int) -> Floats:
+def _map(examples: Examples, start: Floats, rate: float, seed: int) -> Floats:
     def slope(batch: Examples, linear_map: Floats) -> Floats:
         return loss_and_slope(batch, linear_map)[1] + (linear_map - start) / len(
             examples
         )  # few rows may not move it far
 
-    return _descend(slope, start, _MAP_RATE, examples, seed)
+    return _descend(slope, start, rate, examples, seed)
 
 
 def _agreement(first: Array, second: Array) -> Array:

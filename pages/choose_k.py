@@ -8,7 +8,7 @@ from pages.ui import controls
 from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import validation_figure
 from pages.ui.navigation import current_lab
-from pages.ui.panels import notices, tune
+from pages.ui.panels import curves, notices, tune
 
 lab = current_lab()
 notices.draw(lab)
@@ -39,7 +39,12 @@ with st.container():
             )
         elif peek:
             test = lab.sweep.curve(score)
-        chart(validation_figure(result, lab.k, test, lab.tie_notes), "validation", "clamp(280px, 48vh, 600px)")
+        chart(
+            validation_figure(result, lab.k, test, lab.tie_notes),
+            "validation",
+            "clamp(280px, 48vh, 600px)",
+            curves.pick_k,
+        )
         with st.container(horizontal=True, vertical_alignment="center"):
             scored = f"Scored on {result.rows:,} of the training rows. " * (result.rows < len(lab.experiment.train))
             st.caption(f"{scored}The band is ± one standard error. The test rows play no part in the choice.")

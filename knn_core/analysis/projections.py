@@ -2,18 +2,33 @@
 
 from dataclasses import replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
+from knn_core.analysis.linear import class_shapes
+from knn_core.analysis.measures import default_score
+from knn_core.analysis.trials import Bench
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset, Feature
 from knn_core.experiment import Experiment
 from knn_core.features import Encoder
-from knn_core.splits import thinned
+from knn_core.learning import Examples, learn_plane, stretched
+from knn_core.settings import Settings
+from knn_core.splits import Plan, sampled, thinned
 
 _SHORTLIST = 5
-_ROWS_TRIED = 600
+_ROWS_TRIED, _ROWS_COMPARED = 600, 1500
+_ARROWS = 8
+
+
+class Arrow(NamedTuple):
+    """How far a row moves on a plane when a feature grows by its standard deviation."""
+
+    name: str
+    across: float
+    up: float
 
 
 def ranked_features(experiment: Experiment) -> list[int]:
@@ -40,6 +55,46 @@ def informative_pair(experiment: Experiment) -> tuple[int, ...]:
     return tuple(sorted(pairs[int(np.argmax(accuracies)) if max(accuracies) > accuracies[0] + margin else 0]))
 
 
+def pair_falls_short(dataset: Dataset, train: Ints, pair: tuple[int, ...]) -> bool:
+    """Whether a model of these features trails the full one by over ten points on held-out training rows."""
+    rows = sampled(train, dataset.strata, _ROWS_COMPARED)
+    if len(pair) == len(dataset.features) or (dataset.plan or Plan()).most_folds(rows) < 5:
+        return False
+    score = default_score(dataset.labels[rows])
+    full, flat = (Bench(data, rows, score, 5).as_given(Settings()) for data in (dataset, dataset.only_features(pair)))
+    return full.score - flat.score > 0.1
+
+
+def learned_plane(experiment: Experiment) -> tuple[Dataset, list[Arrow]]:
+    """The rows on the plane that best keeps the classes apart, and the way that the main features push them."""
+    examples, encoder, dataset = experiment.examples(), experiment.encoder, experiment.dataset
+    plane = learn_plane(examples, _discriminant_axes, experiment.settings.seed)
+    values = stretched(encoder.scaled(dataset.values), plane)
+    values -= values[experiment.train].mean(axis=0)
+    features = tuple(Feature(f"learned axis {number + 1}") for number in range(values.shape[1]))
+    pushes = np.pad(plane * examples.points.std(axis=0)[:, None], [(0, 0), (0, 2 - values.shape[1])])
+    strongest = np.argsort(-np.hypot(*pushes.T), kind="stable")[:_ARROWS].tolist()
+    names = encoder.column_names(dataset.features)
+    arrows = [Arrow(names[at], *pushes[at].tolist()) for at in strongest if pushes[at].any()]
+    return replace(dataset, features=features, values=np.asfortranarray(values)), arrows
+
+
+def _discriminant_axes(examples: Examples) -> Floats:
+    """The two directions along which the classes' centres lie farthest apart for their spread."""
+    shares, centres, covariance = class_shapes(examples.points, examples.targets)
+    variances, directions = np.linalg.eigh(covariance)
+    whitening = directions / np.sqrt(variances)
+    apart = np.sqrt(shares)[:, None] * centres @ whitening
+    # Two classes have only one such direction; the small addition makes the widest one the second.
+    _, axes = np.linalg.eigh(apart.T @ apart + np.diag(1e-3 * variances / variances.max()))
+    return _facing_forward(whitening @ axes[:, :-3:-1])
+
+
+def _facing_forward(directions: Floats) -> Floats:
+    """A direction's sign is arbitrary, so fix it, or the picture would flip at random."""
+    return directions * np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])])
+
+
 def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
     """The rows along the two directions in which the scaled training rows vary most, and the variance kept."""
     points = experiment.points(experiment.train)
@@ -52,9 +107,8 @@ def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
     else:
         variances, directions = np.linalg.eigh(points.T @ points)
         directions = directions[:, :-3:-1]
-    directions *= np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])])
-    # einsum gives equal rows exactly equal results, which keeps their ties.
-    values = np.einsum("ij,jk->ki", experiment.points(np.arange(len(experiment.dataset))) - centre, directions).T
+    centred = experiment.points(np.arange(len(experiment.dataset))) - centre
+    values = np.asfortranarray(stretched(centred, _facing_forward(directions)))
     features = tuple(Feature(f"principal component {number + 1}") for number in range(values.shape[1]))
     kept = float(variances[-2:].sum() / variances.sum()) if variances.sum() > 0 else 1.0
     return replace(experiment.dataset, features=features, values=values), kept

@@ -1,10 +1,11 @@
 """Decision regions: which class the model gives to every point of a plane."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.projections import principal_components
+from knn_core.analysis.projections import Arrow, learned_plane, principal_components
 from knn_core.arrays import Floats, Ints
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
@@ -12,7 +13,8 @@ from knn_core.raster.painter import paint
 from knn_core.raster.plane import Plane
 from knn_core.splits import SAMPLE_ROWS, sampled, thinned
 
-PAIR, SLICE, COMPONENTS = "pair", "slice", "components"
+PAIR, SLICE, COMPONENTS, LEARNED = "pair", "slice", "components", "learned"
+PROJECTIONS = (COMPONENTS, LEARNED)  # their axes are no features
 SIZE = 512
 MAX_POINTS = 1500
 
@@ -30,6 +32,7 @@ class View:
     train: Ints  # the rows drawn, as places among the training rows
     test: Ints  # and among the test rows
     variance_kept: float | None = None
+    arrows: Sequence[Arrow] = ()
 
     @property
     def titles(self) -> tuple[str, str]:
@@ -55,11 +58,15 @@ class Regions:
 
 
 def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box | None = None) -> View:
-    """A model of these two features, a slice of the full model along them, or a model of two components."""
+    """A model of these two features, a slice of the full model along them, or a model of a projection."""
     dataset, settings, kept = experiment.dataset, experiment.settings, None
     train, test = experiment.split
+    arrows: list[Arrow] = []
     if kind == COMPONENTS:
         dataset, kept = principal_components(experiment)
+    elif kind == LEARNED:
+        dataset, arrows = learned_plane(experiment)
+    if kind in PROJECTIONS:
         settings, axes = replace(settings, scale="none", learn="none"), tuple(range(len(dataset.features)))
     elif kind == PAIR and len(dataset.features) > len(axes):
         dataset, axes = dataset.only_features(axes), tuple(range(len(axes)))
@@ -72,7 +79,7 @@ def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box
     for side, place in enumerate(axes):
         spots[:, side] = np.nan_to_num(dataset.values[:, place], nan=experiment.encoder.fills[place])
     train, test = (thinned(np.arange(len(rows)), count) for rows, count in zip((train, test), counts, strict=True))
-    return View(experiment, axes, spots, box or _box_around(spots), train, test, kept)
+    return View(experiment, axes, spots, box or _box_around(spots, 0.09 if arrows else 0.05), train, test, kept, arrows)
 
 
 def regions(view: View, k: int, shade: bool = False, size: int = SIZE, progress: Progress = None) -> Regions:
@@ -89,8 +96,8 @@ def regions(view: View, k: int, shade: bool = False, size: int = SIZE, progress:
     return Regions(experiment.class_numbers(winners), shares)
 
 
-def _box_around(spots: Floats) -> Box:
+def _box_around(spots: Floats, margin_share: float) -> Box:
     low, high = spots.min(axis=0), spots.max(axis=0)
-    margin = np.where(high > low, 0.05 * (high - low), np.maximum(np.abs(low) * 0.05, 0.5))
+    margin = np.where(high > low, margin_share * (high - low), np.maximum(np.abs(low) * 0.05, 0.5))
     (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
     return left, right, bottom, top

@@ -119,6 +119,10 @@ class Classic:
     total: int
 
 
+def classic_command(seed: int) -> str:
+    return f"knn-lab evaluate banknote --k 1-{CLASSIC_K} --ties first_seen --seed {seed}"
+
+
 def classic_experiment() -> Classic:
     """BankNote, 70/30, z-score, with the classic exercise's tie rule."""
     dataset = load_table("banknote")

@@ -1,9 +1,12 @@
 """Lessons on what makes a row near: one prediction, scaling, metrics, weights, ties and many dimensions."""
 
+import inspect
+import textwrap
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_core import textbook
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
 from knn_core.learning import Examples, learn
@@ -33,6 +36,12 @@ def one_prediction(k: int, query: tuple[float, float], seed: int) -> OnePredicti
     model = KNNClassifier(k).fit(points, labels)
     tally, winner = model.predict_proba([query])[0] * k, int(model.predict([query])[0])
     return OnePrediction(points, labels, query, distances[0][np.argsort(order[0])], order[0], tally, winner)
+
+
+def textbook_lines(step: int) -> str:
+    """The lines of textbook.py that measure, sort or vote."""
+    search, vote = (inspect.getsourcelines(function)[0][2:] for function in (textbook.nearest_rows, textbook.predict))
+    return textwrap.dedent("".join((search[:1], search[1:], vote[:2])[step])).rstrip()
 
 
 def scaling(unit: str, seed: int) -> list[Panel]:

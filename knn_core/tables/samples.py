@@ -19,6 +19,15 @@ BUNDLED = {
 SAMPLES = BUNDLED | {name: "XOR" if name == "xor" else name.title() for name in SHAPES}
 """Name in code -> title on the page."""
 
+ABOUT = {
+    "banknote": "Genuine and forged banknotes, from four measures of their photos.",
+    "iris": "Three species of iris, from the size of their flowers.",
+    "wine": "Wines of three grape varieties, from their chemistry.",
+    "breast_cancer": "Benign and malignant tumours, from the shape of their cells.",
+    "digits": "Handwritten digits of 8 × 8 pixels.",
+    "penguins": "Three species of penguin, from their bodies and islands.",
+} | dict.fromkeys(SHAPES, "Generated points of two classes.")
+
 
 def bundled_file(name: str) -> Path:
     return APP_FOLDER / "data" / f"{name}.csv"

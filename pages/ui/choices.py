@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from knn_core.analysis.measures import SCORES
-from knn_core.analysis.regions import COMPONENTS, PAIR, SLICE
+from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, SLICE
 from knn_core.analysis.validation import LEAVE_ONE_OUT
 from knn_core.lessons import judging, nearness
 from knn_core.settings import DECLARED, Settings, declarations, declare, titled
@@ -63,11 +63,14 @@ class Table:
     new_encoding: str | None = None
     new_sheet: str | None = None
     view: str | None = declare(
-        None, "Picture", choices={PAIR: "Two features", SLICE: "Slice", COMPONENTS: "Components"}
+        None,
+        "Picture",
+        choices={PAIR: "Two features", SLICE: "Slice", COMPONENTS: "Components", LEARNED: "Learned plane"},
     )
     x: str | None = None
     y: str | None = None
     point: tuple[float, float] | None = None
+    revealed: bool = False
     zoom: tuple[float, float, float, float] | None = None
     row: int | None = None  # the one explained, by its number in the file
     cell: tuple[int, int] | None = None  # of the confusion table
@@ -81,6 +84,7 @@ class Display:
     """Choices about the pages that hold for any table."""
 
     shade: bool = declare(False, "Shade by vote share")
+    quiz: bool = declare(False, "Hide the answer", "The regions and the vote wait until you reveal them.")
     tab: str = declare(TABS[0], choices=_same(*TABS))
     folds: int | str = declare(5, "Folds", choices={5: "5 folds", 10: "10 folds", LEAVE_ONE_OUT: "Leave one out"})
     peek: bool = declare(
@@ -220,6 +224,7 @@ _RESETS = {
     "new_file": tuple(f"new_{option}" for option in FILE_OPTIONS),
     **dict.fromkeys(("sheet", "separator", "header", "encoding"), _OF_THE_COLUMNS),
     **dict.fromkeys(("decimal", "view", "x", "y"), _ON_THE_PLANE),
+    **dict.fromkeys(("point", "quiz"), ("revealed",)),
     "keep_case": ("cutoff", "cell", "curve"),
     "label": _OF_THE_LABEL,
     "split": ("by",),

@@ -75,7 +75,7 @@ def tabs(name: str) -> tuple[Any, DeltaGenerator]:
     """The chosen tab and its container. The others are not drawn."""
     titles, value = DECLARATIONS[name].choices or {}, state.current().get(name)
     values = {title: option for option, title in titles.items()}
-    bound = state.control(name, titles[value], lambda title: state.change(**{name: values[title]}))
+    bound = state.control(name, titles[value], lambda title: state.change(**{name: values.get(title, value)}))
     return value, st.tabs(list(values), default=titles[value], **bound)[list(titles).index(value)]
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from knn_core.analysis import regions
 from knn_core.analysis.measures import default_score
 from knn_core.analysis.predict import Predictor
-from knn_core.analysis.projections import informative_pair
+from knn_core.analysis.projections import informative_pair, pair_falls_short
 from knn_core.analysis.scores import Scores
 from knn_core.analysis.sweep import Sweep, sweep, tie_notes, training_curve
 from knn_core.analysis.validation import LEAVE_ONE_OUT, CrossValidation, choose_k, validation_seconds
@@ -199,6 +199,16 @@ class Lab:
         if not self.dataset.numeric:
             return ()
         return self.get(("axes",), "Choosing features to plot", lambda _: informative_pair(self.experiment), THE_SPLIT)
+
+    @property
+    def needs_a_plane(self) -> bool:
+        """Whether no two features make a fair picture. It is settled once for a split, so the picture does not flip."""
+        return not (pair := self.best_axes) or self.get(
+            ("plane",),
+            "Choosing the picture",
+            lambda _: pair_falls_short(self.dataset, self.experiment.train, pair),
+            THE_SPLIT,
+        )
 
     @property
     def predictor(self) -> Predictor:

@@ -52,6 +52,12 @@ def settle(page, timeout=90):
     page.wait_for_function(_SETTLED, timeout=timeout * 1000, polling=25)
 
 
+def wait_until_live(page):
+    """Until the browser holds every K."""
+    page.wait_for_function("document.body.dataset.liveK == knnLive.data.mostK", timeout=120_000)
+    settle(page)
+
+
 def slider(page, label):
     return page.locator(f'input[type=range][aria-label="{label}"]')
 

@@ -93,7 +93,7 @@ class Visitor:
             self.session, self.elements = message.new_session.initialize.session_id, []
         if message.HasField("script_finished"):
             return "finished" if message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY else None
-        if message.delta.add_block.tab_container.id and "tabs" not in self._ids:
+        if message.delta.add_block.tab_container.id:
             self._ids["tabs"] = message.delta.add_block.tab_container.id
         if kind := message.delta.new_element.WhichOneof("type"):
             element = getattr(message.delta.new_element, kind)

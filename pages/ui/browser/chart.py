@@ -17,6 +17,12 @@ def _component() -> Callable[..., object]:
     return st.components.v2.component("knn_chart", html=html, js=script("chart.js"), isolate_styles=False)
 
 
+def changing_part(figure: Figure) -> dict[str, object]:
+    """What the browser needs to turn a chart of another K into this one."""
+    traces = [to_json(trace) for trace in figure.traces[figure.steady :]]
+    return {"steady": figure.steady, "traces": traces, "layout": to_json(figure.layout), "alt": figure.alt}
+
+
 def chart(
     figure: Figure,
     key: str,
@@ -31,7 +37,7 @@ def chart(
     key = f"chart-{key}"
 
     def hear() -> None:
-        match state.value_of(key).get("news"):
+        match (state.value_of(key) or {}).get("news"):
             case {"tap": [x, y]} if on_tap:
                 on_tap(float(x), float(y))
             case {"zoom": box} if on_zoom:

@@ -8,6 +8,7 @@ import base64
 import colorsys
 import io
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,6 +51,7 @@ _SYMBOLS = (
     "triangle-right",
     "hexagram",
 )
+PENS = tuple("ABCD")
 _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "&<>$%"}
 
 
@@ -60,6 +62,7 @@ class Figure:
     alt: str  # what the figure says, for those who cannot see it
     frames: list[Spec] = field(default_factory=list)
     height: int = 340  # pixels, unless the page decides
+    steady: int = 0  # so many of the first traces are the same at every K
 
     @property
     def config(self) -> Spec:
@@ -80,6 +83,11 @@ def colour(number: int) -> str:
     return f"#{round(red * 255):02x}{round(green * 255):02x}{round(blue * 255):02x}"
 
 
+def styles(classes: Sequence[str]) -> Sequence[int]:
+    """The number of each class's colour and shape. Those of a drawing go by letter, so they stay as it grows."""
+    return [PENS.index(name) for name in classes] if set(classes) <= set(PENS) else range(len(classes))
+
+
 def marker(number: int, size: float, **more: Any) -> Spec:
     """Classes differ in shape as well as colour. A darker rim lifts a point off its own region."""
     rim = "#" + "".join(f"{round(part * 0.65):02x}" for part in ImageColor.getrgb(colour(number)))
@@ -90,7 +98,23 @@ def marker(number: int, size: float, **more: Any) -> Spec:
 
 def plain(text: str, limit: int = 40) -> str:
     """Users' text, in which Plotly would otherwise read tags, entities, LaTeX and templates."""
-    return (text if len(text) <= limit else text[: limit - 1] + "…").translate(_ENTITIES)
+    return _shortened(text, limit).translate(_ENTITIES)
+
+
+def short_names(names: Sequence[str], limit: int) -> list[str]:
+    """Cut to the limit, or to as much more as it takes to tell them apart."""
+    while len(set(short := [_shortened(name, limit) for name in names])) < len(set(names)):
+        limit += 4
+    return short
+
+
+def plain_names(names: Sequence[str], limit: int) -> list[str]:
+    return [name.translate(_ENTITIES) for name in short_names(names, limit)]
+
+
+def _shortened(text: str, limit: int) -> str:
+    """In the middle, since similar names mostly differ at one end."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-((limit - 1) // 2) :]}"
 
 
 def axis(title: str = "", **more: Any) -> Spec:
@@ -100,7 +124,7 @@ def axis(title: str = "", **more: Any) -> Spec:
 
 def named_axis(names: tuple[str, ...] | list[str], title: str = "", limit: int = 18, **more: Any) -> Spec:
     """Positions with tick text, so that classes such as 1, 2, 10 are not taken for numbers."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, limit) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": plain_names(names, limit)}
     return axis(title, **ticks, showgrid=False, **more)
 
 
@@ -130,7 +154,7 @@ def layout(x: Spec, y: Spec, title: str = "", font: int = 13, legend: bool = Fal
             "yanchor": "bottom",
             "itemsizing": "constant",
         },
-        "hoverlabel": {"namelength": -1},
+        "hoverlabel": {"namelength": -1, "bgcolor": PAPER, "bordercolor": MUTED, "font": {"color": INK}},
         "modebar": {"orientation": "v", "bgcolor": CLEAR, "color": INK, "activecolor": INK},
         "dragmode": False,
         **more,

@@ -30,6 +30,7 @@ from pages.ui.figures.base import (
     path_through,
     rule,
 )
+from pages.ui.figures.marks import marks
 from pages.ui.figures.regions import (
     backdrop,
     class_dots,
@@ -38,7 +39,6 @@ from pages.ui.figures.regions import (
     query_dot,
     regions_figure,
     spokes,
-    test_points,
 )
 
 FONT = 18
@@ -63,11 +63,8 @@ def panel_figure(
     tested: bool = False,
 ) -> Figure:
     title = f"{panel.title}: {detail}" if detail else panel.title
-    figure = regions_figure(
-        panel.view, backdrop(panel.regions, 2), f"Decision regions. {title}.", None, probe, title, FONT
-    )
-    if tested:
-        figure.traces.extend(test_points(panel.view, 11))
+    points, picture = marks(panel.view, tested), backdrop(panel.regions, panel.view)
+    figure = regions_figure(panel.view, points, picture, f"Decision regions. {title}.", title, probe, FONT)
     if bayes:
         x = np.linspace(0, 1, 120)
         figure.traces.append(line(x, bayes_boundary(x), dash="dash", width=3.5, hoverinfo="skip"))
@@ -81,7 +78,7 @@ def sweep_figure(panels: list[Panel]) -> Figure:
         {
             "name": panel.title,
             "layout": {
-                "images": [picture_spec(backdrop(panel.regions, 2), panel.view.box)],
+                "images": [picture_spec(backdrop(panel.regions, panel.view), panel.view.box)],
                 "title.text": f"{panel.title}: {1 - panel.scores.accuracy:.0%} test error",
             },
         }
@@ -129,18 +126,19 @@ def error_figure(curves: ErrorCurves) -> Figure:
 
 def prediction_figures(result: OnePrediction, k: int, step: int) -> tuple[Figure, Figure]:
     """Steps 0, 1 and 2 are measuring, sorting and voting."""
-    joined = result.order[:k] if step == 2 else result.order
-    traces = [spokes(result.query, result.points[joined], INK if step == 2 else MUTED, 2.5 if step == 2 else 1)]
-    traces += [*class_dots(result.points, result.labels, CLASSES, 17, named=True), query_dot(result.query)]
-    spec = _square(plane_layout((-1.4, 2.0, -1.3, 1.7), ("x", "y"), "Click to move the ✕", FONT))
+    near, far = result.order[:k], result.order[k:] if step < 2 else result.order[:0]
+    traces = [spokes(result.query, result.points[far], MUTED, 1), spokes(result.query, result.points[near], INK, 2.5)]
+    traces += [*class_dots(result.points, result.labels, CLASSES, 17), query_dot(result.query)]
+    (left, bottom), (right, top) = result.points.min(axis=0) - 0.2, result.points.max(axis=0) + 0.2
+    spec = _square(plane_layout((left, right, bottom, top), ("x", "y"), "Click to move the ✕", FONT))
     plane = Figure(
-        traces, spec | {"showlegend": True}, f"Twenty points, with lines from the query to {len(joined)} of them."
+        traces, spec | {"showlegend": True}, f"Twenty points, with bold lines from the query to the nearest {k}."
     )
 
     rows = result.order if step else np.arange(len(result.order))
     shown = {
         "color": [colour(number) for number in result.labels[rows]],
-        "opacity": np.where((np.arange(len(rows)) < k) | (step < 2), 1, 0.25),
+        "opacity": np.where(np.isin(rows, near), 1, 0.25 if step == 2 else 0.55),
     }
     bars = {"type": "bar", "y": result.distances[rows], "marker": shown, "hovertemplate": "%{y:.2f}<extra></extra>"}
     title = ("Distance to every row", "Nearest first", f"The nearest {k} vote")[step]
@@ -244,6 +242,7 @@ def classic_figures(result: Classic, seed: int) -> tuple[Figure, Figure]:
     )
     low, high = result.correct.min(axis=0), result.correct.max(axis=0)
     traces = [band(ks, low, high, f"{len(result.correct)} shuffles"), line(ks, mine, "this shuffle", ACCENT, width=4)]
+    traces.append(line(ks, result.correct.mean(axis=0), "mean", dash="dash"))
     spec = layout(axis("K", dtick=2, tick0=1), axis("test rows right", dtick=2), font=FONT, legend=True)
     return table, Figure(traces, spec, f"Over all shuffles, between {low.min()} and {high.max()} test rows are right.")
 

@@ -5,7 +5,7 @@ from PIL import Image
 
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
-from pages.ui.figures.base import Figure, Spec, axis, dots, layout, marker, plain, png
+from pages.ui.figures.base import Figure, Spec, axis, dots, layout, marker, plain, plain_names, png, styles
 
 
 def scatter_matrix(dataset: Dataset, rows: Ints, features: list[int]) -> Figure:
@@ -27,14 +27,14 @@ def scatter_matrix(dataset: Dataset, rows: Ints, features: list[int]) -> Figure:
             "yaxis": f"y{down + 1 if down else ''}",
             "hoverinfo": "name",
         }
-        for number, name in enumerate(dataset.classes):
+        for number, name in enumerate(plain_names(dataset.classes, 20)):
             x, y = values[labels == number][:, [features[across], features[down + 1]]].T
             traces.append(
                 dots(
                     x,
                     y,
-                    marker(number, 5, opacity=0.75),
-                    plain(name, 20),
+                    marker(styles(dataset.classes)[number], 5, opacity=0.75),
+                    name,
                     showlegend=not down,
                     legendgroup=str(number),
                     **cell,

@@ -1,5 +1,6 @@
 """Accuracy against K, the confusion table, and the other pictures of a score."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -27,6 +28,7 @@ from pages.ui.figures.base import (
     named_axis,
     plain,
     rule,
+    styles,
 )
 
 _HOVER: Spec = {"hovertemplate": "%{y:.1%}"}
@@ -44,7 +46,14 @@ def accuracy_figure(
         line(ks, test, "test", **_HOVER),
     ]
     alt = f"{title}. At K = {k}: test {test[k - 1]:.1%}, training {training[k - 1]:.1%}."
-    return Figure(traces, _against_k(title, len(ks), k, ACCENT, notes), alt)
+    spec, low, high = (
+        _against_k(title, len(ks), k, ACCENT, notes),
+        np.r_[test, training].min(),
+        np.r_[test, training].max(),
+    )
+    margin = 0.06 * (high - low or high or 1)
+    spec["yaxis"]["range"] = [low - margin, high + margin]  # with a range of its own, moving the rule redraws no more
+    return Figure(traces, spec, alt, steady=len(traces))
 
 
 def validation_figure(
@@ -65,15 +74,18 @@ def validation_figure(
 
 
 def _against_k(title: str, most: int, k: int, tint: str, notes: Mapping[int, str]) -> Spec:
-    """With a rule at the chosen K, and a few words where ties shape the curve."""
-    x = axis("K", showgrid=False, **({"dtick": 1} if most < 10 else {}))
+    """With a rule at the chosen K, and a few words where ties shape the curve. Small K gets the most room."""
+    ticks = [at for at in (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100) if at <= most]
+    x = axis("K", showgrid=False, type="log", tickvals=ticks, range=[-0.03, math.log10(most) + 0.03])
     y = axis(tickformat=".1~%", autorangeoptions={"clipmin": -0.02, "clipmax": 1.02})
     spec = layout(x, y, title, legend=True, hovermode="x unified")
     spec["shapes"] = [rule(k, f"K = {k}" + (f" {notes[k]}" if k == 2 and k in notes else ""), tint)]
+    if k > most / 2:  # or the label would leave the plot
+        spec["shapes"][0]["label"]["xanchor"] = "right"
     if swamped := [at for at in notes if 2 < at <= most]:
         at = k if k in swamped else swamped[-1]
-        corner = {"y": 1, "yref": "paper", "yanchor": "top", "xanchor": "right" if at > most / 2 else "left"}
-        spec["annotations"] = [{"x": at, "text": notes[at], "showarrow": False, "bgcolor": PAPER, **corner}]
+        corner = {"y": 1, "yref": "paper", "yanchor": "top", "xanchor": "right" if at * at > most else "left"}
+        spec["annotations"] = [{"x": math.log10(at), "text": notes[at], "showarrow": False, "bgcolor": PAPER, **corner}]
     return spec
 
 
@@ -118,11 +130,11 @@ def curve_figures(curves: Curves, scores: Scores, number: int) -> tuple[Figure, 
         "customdata": curves.cutoffs,
         "hovertemplate": "cut-off %{customdata:.0%}: %{x:.1%}, %{y:.1%}<extra></extra>",
     }
-    chance = curves.precision[-1]
+    chance, tint = curves.precision[-1], colour(styles(scores.classes)[number])
     roc = Figure(
         [
             line([0, 1], [0, 1], "", MUTED, "dot", 1.5, hoverinfo="skip"),
-            line(curves.false_alarms, curves.recall, "", colour(number), **hover),
+            line(curves.false_alarms, curves.recall, "", tint, **hover),
             dots([alarms / others], [recall], ring, hoverinfo="skip"),
         ],
         layout(
@@ -132,7 +144,7 @@ def curve_figures(curves: Curves, scores: Scores, number: int) -> tuple[Figure, 
         ),
         f"ROC curve of {name} against the rest, area {curves.auc:.3f}.",
     )
-    steps = line(curves.recall, curves.precision, "", colour(number), **hover)
+    steps = line(curves.recall, curves.precision, "", tint, **hover)
     steps["line"]["shape"] = "vh"
     precision = Figure(
         [
@@ -184,7 +196,7 @@ def class_bars(names: tuple[str, ...], values: Array, title: str, form: str) -> 
     shown = np.sort(np.argsort(-values, kind="stable")[:30])
     shown = shown[values[shown] > 0] if len(names) > 6 else shown
     title += " (top 30)" if np.count_nonzero(values) > 30 else ""
-    return bars([names[at] for at in shown], values[shown], title, [colour(at) for at in shown], form)
+    return bars([names[at] for at in shown], values[shown], title, [colour(styles(names)[at]) for at in shown], form)
 
 
 def importance_figure(importance: Importance) -> Figure:

@@ -1,6 +1,9 @@
 """Lessons on judging a model."""
 
+import streamlit as st
+
 from knn_core.lessons import judging
+from knn_core.tables.writing import records_csv
 from pages.ui import controls
 from pages.ui.figures.base import Figure
 from pages.ui.figures.lessons import classic_figures, error_figure, optimism_figure, panel_figure, sweep_figure
@@ -64,22 +67,26 @@ def _rare_class(percent: int) -> str:
     details = (f"{scores.accuracy:.0%} right, finds {scores.recall[1]:.0%} of B" for scores in (plain, balanced))
     side_by_side([panel_figure(panel, detail, square=False) for panel, detail in zip(panels, details, strict=True)])
     return (
-        f"Always saying A scores **{plain.baseline:.0%}**, so {plain.accuracy:.0%} means little. Balancing the vote "
+        f"Always saying A scores **{plain.baseline:.0%}**, so {plain.accuracy:.0%} is less than it seems. Balancing the vote "
         f"lowers accuracy but finds **{balanced.recall[1]:.0%}** of the rare class instead of "
         f"**{plain.recall[1]:.0%}**."
     )
 
 
 def classic_experiment() -> str:
-    with bar():
-        seed = controls.slider("shuffle", width=500)
     result = computed(judging.classic_experiment)
-    side_by_side(classic_figures(result, seed))
-    mine = result.correct[seed]
+    with bar():
+        seed = controls.slider("shuffle", width=280)
+        mine = result.correct[seed]
+        lines = [{"k": k, "correct": right, "total": result.total} for k, right in enumerate(mine.tolist(), 1)]
+        controls.download("Table", lambda: records_csv(lines), "banknote-by-k.csv")
+        st.code(judging.classic_command(seed), "bash", wrap_lines=True, width="content")
+    side_by_side(classic_figures(result, seed), room_below=20)
+    means = result.correct.mean(axis=0)
     return (
-        f"With a 70/30 split and z-scores, every K gets **{mine.min()} to {mine.max()}** of {result.total}. Over all "
-        "shuffles it is "
-        f"**{result.correct.min()} to {result.correct.max()}**: a row or two between Ks is luck."
+        f"Here every K gets **{mine.min()} to {mine.max()}** of {result.total}, with tied votes going to the class "
+        f"seen first. One table is partly luck, but over all shuffles **K = {means.argmax() + 1}** averages "
+        f"{means.max():.1f} and K = {means.argmin() + 1} only {means.min():.1f}."
     )
 
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from knn_core.analysis.probe import probe
+from knn_core.errors import counted
 from knn_core.lessons import nearness, searching
 from knn_core.tables.synthetic import CLASSES
 from pages.ui import controls
@@ -27,7 +28,8 @@ def one_prediction() -> str:
         k = controls.slider("voters", width=300)
     query, move = query_point((0.5, 0.3))
     result = nearness.one_prediction(k, query, seed=0)
-    side_by_side(prediction_figures(result, k, step), [move, None])
+    side_by_side(prediction_figures(result, k, step), [move, None], room_below=90)
+    st.code(nearness.textbook_lines(step), "python")
     nearest, (a, b) = result.order[0], result.tally
     return (
         f"There is no training. To classify the ✕, first measure its distance to all **{len(result.points)}** rows.",
@@ -76,10 +78,12 @@ def what_near_means() -> str:
             f"**{panels[1].differs_from(panels[2]):.0%}** of the plane."
         )
     plain, weighted = (panel.scores.accuracy for panel in panels[::2])
+    if (changed := panels[0].differs_from(panels[2])) < _NOTICEABLE:
+        return f"With {counted(k, 'neighbour')}, weights have next to no votes to overturn. Try more neighbours."
+    outcome = f"goes from **{plain:.0%}** to" if f"{plain:.0%}" != f"{weighted:.0%}" else "stays at"
     return (
         "Weights let the closest rows outvote the rest, so islands return: "
-        f"**{panels[0].differs_from(panels[2]):.0%}** of the plane changes, and accuracy goes from **{plain:.0%}** to "
-        f"**{weighted:.0%}**."
+        f"**{changed:.0%}** of the plane changes, and accuracy {outcome} **{weighted:.0%}**."
     )
 
 

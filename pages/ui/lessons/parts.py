@@ -41,7 +41,7 @@ def query_point(default: tuple[float, float]) -> tuple[tuple[float, float], Tap]
     return state.current().learning.query or default, lambda x, y: state.change(query=(round(x, 3), round(y, 3)))
 
 
-def side_by_side(figures: Sequence[Figure], on_tap: Sequence[Tap | None] = ()) -> None:
+def side_by_side(figures: Sequence[Figure], on_tap: Sequence[Tap | None] = (), room_below: int = 0) -> None:
     wide = "min(100vw - 2rem, max((100vw - 360px) / 3, 330px)) + 50px" if len(figures) > 2 else "110vw"
     lesson = state.current().learning
     for place, (column, figure) in enumerate(zip(st.columns(len(figures)), figures, strict=True)):
@@ -49,7 +49,7 @@ def side_by_side(figures: Sequence[Figure], on_tap: Sequence[Tap | None] = ()) -
             chart(
                 figure,
                 f"{lesson.lesson}-{len(figures)}-{place}" + f"-frames-{lesson.sample}" * bool(figure.frames),
-                f"max(300px, min(100vh - 345px, {wide}))",
+                f"max(300px, min(100vh - {345 + room_below}px, {wide}))",
                 on_tap[place] if on_tap else None,
                 frame=lesson.frame,
                 on_frame=lambda number: state.change(frame=min(max(number, 0), len(figures[0].frames) - 1)),

@@ -6,6 +6,7 @@ from knn_core.analysis.curves import Curves, class_curves
 from knn_core.analysis.scores import Scores
 from knn_core.analysis.sweep import TRAINING_ROWS
 from knn_core.errors import quoted
+from knn_core.settings import MAX_K
 from pages.ui import controls, state
 from pages.ui.browser.chart import chart
 from pages.ui.figures.base import Figure
@@ -42,9 +43,14 @@ def draw(lab: Lab, scores: Scores) -> None:
     )
 
 
-def against_k(lab: Lab) -> Figure:
+def against_k(lab: Lab, k: int) -> Figure:
     score, is_sampled = lab.usual_score, len(lab.experiment.train) > TRAINING_ROWS
-    return accuracy_figure(lab.sweep.curve(score), lab.training_curve, lab.k, score, lab.tie_notes, is_sampled)
+    return accuracy_figure(lab.sweep.curve(score), lab.training_curve, k, score, lab.tie_notes, is_sampled)
+
+
+def pick_k(k: float, _score: float) -> None:
+    """For a click on a curve against K."""
+    state.change(k=min(max(round(k), 1), MAX_K))
 
 
 def chosen_class(lab: Lab, scores: Scores) -> int | None:

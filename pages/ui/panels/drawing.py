@@ -10,7 +10,7 @@ from pages.ui import controls, state
 from pages.ui.browser.chart import chart
 from pages.ui.choices import Point
 from pages.ui.figures.base import Figure
-from pages.ui.figures.regions import class_dots, plane_layout
+from pages.ui.figures.regions import class_dots, mark_mistakes, plane_layout
 from pages.ui.link import MOST_POINTS
 from pages.ui.source import DRAWING_BOX, DRAWING_FILE
 
@@ -35,8 +35,10 @@ def canvas(points: tuple[Point, ...], height: str) -> None:
         np.array([point[:2] for point in points]).reshape(-1, 2),
         np.array([names.index(p[2]) for p in points]),
     )
-    spec = plane_layout(DRAWING_BOX, ("x", "y"), zoom=True)
+    spec = plane_layout(DRAWING_BOX, ("x", "y"), "Click to add a point", zoom=True)
     for side in ("xaxis", "yaxis"):
         spec[side]["showgrid"] = True
-    traces = class_dots(spots, labels, names or ("",), 11, named=bool(names))
-    chart(Figure(traces, spec, f"A canvas with {len(points)} points."), "regions", height, add)
+    traces = class_dots(spots, labels, names or (state.current().display.pen,), 11)
+    figure = Figure(traces, spec, f"A canvas with {len(points)} points.")
+    mark_mistakes(figure, np.empty((0, 2)), 0)  # Plotly would leave the last picture's halos behind
+    chart(figure, "regions", height, add)

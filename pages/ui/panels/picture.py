@@ -1,40 +1,38 @@
-"""The Playground's large panel: its controls, the regions, and one line on what they show."""
+"""The Playground's large panel: its controls and its picture."""
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from knn_core.analysis.probe import Probe, probe
-from knn_core.analysis.regions import COMPONENTS, PAIR, SLICE, View, regions
-from knn_core.errors import quoted
+from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View
+from knn_core.tables.samples import ABOUT
 from pages.ui import controls, state
 from pages.ui.browser.chart import chart
 from pages.ui.choices import DECLARATIONS, DRAWING
-from pages.ui.figures.base import Figure
-from pages.ui.figures.regions import backdrop, regions_figure
-from pages.ui.lab import EVERY_SETTING, Lab
+from pages.ui.lab import Lab
 from pages.ui.panels import drawing
-from pages.ui.server.jobs import SMALL
+from pages.ui.panels.scene import Scene, Spot, kinds
 from pages.ui.text import literal
 
-HEIGHT = "clamp(340px, min(100vh - 265px, 110vw), 900px)"
-Spot = tuple[float, float]
+HEIGHT = "clamp(340px, min(100vh - 235px, 125vw), 900px)"
 
-_KIND_CAPTIONS = [
-    "A model of these two only.",
-    "The full model, other features held still.",
-    "A model of the first two principal components.",
-]
+_CAPTIONS = {
+    PAIR: "A model of these two only.",
+    SLICE: "The full model, other features held still.",
+    COMPONENTS: "The two directions of most variance.",
+    LEARNED: "The plane that best keeps the classes apart.",
+}
 
 
-def draw(lab: Lab, headline: DeltaGenerator) -> None:
-    table, is_drawing = lab.state.table, lab.state.data == DRAWING
-    kind, axes = _chosen_view(lab)
-    view = lab.view(kind, axes)
+def draw(lab: Lab, headline: DeltaGenerator) -> Scene:
+    table, display, is_drawing = lab.state.table, lab.state.display, lab.state.data == DRAWING
+    scene = Scene.chosen(lab)
+    view = scene.view
     # A point or a zoom pins the axes, so that a reshuffle cannot swap them, and goes if they are no longer there.
-    pinned = {} if kind == COMPONENTS else {"x": view.titles[0], "y": view.titles[1] or None}
+    pinned = {"view": scene.kind} if scene.kind in PROJECTIONS else {"x": view.titles[0], "y": view.titles[1] or None}
     point, zoom = table.point, table.zoom
     if any(lab.state.get(side) not in (None, name) for side, name in pinned.items()):
         point = zoom = None
@@ -42,106 +40,54 @@ def draw(lab: Lab, headline: DeltaGenerator) -> None:
     elif point or zoom:
         state.update(lambda now: now.put(**pinned))
     width, height = view.box[1] - view.box[0], view.box[3] - view.box[2]
+    is_hidden = display.quiz and not table.revealed and not is_drawing
+    scene = replace(scene, shade=display.shade, point=None if is_drawing else point, is_hidden=is_hidden)
 
     def drop(x: float, y: float) -> None:
-        state.update(lambda now: now.put(point=(_rounded(x, width), _rounded(y, height)), **pinned))
+        state.update(lambda now: now.put(**pinned).changed(point=(_rounded(x, width), _rounded(y, height))))
 
     def zoom_to(box: list[float] | None) -> None:
         ends = tuple(map(_rounded, box, (width, width, height, height))) if box else None
         state.update(lambda now: now.put(zoom=ends, **pinned))
 
-    with st.container(horizontal=True, vertical_alignment="center", key="tools"):
-        _controls(lab, kind, view, point, drop)
-    query = probe(view, lab.k, point) if point and not is_drawing else None
-    shown = figure(lab, kind, axes, lab.state.display.shade, query)
-    chart(shown, "regions", HEIGHT, drawing.add if is_drawing else drop, zoom=zoom, on_zoom=zoom_to)
-    st.caption(literal(" ".join([description(lab, kind, axes), *(query.explanation.ties if query else ())])))
-    if query:
-        winner = quoted(lab.dataset.classes[query.explanation.winner], 14)
-        headline.metric("Your point", literal(winner), delta_description=literal(_votes(query)), width="content")
-    else:
-        headline.caption(f"Click the picture to {'add' if is_drawing else 'classify'} a point.", width="content")
-
-
-def default_view(lab: Lab) -> tuple[str, tuple[int, ...]]:
-    return PAIR if lab.dataset.numeric else COMPONENTS, lab.best_axes
-
-
-def figure(lab: Lab, kind: str, axes: tuple[int, ...], shade: bool = False, query: Probe | None = None) -> Figure:
-    view, sweep, k, classes = lab.view(kind, axes), lab.view_sweep(kind, axes), lab.k, lab.dataset.classes
-    picture = lab.get(
-        ("regions", kind, axes, shade),
-        "Drawing the regions",
-        lambda progress: backdrop(regions(view, k, shade, progress=progress), len(classes)),
-        EVERY_SETTING,
-        size=lambda: SMALL,
-    )
-    over = " and ".join(filter(None, view.titles))
-    alt = (
-        f"Decision regions over {over} at K = {k}. The pictured model gets {sweep.correct[k - 1]} of "
-        f"{len(sweep.truth)} test rows right."
-    )
-    return regions_figure(view, picture, alt, (sweep, k), query)
-
-
-def description(lab: Lab, kind: str, axes: tuple[int, ...]) -> str:
-    view, count = lab.view(kind, axes), len(lab.dataset.features)
-    pictured, full = (sweep.accuracy[lab.k - 1] for sweep in (lab.view_sweep(kind, axes), lab.sweep))
-    sample = f" on a sample of {tested:,} test rows" if (tested := len(view.experiment.test)) < lab.scores.total else ""
-    against = f"{pictured:.1%}{sample}, against {full:.1%} with all {count} features."
-    if kind == COMPONENTS:
-        said = f"A model of the first principal components only ({view.variance_kept:.0%} of the variance): {against}"
-    elif kind == SLICE:
-        said = (
-            "A slice of the full model with the other features at their typical values. The points lie off it, so "
-            "one that looks near may not be."
+    query = scene.query(lab.k)
+    for title, value, detail, meaning in scene.headline(lab.k, query):
+        headline.metric(
+            literal(title), literal(value), delta_description=literal(detail) or None, help=meaning, width="content"
         )
-    elif count > len(axes):
-        said = f"A model of {'these two features' if len(axes) == 2 else 'this feature'} only: {against}"
-    else:
-        said = "The picture shows the whole model."
-    if len(view.axes) == 1:
-        said += " Height means nothing."
-    if (drawn := len(view.train) + len(view.test)) < len(lab.dataset):
-        said += f" {drawn:,} of {len(lab.dataset):,} rows are drawn."
-    return said
+    if not query and not is_drawing:
+        hint = f"{ABOUT.get(lab.state.data, '')} Drag K, or click the picture to classify a point."
+        headline.caption(hint.strip(), width="stretch")
+    with st.container(horizontal=True, vertical_alignment="center", key="tools"):
+        _controls(scene, drop)
+    chart(
+        scene.picture(lab.k, query), "regions", HEIGHT, drawing.add if is_drawing else drop, zoom=zoom, on_zoom=zoom_to
+    )
+    with st.container(key="small-print"):
+        if said := " ".join([*(query.explanation.ties if query else ()), scene.small_print()]).strip():
+            st.caption(literal(said))
+    return scene
 
 
-def _chosen_view(lab: Lab) -> tuple[str, tuple[int, ...]]:
-    """An axis that was not chosen follows the most informative pair."""
-    dataset, table, (kind, best) = lab.dataset, lab.state.table, default_view(lab)
-    places = {dataset.features[place].name: place for place in dataset.numeric}
-    if table.view and places and len(dataset.features) > 2:
-        kind = table.view
-    if kind == COMPONENTS or len(places) < 2:
-        return kind, () if kind == COMPONENTS else best
-    x, y = places.get(table.x or ""), places.get(table.y or "")
-    if x is None:
-        x = next(place for place in best if place != y)
-    if y in (None, x):
-        y = next(place for place in reversed(best) if place != x)
-    assert y is not None
-    return kind, (x, y)
-
-
-def _controls(lab: Lab, kind: str, view: View, point: Spot | None, drop: Callable[[float, float], None]) -> None:
-    dataset = lab.dataset
+def _controls(scene: Scene, drop: Callable[[float, float], None]) -> None:
+    lab, dataset = scene.lab, scene.lab.dataset
     if lab.state.data == DRAWING:
         drawing.tools(lab.state.drawing)
         return
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="pickers"):
-        if kind != COMPONENTS and len(dataset.numeric) > 2:
-            _pick_axes([dataset.features[place].name for place in dataset.numeric], *view.titles)
+        if scene.kind not in PROJECTIONS and len(dataset.numeric) > 2:
+            _pick_axes([dataset.features[place].name for place in dataset.numeric], *scene.view.titles)
     with st.popover("View"):
-        if dataset.numeric and len(dataset.features) > 2:
-            titles = DECLARATIONS["view"].choices or {}
-            bound = state.control("view", kind, lambda chosen: state.change(view=chosen))
-            st.radio(
-                "Picture", list(titles), list(titles).index(kind), titles.__getitem__, captions=_KIND_CAPTIONS, **bound
-            )
+        if len(offered := kinds(lab)) > 1:
+            titles, captions = DECLARATIONS["view"].choices or {}, [_CAPTIONS[kind] for kind in offered]
+            bound = state.control("view", scene.kind, lambda chosen: state.change(view=chosen))
+            st.radio("Picture", offered, offered.index(scene.kind), titles.__getitem__, captions=captions, **bound)
         controls.toggle("shade")
-        _type_point(view, point, drop)
-    if point:
+        controls.toggle("quiz")
+        _type_point(scene.view, scene.point, drop)
+    if scene.is_hidden:
+        st.button("Reveal", type="primary", on_click=lambda: state.change(revealed=True))
+    if scene.point:
         st.button("Clear point", on_click=lambda: state.change(point=None))
 
 
@@ -173,8 +119,3 @@ def _type_point(view: View, point: Spot | None, drop: Callable[[float, float], N
 def _rounded(value: float, span: float) -> float:
     """Finer than any click, and short enough for a link."""
     return round(value, 5 - math.floor(math.log10(span)))
-
-
-def _votes(query: Probe) -> str:
-    counts = sorted(query.explanation.tally.tolist(), reverse=True)
-    return " to ".join(f"{votes:.3g}" for place, votes in enumerate(counts[:4]) if votes or place < 2) + " votes"

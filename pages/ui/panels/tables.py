@@ -1,5 +1,6 @@
 """Users' rows on the page, as their file has them."""
 
+import re
 from typing import Any
 
 import pyarrow as pa
@@ -7,16 +8,22 @@ import streamlit as st
 
 from knn_core.arrays import Ints
 from knn_core.dataset import Dataset
+from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.names import distinct_names
 
 _MOST_COLUMNS = 60
+_BARE = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
+_CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose digits
+_GAPS = ("", "?", "NA", "NaN", "nan")
 
 
 def show_columns(columns: dict[str, Any], alt: str, **options: Any) -> Any:
     """A wide table is cut short, and says so."""
     names = list(columns)
     shown = names[:_MOST_COLUMNS]
-    result = st.dataframe(pa.table({name: columns[name] for name in shown}), hide_index=True, alt=alt, **options)
+    result = st.dataframe(
+        pa.table({name: _sortable(columns[name]) for name in shown}), hide_index=True, alt=alt, **options
+    )
     if len(shown) < len(names):
         st.caption(f"Showing {len(shown)} of {len(names):,} columns.")
     return result
@@ -32,3 +39,17 @@ def show_rows(dataset: Dataset, rows: Ints, alt: str, leading: dict[str, Any] | 
     for name, at in zip(names, order, strict=False):
         columns[name] = table.cells[at].take(places) if len(columns) < _MOST_COLUMNS else None
     return show_columns(columns, alt, **options)
+
+
+def _sortable(cells: Any) -> Any:
+    """A column of numbers as numbers, so that a click on its heading puts 9 before 10."""
+    if not isinstance(cells, pa.ChunkedArray | pa.Array) or not pa.types.is_string(cells.type):
+        return cells
+    texts = [text.strip() for text in cells.to_pylist()]
+    if any(_CODE.fullmatch(text) for text in texts):
+        return cells
+    for mark in ".,":
+        numbers = [parse_number(text, mark) if _BARE.fullmatch(text) else None for text in texts]
+        if any(texts) and all(number is not None or text in _GAPS for number, text in zip(numbers, texts, strict=True)):
+            return pa.array(numbers, pa.float64())
+    return cells

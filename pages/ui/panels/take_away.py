@@ -12,7 +12,8 @@ from pages.ui.controls import download
 from pages.ui.figures.base import Figure
 from pages.ui.figures.scores import confusion_figure, validation_figure
 from pages.ui.lab import Lab
-from pages.ui.panels import curves, picture
+from pages.ui.panels import curves
+from pages.ui.panels.scene import Scene
 from pages.ui.report import Report
 
 
@@ -38,10 +39,10 @@ def draw(lab: Lab) -> None:
 
 
 def _report(lab: Lab, python: str) -> Report:
-    scores, view = lab.scores, picture.default_view(lab)
+    scores, scene = lab.scores, Scene.usual(lab)
     figures: list[Figure] = [
-        picture.figure(lab, *view),
-        curves.against_k(lab),
+        scene.picture(lab.k),
+        curves.against_k(lab, lab.k),
         confusion_figure(scores),
     ]
     if (number := curves.chosen_class(lab, scores)) is not None:
@@ -56,7 +57,7 @@ def _report(lab: Lab, python: str) -> Report:
     else:
         st.caption("The report includes the cross-validation once it has run.")
     origin = lab.dataset.origin
-    notes = picture.description(lab, *view), validation_note
+    notes = scene.small_print(), validation_note
     return Report(
         lab.source.title,
         lab.dataset.label,

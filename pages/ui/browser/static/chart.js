@@ -52,45 +52,57 @@ function listen(plot) {
   }
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const plot = parentElement.querySelector(".knn-chart");
+async function draw(plot, data) {
+  plot.wanted = data;
+  plot.setAttribute("aria-label", data.alt);
+  const Plotly = await loadedPlotly();
   const style = getComputedStyle(plot);
   const swaps = Object.fromEntries(Object.entries(data.colours).map(([light, name]) => [light, style.getPropertyValue(name)]));
+  const theme = JSON.stringify(swaps);
+  const content = [theme, data.layout, data.frames, data.zoom, data.frame, ...data.traces].join();
+  if (plot.wanted !== data || plot.content === content) return;
+  // Plotly compares arrays by identity: handing back an unchanged trace, or list of ticks, spares redrawing it.
+  const before = plot.theme === theme ? plot.traces : [];
+  const traces = data.traces.map((json, place) => (json === before[place] ? plot.data[place] : themed(json, swaps)));
+  Object.assign(plot, { content, theme, traces: data.traces });
+  const layout = themed(data.layout, swaps);
+  layout.font.family = style.fontFamily;
+  for (const side of ["xaxis", "yaxis"]) {
+    for (const ticks of ["tickvals", "ticktext"]) {
+      const old = plot.layout?.[side]?.[ticks];
+      if (old && JSON.stringify(old) === JSON.stringify(layout[side][ticks])) layout[side][ticks] = old;
+    }
+  }
+  if (layout.legend2 && plot.clientWidth < 520) layout.margin.t += 24; // no room for it beside the title
+  const config = { ...data.config, modeBarButtons: [["zoomIn2d", "zoomOut2d", resetButton(Plotly)]] };
+  if (matchMedia("(pointer: coarse)").matches) {
+    layout.dragmode = data.zoom ? "pan" : false; // until there is a zoom to move, a finger drag scrolls the page
+    config.displayModeBar &&= true;
+  }
+  plot.home = layout.xaxis.range && layout.yaxis.range && [...layout.xaxis.range, ...layout.yaxis.range];
+  if (data.zoom) [layout.xaxis.range, layout.yaxis.range] = [data.zoom.slice(0, 2), data.zoom.slice(2)];
+  const frames = themed(data.frames, swaps);
+  if (frames.length) showFrame(layout, frames, data.frame);
+  await Plotly.react(plot, { data: traces, layout, frames, config });
+  if (!plot.listening) listen(plot);
+  if (!plot.watcher) {
+    plot.watcher = new ResizeObserver(() => {
+      const { width, height } = plot._fullLayout;
+      const moved = Math.abs(width - plot.clientWidth) > 1 || Math.abs(height - plot.clientHeight) > 1;
+      if (moved && plot.clientWidth) Plotly.Plots.resize(plot);
+    });
+    plot.watcher.observe(plot);
+  }
+  plot.dataset.drawn = data.alt;
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const plot = parentElement.querySelector(".knn-chart");
   plot.style.height = data.height;
-  plot.setAttribute("aria-label", data.alt);
   plot.tell = (news) => setTriggerValue("news", news);
   plot.onTap = data.taps ? (tap) => plot.tell({ tap }) : null;
-  plot.wanted = data;
-
-  loadedPlotly().then(async (Plotly) => {
-    const theme = JSON.stringify(swaps);
-    const content = [theme, data.layout, data.frames, data.zoom, data.frame, ...data.traces].join();
-    if (plot.wanted !== data || plot.content === content) return;
-    // Plotly compares arrays by identity: handing back an unchanged trace spares redrawing its points.
-    const before = plot.theme === theme ? plot.traces : [];
-    const traces = data.traces.map((json, place) => (json === before[place] ? plot.data[place] : themed(json, swaps)));
-    Object.assign(plot, { content, theme, traces: data.traces });
-    const layout = themed(data.layout, swaps);
-    layout.font.family = style.fontFamily;
-    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a finger drag scrolls the page
-    plot.home = layout.xaxis.range && layout.yaxis.range && [...layout.xaxis.range, ...layout.yaxis.range];
-    if (data.zoom) [layout.xaxis.range, layout.yaxis.range] = [data.zoom.slice(0, 2), data.zoom.slice(2)];
-    const frames = themed(data.frames, swaps);
-    if (frames.length) showFrame(layout, frames, data.frame);
-    const config = { ...data.config, modeBarButtons: [["zoomIn2d", "zoomOut2d", resetButton(Plotly)]] };
-    await Plotly.react(plot, { data: traces, layout, frames, config });
-    if (!plot.listening) listen(plot);
-    if (!plot.watcher) {
-      plot.watcher = new ResizeObserver(() => {
-        const { width, height } = plot._fullLayout;
-        const moved = Math.abs(width - plot.clientWidth) > 1 || Math.abs(height - plot.clientHeight) > 1;
-        if (moved && plot.clientWidth) Plotly.Plots.resize(plot);
-      });
-      plot.watcher.observe(plot);
-    }
-    plot.dataset.drawn = data.alt;
-  });
-
+  plot.showPart = (part) => draw(plot, { ...data, ...part, traces: [...data.traces.slice(0, part.steady), ...part.traces] });
+  draw(plot, data);
   return () => {
     plot.wanted = null;
     plot.watcher?.disconnect();

@@ -1,0 +1,77 @@
+"""The points of a picture. Rows of one class on one spot are one mark, which grows with their number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_core.analysis.regions import View
+from knn_core.arrays import Floats, Ints
+from pages.ui.figures.base import INK, MUTED, Spec, dots, dots_at, marker, plain_names, styles
+
+MISTAKE = "rgba(225,20,60,0.6)"
+
+_RING = 0.006  # of the picture: how far the marks that share a spot are moved apart
+_MOST_GROWTH = 2.2
+
+
+@dataclass(frozen=True)
+class Marks:
+    traces: list[Spec]  # each class's training rows, then each class's test rows
+    test_spots: Floats  # where each drawn test row's mark is
+    size: float
+
+
+def marks(view: View, tested: bool = True, whose_mistakes: str = "") -> Marks:
+    experiment, dataset = view.experiment, view.experiment.dataset
+    rows = np.r_[experiment.train[view.train], experiment.test[view.test if tested else view.test[:0]]]
+    kinds = dataset.labels[rows] + len(dataset.classes) * (np.arange(len(rows)) >= len(view.train))
+    stacks, firsts, stack_of, counts = np.unique(
+        np.c_[view.spots[rows], kinds], axis=0, return_index=True, return_inverse=True, return_counts=True
+    )
+    spots, numbers = _moved_apart(stacks[:, :2], view), dataset.origin.row_numbers[rows[firsts]]
+    size: float = 5 if len(stacks) > 600 else 7 if len(stacks) > 90 else 10
+    is_crowded = len(stacks) > 600 and len(dataset.classes) > 4  # many small regions are easily covered
+    size, rim = (3.5, 0.5) if is_crowded else (size, 1)
+    names, traces = plain_names(dataset.classes, 20), []
+    for kind in range(len(names) * (1 + tested)):
+        is_test, number = divmod(kind, len(names))
+        some, outline = stacks[:, 2] == kind, {"line": {"color": INK, "width": rim}} if is_test else {}
+        style = marker(styles(dataset.classes)[number], size + 2 * rim * is_test, **outline)
+        trace = dots_at(or_nowhere(spots[some]), style, names[number], showlegend=not is_test)
+        traces.append(trace | _counted(style, counts[some], numbers[some]))
+    if whose_mistakes:
+        halo = {"color": MUTED, "line": {"color": MISTAKE, "width": 5}, "size": 12}
+        traces.append(
+            dots(
+                [None],
+                [None],
+                {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}},
+                "test row",
+                legend="legend2",
+            )
+        )
+        traces.append(dots([None], [None], halo, f"{whose_mistakes} mistake", legend="legend2"))
+    return Marks(traces, spots[stack_of.ravel()[len(view.train) :]], size)
+
+
+def or_nowhere(spots: Floats) -> Floats:
+    """An empty trace would have no legend entry."""
+    return spots if len(spots) else np.full((1, 2), np.nan)
+
+
+def _counted(style: Spec, counts: Ints, row_numbers: Ints) -> Spec:
+    if not (counts > 1).any():
+        return {"customdata": row_numbers, "hovertemplate": "row %{customdata}"}
+    said = [f"{count} rows" if count > 1 else f"row {row}" for count, row in zip(counts, row_numbers, strict=True)]
+    sizes = (style["size"] * np.minimum(counts**0.3, _MOST_GROWTH)).round(1)
+    return {"marker": style | {"size": sizes, "opacity": 1}, "customdata": said, "hovertemplate": "%{customdata}"}
+
+
+def _moved_apart(spots: Floats, view: View) -> Floats:
+    """`spots` are sorted. Those that are equal go on a small ring, so that none hides another."""
+    _, starts, spot_of, sharing = np.unique(spots, axis=0, return_index=True, return_inverse=True, return_counts=True)
+    starts, sharing = starts[spot_of.ravel()], sharing[spot_of.ravel()]
+    angles = 2 * np.pi * (np.arange(len(spots)) - starts) / sharing
+    left, right, bottom, top = view.box
+    radii = _RING * np.sqrt(sharing - 1)[:, None] * [right - left, top - bottom]
+    return spots + radii * np.c_[np.cos(angles), np.sin(angles)]

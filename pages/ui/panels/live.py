@@ -1,0 +1,67 @@
+"""Send the Playground at every K ahead of time, so that the browser can follow the slider by itself.
+
+The browser asks for one batch of Ks after another, once the page is drawn. Only this fragment reruns for them.
+"""
+
+import hashlib
+import threading
+
+import streamlit as st
+
+from knn_core.errors import KNNLabError
+from pages.ui.browser import live
+from pages.ui.browser.chart import changing_part
+from pages.ui.figures.base import to_json
+from pages.ui.figures.scores import confusion_figure
+from pages.ui.lab import ALL_BUT_K
+from pages.ui.panels import curves
+from pages.ui.panels.scene import Scene
+from pages.ui.server.jobs import SMALL, STORE
+
+BATCH = 10
+
+_MOST_ROWS, _MOST_CELLS, _MOST_CLASSES = 3000, 30_000, 12  # beyond these, K moves when the slider is let go
+_one_at_a_time = threading.Lock()  # so that a class's batches never keep a page from being drawn
+
+
+@st.fragment
+def draw(scene: Scene) -> None:
+    lab, pictured = scene.lab, scene.view.experiment
+    what = ("live", scene.kind, scene.axes, scene.shade, scene.point, scene.is_hidden)
+    name = hashlib.sha256(repr(lab.key(what, ALL_BUT_K)).encode()).hexdigest()[:16]
+    rows, most_k = len(pictured.train), lab.experiment.settings.k
+    is_small = rows <= _MOST_ROWS and rows * pictured.encoder.width <= _MOST_CELLS
+    is_live = is_small and len(lab.dataset.classes) <= _MOST_CLASSES
+
+    def answer(number: int) -> str | None:
+        """Nothing if the server is busy with another batch; the browser asks again."""
+        ks = range(number * BATCH + 1, min((number + 1) * BATCH, most_k) + 1)
+        is_new = lab.key((*what, number), ALL_BUT_K) not in STORE
+        if not is_live or not ks or number < 0 or (is_new and not _one_at_a_time.acquire(blocking=False)):
+            return None
+        try:
+            return lab.get((*what, number), "Drawing every K", lambda _: frames(scene, ks), size=lambda: SMALL)
+        except KNNLabError:  # the file has just been removed
+            return None
+        finally:
+            if is_new:
+                _one_at_a_time.release()
+
+    live.follow_slider(name, lab.k, most_k if is_live else 0, BATCH, answer)
+
+
+def frames(scene: Scene, ks: range) -> str:
+    """From the same functions as the page itself."""
+    lab, found = scene.lab, {}
+    for k in ks:
+        query = scene.query(k)
+        charts = {
+            "regions": scene.picture(k, query),
+            "accuracy": curves.against_k(lab, k),
+            "confusion": confusion_figure(lab.sweep.scores(k)),
+        }
+        found[k] = {
+            "charts": {key: changing_part(figure) for key, figure in charts.items()},
+            "headline": [(line.value, line.detail) for line in scene.headline(k, query)],
+        }
+    return to_json(found)
