@@ -5,13 +5,27 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import browser, classroom, crowd, engine, large, limits, pages, reading, release, tricks, tuning
+from benchmarks import (
+    browser,
+    classroom,
+    crowd,
+    engine,
+    large,
+    limits,
+    pages,
+    reading,
+    regression,
+    release,
+    tricks,
+    tuning,
+)
 
 PARTS = {
     "engine": engine.main,
     "tricks": tricks.main,
     "release": release.main,
     "tuning": tuning.main,
+    "regression": regression.main,
     "reading": reading.main,
     "browser": browser.main,
     "pages": pages.main,

@@ -84,8 +84,8 @@ def main(*files):
 
     with serve() as server:
         lessons = []
-        for number in (1, *range(1, 9)):
+        for number in (1, *range(1, 10)):
             with visiting(server) as visitor:
                 visitor.page, visitor.query = "learn", f"lesson={number}"
                 lessons.append(visitor.run())
-    print(f"\nLessons 1 to 8, first visit: {', '.join(map(ms, lessons[1:]))}.")
+    print(f"\nLessons 1 to 9, first visit: {', '.join(map(ms, lessons[1:]))}.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from knn_core.analysis.predict import predict
+    from knn_core.analysis.similar import similar
     from knn_core.analysis.sweep import evaluate
     from knn_core.analysis.tuning import tune
     from knn_core.analysis.validation import choose_k
@@ -23,6 +24,7 @@ __all__ = [
     "evaluate",
     "load_table",
     "predict",
+    "similar",
     "tune",
 ]
 
@@ -36,6 +38,7 @@ _HOMES = {
     "evaluate": "knn_core.analysis.sweep",
     "load_table": "knn_core.tables.load",
     "predict": "knn_core.analysis.predict",
+    "similar": "knn_core.analysis.similar",
     "tune": "knn_core.analysis.tuning",
 }
 

@@ -1,5 +1,7 @@
 """From neighbours to a number: the mean of their values, weighted by their ballots."""
 
+import copy
+
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
@@ -17,9 +19,14 @@ class Averaging:
         self._sizes = 1 + np.bincount(copies.stand_ins, minlength=len(values))
         self._sums = values + np.bincount(copies.stand_ins, values[copies.hidden], len(values))
 
+    def under(self, ballots: Ballots) -> "Averaging":
+        other = copy.copy(self)
+        other._ballots = ballots
+        return other
+
     def means(self, neighbours: Neighbours, k: int) -> Floats:
         """(n,) values."""
-        overflow_sizes, overflow_sums = self._overflow(neighbours)
+        overflow_sizes, overflow_sums = self.overflow(neighbours)
         listed, unlisted = self._ballots.cast(neighbours.distances, overflow_sizes, k)
         total = (listed * self._values[neighbours.rows]).sum(axis=1) + unlisted * overflow_sums
         return total / (listed.sum(axis=1) + unlisted * overflow_sizes)
@@ -31,14 +38,14 @@ class Averaging:
             pools = self._ballots.pools(neighbours.distances)
             sizes = np.bincount(pools.ravel())
             sums = np.bincount(pools.ravel(), values.ravel()).astype(float)  # it gives integers for no queries
-            overflow_sizes, overflow_sums = self._overflow(neighbours)
+            overflow_sizes, overflow_sums = self.overflow(neighbours)
             sizes[pools[-1]] += overflow_sizes
             sums[pools[-1]] += overflow_sums
             values = sums[pools] / sizes[pools]
         weights = self._ballots.weights(neighbours.distances).T
         return np.cumsum(weights * values, axis=0) / np.cumsum(weights, axis=0)
 
-    def _overflow(self, neighbours: Neighbours) -> tuple[Ints, Array]:
+    def overflow(self, neighbours: Neighbours) -> tuple[Ints, Array]:
         """For each query, the number of rows in its overflow and the sum of their values."""
         query_ids, rows, count = neighbours.overflow_query_ids, neighbours.overflow_rows, len(neighbours.rows)
         sizes = np.bincount(query_ids, self._sizes[rows], count).astype(int)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knn_core.arrays import Floats, Ints
+from knn_core.arrays import Array, Floats, Ints
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.splits import Plan
 
@@ -16,6 +16,12 @@ if TYPE_CHECKING:  # the reader loads Arrow
 
 UNSEEN = -1.0
 """The value of a category that the training file does not have."""
+
+CLASSIFICATION, REGRESSION, SIMILAR = TASKS = ("classification", "regression", "similar")
+
+
+class NoLabelError(KNNLabError):
+    """The table is fine for finding similar rows, but there is nothing to predict."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,9 @@ class Classes:
     names: tuple[str, ...]
     values: Ints  # (rows,) places in `names`
 
+    def of_rows(self, rows: Ints | slice) -> "Classes":
+        return replace(self, values=self.values[rows])
+
     def __str__(self) -> str:
         return f"the label is {quoted(self.name)} with {len(self.names)} classes"
 
@@ -51,6 +60,11 @@ class Quantity:
 
     name: str
     values: Floats  # (rows,)
+    unit: str = ""
+    decimal: str = "."
+
+    def of_rows(self, rows: Ints | slice) -> "Quantity":
+        return replace(self, values=self.values[rows])
 
     def __str__(self) -> str:
         return f"the number to predict is {quoted(self.name)}"
@@ -84,7 +98,20 @@ class Dataset:
 
     @property
     def label(self) -> str:
-        return self.require_classes().name
+        return self.require_target().name
+
+    @property
+    def targets(self) -> Array:
+        """Class numbers, or the numbers to predict."""
+        return self.require_target().values
+
+    @property
+    def has_classes(self) -> bool:
+        return isinstance(self.target, Classes)
+
+    @property
+    def task(self) -> str:
+        return CLASSIFICATION if self.has_classes else REGRESSION if self.target else SIMILAR
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -94,10 +121,17 @@ class Dataset:
     def labels(self) -> Ints:
         return self.require_classes().values
 
-    def require_classes(self) -> Classes:
-        if not isinstance(self.target, Classes):
-            raise KNNLabError(f"This needs classes, but {self.target or 'the table has no label'}.")
+    def require_target(self) -> Classes | Quantity:
+        if self.target is None:
+            raise NoLabelError(
+                "This needs a label to predict, and the table has none; choose one, or find similar rows."
+            )
         return self.target
+
+    def require_classes(self) -> Classes:
+        if not isinstance(target := self.require_target(), Classes):
+            raise KNNLabError(f"This needs classes, but {target}.")
+        return target
 
     @property
     def strata(self) -> Ints:
@@ -132,7 +166,7 @@ class Dataset:
         """Without the rows of a separate test file."""
         if (end := self.test_start) is None:
             return self
-        target = self.target and replace(self.target, values=self.target.values[:end])  # type: ignore[arg-type]
+        target = self.target and self.target.of_rows(slice(end))
         return replace(self, values=self.values[:end], target=target, origin=replace(self.origin, test_table=None))
 
     def take(self, rows: Ints) -> Floats:

@@ -7,15 +7,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from knn_core.arrays import Floats, Ints
-from knn_core.ballots import WEIGHTS, Ballots
+from knn_core.arrays import Array, Floats, Ints
 from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset, encoded_width
 from knn_core.features import Encoder
 from knn_core.learning import LEARNING_SECONDS, Examples, learn
 from knn_core.parallel import Progress
 from knn_core.planning.choice import description, planned
+from knn_core.regressor import KNNRegressor
 from knn_core.search.metrics import Metric
+from knn_core.search.ranking import Neighbours
 from knn_core.search.speed.cost import fit_seconds, search_seconds
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import FILE, LAST, Plan, Split
@@ -47,7 +48,12 @@ def rare_class(labels: Ints) -> int | None:
 def working_bytes(dataset: Dataset) -> int:
     """A forecast of the memory that any one analysis takes: copies of the points, answers for every K, and blocks."""
     rows, width = len(dataset), encoded_width(dataset.features)
-    return 28 * rows * width + 24 * min(rows, width) * width + 2 * MAX_K * rows + min(2500 * rows, 45 << 20)
+    return (
+        28 * rows * width
+        + 24 * min(rows, width) * width
+        + (2 if dataset.has_classes else 8) * MAX_K * rows
+        + min(2500 * rows, 45 << 20)
+    )
 
 
 class Experiment:
@@ -101,6 +107,11 @@ class Experiment:
         assert isinstance(self.model, KNNClassifier)
         return self.model
 
+    @property
+    def regressor(self) -> KNNRegressor:
+        assert isinstance(self.model, KNNRegressor)
+        return self.model
+
     def without_model(self) -> "Experiment":
         """For keeping: the split and the features, at a fraction of the memory."""
         light = copy.copy(self)
@@ -115,17 +126,28 @@ class Experiment:
 
     def examples(self) -> Examples:
         """The training rows, to learn a distance from."""
-        assert self.dataset.target
-        points, targets = self.encoder.scaled(self.dataset.take(self.train)), self.dataset.target.values[self.train]
+        points, targets = self.encoder.scaled(self.dataset.take(self.train)), self.dataset.targets[self.train]
         return Examples(points, targets, self.plan.subjects(self.train))
 
     def points(self, rows: Ints) -> Floats:
         return self.encoder.transform(self.dataset.take(rows))
 
+    def search(self, points: Floats, use: Callable[[Neighbours], Result], progress: Progress = None) -> list[Result]:
+        """`use` applied to the neighbours of each block of points."""
+        return self.model.in_blocks(lambda queries: use(self.model.index_.nearest(queries)), points, progress)
+
+    def neighbours(self, values: Floats) -> Neighbours:
+        """Of one row."""
+        return self.search(self.encoder.transform(values), lambda found: found)[0]
+
+    def predict(self, values: Floats, progress: Progress = None) -> Array:
+        """Class numbers, or numbers."""
+        model = self.model if isinstance(self.model, KNNRegressor) else self.classifier
+        return model.predict(self.encoder.transform(values), progress)
+
     def poll(self, points: Floats, count: Callable[[Voters], Result], progress: Progress = None) -> list[Result]:
         """`count` applied to the voters of each block of points."""
-        classifier = self.classifier
-        return classifier.in_blocks(lambda queries: count(classifier.voters(queries)), points, progress)
+        return self.search(points, lambda found: count(self.classifier.roll_.look_up(found)), progress)
 
     def voters(self, points: Floats) -> Voters:
         """All at once, for a few points."""
@@ -135,7 +157,7 @@ class Experiment:
         """The model's vote, with the weights and the cut-off of other settings."""
         trained, cutoff = self.classifier.classes_.tolist(), rule.cutoff and rule.cutoff.numbered(self.dataset.classes)
         cutoff = (trained.index(cutoff[0]), cutoff[1]) if cutoff and cutoff[0] in trained else None
-        return replace(self.classifier.voting_, ballots=Ballots(WEIGHTS[rule.weights], rule.ties), cutoff=cutoff)
+        return replace(self.classifier.voting_, ballots=rule.ballots, cutoff=cutoff)
 
     def class_numbers(self, winners: Ints) -> Ints:
         """The classifier numbers only the classes it was trained on; the dataset may have more."""

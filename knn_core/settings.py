@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, NamedTuple
 
-from knn_core.ballots import TIES, WEIGHTS
+from knn_core.ballots import TIES, WEIGHTS, Ballots
 from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Classes, Quantity
 from knn_core.errors import KNNLabError, listed, quoted, require_choice, require_whole
@@ -129,6 +129,10 @@ class Settings:
             if declared.choices:
                 require_choice(f"The {declared.title.lower()}", getattr(self, name), declared.choices)
 
+    @property
+    def ballots(self) -> Ballots:
+        return Ballots(WEIGHTS[self.weights], self.ties)
+
     def model_for(self, target: Classes | Quantity | None) -> Estimator:
         """A classifier, a regressor, or with nothing to predict a bare search."""
         options = self.k, self.metric, self.p, self.weights, self.ties
@@ -136,6 +140,8 @@ class Settings:
             return KNNClassifier(
                 *options, balance=self.balance, cutoff=self.cutoff and self.cutoff.numbered(target.names)
             )
+        if target and self.cutoff:
+            raise KNNLabError(f"A cut-off needs classes, but {target}.")
         return KNNRegressor(*options) if target else Estimator(*options)
 
     def title_of(self, name: str) -> str:

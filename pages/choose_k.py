@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from knn_core.analysis.measures import AUC, score_each_k
+from knn_core.analysis.measures import AUC, score_each_k, written
 from knn_core.tables.writing import records_csv
 from pages.ui import controls
 from pages.ui.browser.chart import chart
@@ -11,12 +11,14 @@ from pages.ui.navigation import current_lab
 from pages.ui.panels import curves, notices, tune
 
 lab = current_lab()
+lab.table.require_target()
 notices.draw(lab)
-folds = lab.folds
+folds, score = lab.folds, lab.score
 
 with st.container(horizontal=True, vertical_alignment="center"):
     controls.buttons("folds")
-    score = controls.buttons("score", lab.state.table.score or lab.usual_score)
+    if lab.dataset.has_classes:
+        controls.buttons("score", score)
     peek = controls.toggle("peek")
 
 with st.container():
@@ -26,7 +28,8 @@ with st.container():
         with st.container(horizontal=True, vertical_alignment="center"):
             best, simplest = result.best_k, result.simplest_k
             st.markdown(
-                f"**K = {best}** does best on held-out training rows: **{result.best_score:.1%}**.", width="content"
+                f"**K = {best}** does best on held-out training rows: **{written(score, result.best_score)}**.",
+                width="content",
             )
             controls.action(f"Use K = {best}", {"k": best}, type="primary")
             if simplest != best:

@@ -29,6 +29,7 @@ if lab.state.data != DRAWING:
             reading.encoding_hint(dataset.origin.notes if dataset else ())
         with st.container(horizontal=True):
             reading.label_picker(lab, "page")
+            reading.task_picker(lab)
             reading.feature_picker(lab)
         with st.container():
             if dataset:

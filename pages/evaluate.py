@@ -3,36 +3,42 @@
 import streamlit as st
 
 from knn_core.analysis.linear import linear_score
-from knn_core.analysis.measures import ACCURACY, SCORES
+from knn_core.analysis.measures import ACCURACY, TITLES, written
+from knn_core.analysis.scores import Scores
 from pages.ui import controls
+from pages.ui.choices import TABS
 from pages.ui.lab import THE_SPLIT
 from pages.ui.navigation import current_lab
-from pages.ui.panels import confusion, curves, notices, robustness, take_away
+from pages.ui.panels import confusion, curves, fit, notices, robustness, take_away
 from pages.ui.text import literal
 
 lab = current_lab()
+lab.table.require_target()
 notices.draw(lab)
-scores = lab.scores
+scores, score = lab.scores, lab.usual_score
 (st.success if scores.beats_baseline else st.warning)(literal(scores.verdict))
 
-score = lab.usual_score
-linear = lab.get(("linear",), "Fitting a linear model", lambda _: linear_score(lab.experiment, score), THE_SPLIT)
 rivals = {
-    f"KNN, {SCORES[score].lower()}": lab.sweep.curve(score)[lab.k - 1],
-    "A linear model": linear,
-    "Majority class": scores.baseline if score == ACCURACY else 1 / len(scores.tested),
+    f"KNN: {TITLES[score]}": lab.sweep.curve(score)[lab.k - 1],
+    "A linear model": lab.get(("linear",), "Fitting a line", lambda _: linear_score(lab.experiment, score), THE_SPLIT),
 }
+titles = dict(zip(TABS, TABS, strict=True))
+if isinstance(scores, Scores):
+    rivals["Majority class"] = scores.baseline if score == ACCURACY else 1 / len(scores.tested)
+else:
+    rivals["The mean"], titles["Classes"] = scores.baseline, "Errors"
+    del titles["Curves"]
 with st.container(horizontal=True, gap="large", key="rivals"):
     for name, value in rivals.items():
-        why = "Linear discriminant analysis on the same split. If it wins, KNN may be the wrong tool."
-        st.metric(name, f"{value:.1%}", help=why if "linear" in name else None, width="content")
+        why = "Fitted on the same split. If it wins, KNN may be the wrong tool."
+        st.metric(name, written(score, value), help=why if "linear" in name else None, width="content")
 
-tab, container = controls.tabs("tab")
+tab, container = controls.tabs("tab", titles)
 with container:
     if tab == "Classes":
-        confusion.draw(lab, scores)
+        confusion.draw(lab, scores) if isinstance(scores, Scores) else fit.draw(lab, scores)
     elif tab == "Curves":
-        curves.draw(lab, scores)
+        curves.draw(lab, lab.sweep.scores(lab.k))
     elif tab == "Features":
         robustness.importance(lab)
     elif tab == "Reshuffles":

@@ -1,33 +1,16 @@
-"""Why a test row gets its class."""
+"""Why a test row gets its answer, and which rows are most like any row."""
 
-from knn_core.errors import quoted
-from pages.ui import controls, state
+import streamlit as st
+
+from pages.ui import controls
 from pages.ui.navigation import current_lab
-from pages.ui.panels import explanation, notices
-
-MOST_CHOICES = 2000
+from pages.ui.panels import explanation, notices, similar
 
 lab = current_lab()
-notices.draw(lab)
-dataset = lab.dataset
-
-order, mistakes = lab.sweep.mistakes_first(lab.k)
-rows = lab.experiment.test[order]
-numbers = dataset.origin.row_numbers[rows].tolist()
-chosen = numbers.index(lab.state.table.row) if lab.state.table.row in numbers else 0
-state.change(row=numbers[chosen])  # the row stays while K moves it about in the list
-
-titles = {
-    numbers[at]: f"{'Mistake' if at < mistakes else 'Correct'}: row {numbers[at]}, "
-    f"truly {quoted(dataset.classes[dataset.labels[rows[at]]])}"
-    for at in (*range(min(len(rows), MOST_CHOICES)), chosen)
-}
-controls.select(
-    "Test row, mistakes first",
-    titles,
-    numbers[chosen],
-    f"row {hash(tuple(titles.items()))}",
-    lambda number: state.change(row=number),
-    label_visibility="collapsed",
-)
-explanation.of_row(lab, int(rows[chosen]))
+notices.draw(lab, split_too=lab.state.display.explain == "why")
+tab, container = controls.tabs("explain") if lab.table.target else ("similar", st.container())
+with container:
+    if tab == "similar":
+        similar.draw(lab)
+    else:
+        explanation.of_row(lab, explanation.pick_test_row(lab))

@@ -1,4 +1,4 @@
-"""Eight short lessons: a question, a live picture, and a takeaway."""
+"""Nine short lessons: a question, a live picture, and a takeaway."""
 
 from functools import partial
 
@@ -18,6 +18,7 @@ LESSONS = {
     6: ("When does a good score mislead?", judging.misleading_scores),
     7: ("Must we measure every row?", nearness.searching_faster),
     8: ("How well does KNN tell forged banknotes?", judging.classic_experiment),
+    9: ("Can neighbours predict a number?", judging.predicting_a_number),
 }
 
 number = current_lab().state.learning.lesson

@@ -41,7 +41,7 @@ def imports(path):
 
 def test_the_core_imports_downwards_and_no_framework():
     arrays_only = {"numpy", "threadpoolctl", "knn_core", *sys.stdlib_module_names}
-    plumbing = {"pyarrow", "chardet", "python_calamine"}
+    plumbing = {"pyarrow", "chardet", "python_calamine", "PIL"}
     for path in (ROOT / "knn_core").rglob("*.py"):
         layer = path.relative_to(ROOT / "knn_core").parts[0].removesuffix(".py")
         assert not re.search(r"(import|from) (streamlit|plotly)", path.read_text(encoding="utf-8")), path

@@ -1,7 +1,7 @@
-"""Why one row got its class."""
+"""Why one row got its class, or its number."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from knn_core.arrays import Floats, Ints
 from knn_core.errors import counted, listed, quoted
 from knn_core.experiment import Experiment
 from knn_core.search.metrics import TIE
+from knn_core.search.ranking import Neighbours
 from knn_core.voters import Voters
 
 _TIE_BREAKS = {
@@ -26,38 +27,46 @@ class Explanation:
     rows: Ints  # dataset rows
     distances: Floats
     votes: Floats
-    tally: Floats  # (classes,)
-    winner: int
     ties: tuple[str, ...]  # each tie and how it was settled, and what a cut-off did, in words
     feature_shares: Floats  # (features,) mean share of the distance to the voters
+    tally: Floats  # (classes,); empty for a number
+    winner: int = 0
+    mean: float = math.nan  # the answer, if it is a number
 
     @property
     def share(self) -> float:
         return float(self.tally[self.winner] / self.tally.sum())
 
 
-def explain(experiment: Experiment, k: int, values: Floats, voters: Voters | None = None) -> Explanation:
-    """`values` is one row, (1, features). Pass its `voters` if they are already known."""
-    point, voting = experiment.encoder.transform(values), experiment.classifier.voting_
-    voters = voters or experiment.voters(point)
-    distances, tally = voters.distances[0], voting.tally(voters, k)[:, 0]
-    count = int(np.searchsorted(distances, distances[k - 1], "right")) if voting.ballots.shared else k
-    listed_votes, _ = voting.ballots.cast(voters.distances, voters.overflow.sum(axis=0), k)
-    votes = listed_votes[0] * voting.class_weights[voters.labels[0]]
-    rows = experiment.train[voters.rows[0, :count]]
-    winner = int(experiment.class_numbers(voting.winners(voters, k))[0])
-    scale = k / tally.sum()
-    tally = experiment.for_all_classes(tally[None] * scale)[0]
-    ties = (*_distance_tie(voters, k, voting.ballots.ties), *_vote_tie(experiment, tally, winner, voters))
-    ties += tuple(_cutoff(experiment, tally, winner))
-    shares = _feature_shares(experiment, values, rows)
-    return Explanation(rows, distances[:count], votes[:count] * scale, tally, winner, ties, shares)
+def explain(experiment: Experiment, k: int, values: Floats, found: Neighbours | None = None) -> Explanation:
+    """`values` is one row, (1, features). Pass the neighbours if they are already `found`."""
+    found, ballots = found or experiment.neighbours(values), experiment.settings.ballots
+    distances = found.distances[0]
+    count = int(np.searchsorted(distances, distances[k - 1], "right")) if ballots.shared else k
+    rows = experiment.train[found.rows[0, :count]]
+
+    def described(unlisted: Ints, worths: Floats | float, total: float | None = None) -> Explanation:
+        listed_votes, each_unlisted = ballots.cast(found.distances, unlisted, k)
+        votes = listed_votes[0] * worths * k / (total or float(listed_votes.sum() + each_unlisted @ unlisted))
+        ties = tuple(_distance_tie(distances, int(unlisted[0]), k, ballots.ties))
+        return Explanation(
+            rows, distances[:count], votes[:count], ties, _feature_shares(experiment, values, rows), np.empty(0)
+        )
+
+    if not experiment.dataset.has_classes:
+        averaging = experiment.regressor.averaging_
+        return replace(described(averaging.overflow(found)[0], 1.0), mean=float(averaging.means(found, k)[0]))
+    voting, voters = experiment.classifier.voting_, experiment.classifier.roll_.look_up(found)
+    tally, winner = voting.tally(voters, k)[:, 0], int(experiment.class_numbers(voting.winners(voters, k))[0])
+    result = described(voters.overflow.sum(axis=0), voting.class_weights[voters.labels[0]], tally.sum())
+    tally = experiment.for_all_classes(tally[None] * (k / tally.sum()))[0]
+    ties = (*result.ties, *_vote_tie(experiment, tally, winner, voters), *_cutoff(experiment, tally, winner))
+    return replace(result, ties=ties, tally=tally, winner=winner)
 
 
-def _distance_tie(voters: Voters, k: int, rule: str) -> list[str]:
-    distances = voters.distances[0]
+def _distance_tie(distances: Floats, overflow: int, k: int, rule: str) -> list[str]:
     edge = distances == distances[k - 1]
-    unlisted = int(voters.overflow.sum()) if edge[-1] else 0
+    unlisted = overflow if edge[-1] else 0
     tied, seats = int(edge.sum()) + unlisted, int(edge[:k].sum())
     if tied == seats:
         return []

@@ -9,16 +9,19 @@ from knn_core.settings import Settings
 from knn_core.tables.options import SEPARATORS
 
 
-def as_python(source: str, reading: Mapping[str, object], settings: Settings, tested_on: str) -> str:
+def as_python(
+    source: str, reading: Mapping[str, object], settings: Settings, tested_on: str, has_classes: bool = True
+) -> str:
     """`reading` holds the keyword arguments of `load_table`, and `tested_on` is the line about the split."""
     load = ", ".join([repr(source), *(f"{name}={value!r}" for name, value in reading.items())])
     chosen = ", ".join(f"{name}={value!r}" for name, value in settings.changed().items())
+    outcome = "{scores.correct} of {scores.total} correct" if has_classes else "RMSE {scores.rmse}, R2 {scores.r2}"
     return (
         "from knn_core import Settings, evaluate, load_table\n\n"
         f"data = load_table({load})\n"
         f"# {' '.join(tested_on.split())}\n"
         f"scores = evaluate(data, Settings({chosen}))\n"
-        'print(f"{scores.correct} of {scores.total} correct")\n'
+        f'print(f"{outcome}")\n'
     )
 
 

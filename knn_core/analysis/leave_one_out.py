@@ -51,7 +51,11 @@ def left_out_answers(
 def fits_needed(experiment: Experiment, rows: int) -> int:
     """A rough forecast."""
     gappy = int(np.isnan(experiment.dataset.values.min(axis=0)).sum())
-    return min(rows, len(experiment.dataset.classes) * 2**gappy) if _only_stretches(experiment.settings) else rows
+    return (
+        min(rows, (int(experiment.dataset.strata.max()) + 1) * 2**gappy)
+        if _only_stretches(experiment.settings)
+        else rows
+    )
 
 
 def _only_stretches(settings: Settings) -> bool:
@@ -105,7 +109,7 @@ def _from_shortlists(
         neighbours = rank(query_ids, others, metric.norm(gaps.T), settings.k)
         nearest_outsider = distances[:, -1] * stretch[rows].min(axis=1)
         sure = (neighbours.distances[:, -1] * (1 + 1e-9) < nearest_outsider) | (whole.settings.k == len(train))
-        return rows[sure], measure.answers(whole, whole.classifier.roll_.look_up(neighbours))[..., sure]
+        return rows[sure], measure.answers(whole, neighbours)[..., sure]
 
     return run_blocks(answer, slices(len(easy), min(_CELLS // (whole.settings.k * points.shape[1]), 256)), progress)
 
@@ -122,5 +126,6 @@ def _stretch(whole: Experiment, points: Floats) -> Floats:
         for extreme in (numbers == numbers.min(axis=0), numbers == numbers.max(axis=0)):
             stretch[(extreme & (extreme.sum(axis=0) == 1)).any(axis=1)] = np.nan
     stretch[(flags * (flags.sum(axis=0) == 1)).any(axis=1)] = np.nan  # the only row of its category
-    stretch[whole.classifier.voting_.first_rows] = np.nan  # the first of its class, which a tie rule may use
+    if whole.dataset.has_classes:
+        stretch[whole.classifier.voting_.first_rows] = np.nan  # the first of its class, which a tie rule may use
     return stretch

@@ -1,9 +1,12 @@
-"""A straight-line model on the same split, to show when neighbours are the wrong tool: linear discriminant analysis."""
+"""A straight-line model on the same split, to show when neighbours are the wrong tool.
+
+It is linear discriminant analysis for classes, and least squares for a number.
+"""
 
 import numpy as np
 
-from knn_core.analysis.measures import BALANCED, row_weights
-from knn_core.arrays import Floats, Ints
+from knn_core.analysis.measures import BALANCED, score_of
+from knn_core.arrays import Array, Floats, Ints
 from knn_core.experiment import Experiment
 from knn_core.features import Encoder
 
@@ -18,18 +21,21 @@ def class_shapes(points: Floats, labels: Ints) -> tuple[Floats, Floats, Floats]:
     return sizes / len(points), centres, covariance
 
 
-def linear_predictions(experiment: Experiment, score: str) -> Ints:
+def linear_predictions(experiment: Experiment, score: str) -> Array:
     """For the test rows. Judged by balanced accuracy, it takes every class to be equally common."""
     dataset = experiment.dataset
-    values, labels = dataset.take(experiment.train), dataset.labels[experiment.train]
+    values, targets = dataset.take(experiment.train), dataset.targets[experiment.train]
     encoder = Encoder(values, dataset.features, "zscore")
-    shares, centres, covariance = class_shapes(encoder.transform(values), labels)
+    points, queries = encoder.transform(values), encoder.transform(dataset.take(experiment.test))
+    if not dataset.has_classes:
+        _, (centre,), covariance = class_shapes(points, dataset.strata[experiment.train])
+        slopes = np.linalg.solve(covariance, points.T @ (targets - targets.mean()) / len(points))
+        return (queries - centre) @ slopes + targets.mean()
+    shares, centres, covariance = class_shapes(points, targets)
     slopes = np.linalg.solve(covariance, centres.T)
     offsets = -0.5 * (centres.T * slopes).sum(axis=0) + (0 if score == BALANCED else np.log(shares))
-    merits = encoder.transform(dataset.take(experiment.test)) @ slopes + offsets
-    return np.unique(labels)[merits.argmax(axis=1)]
+    return np.unique(targets)[(queries @ slopes + offsets).argmax(axis=1)]
 
 
 def linear_score(experiment: Experiment, score: str) -> float:
-    truth = experiment.dataset.labels[experiment.test]
-    return float(np.average(linear_predictions(experiment, score) == truth, weights=row_weights(score, truth)))
+    return score_of(score, linear_predictions(experiment, score), experiment.dataset.targets[experiment.test])

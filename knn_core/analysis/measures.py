@@ -1,7 +1,8 @@
-"""The three scores that K can be chosen by. Each is a weighted mean of what the single rows earn."""
+"""The scores that K can be chosen by. Each is a weighted mean of what the single rows earn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,18 +10,49 @@ from knn_core.arrays import Array, Floats, Ints
 from knn_core.errors import require_choice
 from knn_core.experiment import Experiment, rare_class
 from knn_core.parallel import Progress
+from knn_core.search.ranking import Neighbours
 from knn_core.settings import Settings
 from knn_core.splits import thinned
-from knn_core.voters import Voters
 
-ACCURACY, BALANCED, AUC = "accuracy", "balanced", "auc"
-SCORES = {ACCURACY: "Accuracy", BALANCED: "Balanced accuracy", AUC: "AUC"}
+ACCURACY, BALANCED, AUC, RMSE = "accuracy", "balanced", "auc", "rmse"
+SCORES = {ACCURACY: "Accuracy", BALANCED: "Balanced accuracy", AUC: "AUC"}  # for classes
+TITLES = SCORES | {RMSE: "RMSE"}
 
 _MOST_SHARES = 10_000_000  # held at once for AUC
 
 
-def default_score(labels: Ints) -> str:
-    return ACCURACY if rare_class(labels) is None else BALANCED
+def default_score(targets: Array) -> str:
+    if targets.dtype.kind == "f":
+        return RMSE
+    return ACCURACY if rare_class(targets) is None else BALANCED
+
+
+def checked_score(score: str | None, targets: Array) -> str:
+    usual = default_score(targets)
+    require_choice("The score", usual if score is None else score, [RMSE] if usual == RMSE else SCORES)
+    return score or usual
+
+
+def as_score(score: str, mean_earnings: Any) -> Any:
+    """More is always better among earnings, so a row with a number earns minus its squared error."""
+    return np.sqrt(np.abs(mean_earnings)) if score == RMSE else mean_earnings
+
+
+def gain(score: str, before: Any, after: Any) -> Any:
+    return before - after if score == RMSE else after - before
+
+
+def written(score: str, value: float) -> str:
+    return figures(value) if score == RMSE else f"{value:.1%}"
+
+
+def written_gain(score: str, change: float) -> str:
+    return f"{'−' if change >= 0 else '+'}{figures(abs(change))}" if score == RMSE else f"{change * 100:+.1f} points"
+
+
+def figures(amount: float) -> str:
+    """Three significant ones, but all that come before the point."""
+    return f"{amount:,.0f}" if 100 <= abs(amount) < 1e12 else f"{amount:.3g}"
 
 
 @dataclass(frozen=True)
@@ -30,11 +62,12 @@ class Measure:
     score: str
     rules: Sequence[Settings]  # of which only the weights and the cut-off count
 
-    def __post_init__(self) -> None:
-        require_choice("The score", self.score, SCORES)
-
-    def answers(self, experiment: Experiment, voters: Voters) -> Array:
-        """(rules, k, n) class numbers, or for AUC (rules, classes, k, n) shares of the vote."""
+    def answers(self, experiment: Experiment, neighbours: Neighbours) -> Array:
+        """(rules, k, n) class numbers or numbers, or for AUC (rules, classes, k, n) shares of the vote."""
+        if self.score == RMSE:
+            averaging = experiment.regressor.averaging_
+            return np.array([averaging.under(rule.ballots).means_each_k(neighbours) for rule in self.rules])
+        voters = experiment.classifier.roll_.look_up(neighbours)
         classifier, rules = experiment.classifier, [experiment.voting(rule) for rule in self.rules]
         if self.score != AUC:
             return experiment.class_numbers(np.array([rule.winners_each_k(voters) for rule in rules]))
@@ -43,21 +76,20 @@ class Measure:
         return shares
 
     def answers_for(self, experiment: Experiment, rows: Ints, progress: Progress = None) -> Array:
-        blocks = experiment.poll(experiment.points(rows), lambda voters: self.answers(experiment, voters), progress)
+        blocks = experiment.search(experiment.points(rows), lambda found: self.answers(experiment, found), progress)
         return np.concatenate(blocks, axis=-1)
 
     def affordable(self, rows: Ints, labels: Ints, k: int) -> Ints:
         """The rows to score. AUC holds every share, so of a very large table it takes a sample of each class."""
-        classes = np.unique(labels[rows])
-        most = _MOST_SHARES // (len(self.rules) * (labels.max() + 1) * k)
-        if self.score != AUC or len(rows) <= most:
+        if self.score != AUC or len(rows) <= (most := _MOST_SHARES // (len(self.rules) * (labels.max() + 1) * k)):
             return rows
+        classes = np.unique(labels[rows])
         return np.concatenate([thinned(rows[labels[rows] == number], most // len(classes)) for number in classes])
 
-    def earnings(self, answers: Array, truth: Ints) -> Array:
-        """(rules, k, n): whether each row is right, or for AUC the share of other classes' rows it outranks."""
+    def earnings(self, answers: Array, truth: Array) -> Array:
+        """(rules, k, n): how right each row is, or for AUC the share of other classes' rows it outranks."""
         if self.score != AUC:
-            return answers == truth
+            return plain_earnings(answers, truth)
         earned = np.full((len(answers), *answers.shape[2:]), 0.5, np.float32)
         for number in np.unique(truth) if np.ptp(truth) else ():
             members = truth == number
@@ -68,12 +100,14 @@ class Measure:
                 earned[rule, k, members] = (below + up_to) / (2 * len(others))
         return earned
 
-    def strata(self, truth: Ints) -> Ints:
+    def strata(self, truth: Array) -> Ints:
         """The sets of rows that count equally, however large each is."""
-        return np.zeros_like(truth) if self.score == ACCURACY else truth
+        return np.zeros(len(truth), int) if self.score in (ACCURACY, RMSE) else truth
 
-    def guessing(self, truth: Ints) -> float:
-        """The score of always answering the commonest class."""
+    def guessing(self, truth: Array) -> float:
+        """The score of always answering the commonest class, or the mean."""
+        if self.score == RMSE:
+            return float(truth.std())
         sizes = np.bincount(truth)
         return {ACCURACY: sizes.max() / len(truth), BALANCED: 1 / np.count_nonzero(sizes), AUC: 0.5}[self.score]
 
@@ -84,8 +118,17 @@ def worth(strata: Ints) -> Floats:
     return 1 / (sizes[strata] * np.count_nonzero(sizes))
 
 
-def row_weights(score: str, truth: Ints) -> Floats:
-    return np.ones(len(truth)) if score == ACCURACY else worth(truth)
+def plain_earnings(predicted: Array, truth: Array) -> Array:
+    return -((predicted - truth) ** 2) if truth.dtype.kind == "f" else predicted == truth
+
+
+def row_weights(score: str, truth: Array) -> Floats:
+    return np.ones(len(truth)) if score in (ACCURACY, RMSE) else worth(truth)
+
+
+def score_of(score: str, predicted: Array, truth: Array) -> float:
+    """Any score but AUC."""
+    return float(as_score(score, np.average(plain_earnings(predicted, truth), weights=row_weights(score, truth))))
 
 
 def total(earned: Array, worths: Floats) -> Floats:
@@ -95,7 +138,7 @@ def total(earned: Array, worths: Floats) -> Floats:
 
 def score_each_k(experiment: Experiment, rows: Ints, score: str, progress: Progress = None) -> Floats:
     """(k,) the score on these rows."""
-    measure, labels = Measure(score, [experiment.settings]), experiment.dataset.labels
+    measure, labels = Measure(score, [experiment.settings]), experiment.dataset.targets
     rows = measure.affordable(rows, labels, experiment.settings.k)
     earned = measure.earnings(measure.answers_for(experiment, rows, progress), labels[rows])[0]
-    return total(earned, row_weights(score, labels[rows]))
+    return as_score(score, total(earned, row_weights(score, labels[rows])))

@@ -22,7 +22,7 @@ def duplicates_note(dataset: Dataset) -> str | None:
     firsts = originals(dataset.values)
     if not (repeats := int(np.count_nonzero(firsts != np.arange(len(dataset))))):
         return None
-    clashes = int(np.count_nonzero(dataset.labels[firsts] != dataset.labels))
+    clashes = int(np.count_nonzero(dataset.targets[firsts] != dataset.targets)) if dataset.target else 0
     clash = f", {clashes:,} of them with another label" if clashes else ""
     return f"Duplicates: {counted(repeats, 'row')} with the same features as an earlier row{clash}. They are kept."
 

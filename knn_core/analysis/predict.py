@@ -1,4 +1,4 @@
-"""Labels for new rows, from a model trained on every labelled row."""
+"""Labels or numbers for new rows, from a model trained on every labelled row."""
 
 import copy
 from collections import Counter
@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from knn_core.arrays import Bools, Floats, Ints
+from knn_core.analysis.measures import figures
+from knn_core.arrays import Array, Bools, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
 from knn_core.estimator import Estimator
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
+from knn_core.search.ranking import Neighbours
 from knn_core.search.speed.copies import first_copies
 from knn_core.settings import Settings
 from knn_core.splits import thinned
@@ -28,8 +30,8 @@ _FAR = 2  # times the gap that 99% of training rows stay within
 @dataclass(frozen=True, repr=False)
 class Predictions:
     data: Dataset
-    winners: Ints  # (rows,) class numbers
-    shares: Floats  # (rows, classes)
+    answers: Array  # (rows,) class numbers, or numbers
+    shares: Floats  # (rows, classes); a number has none
     far: Bools  # (rows,) unlike anything in the training data
     gaps: Ints  # (rows,) how many features had to be filled in
     rows: NewRows | None = None
@@ -37,12 +39,16 @@ class Predictions:
     def __repr__(self) -> str:
         counts = Counter(self.labels).most_common()
         shown = ", ".join(f"{count:,} {quoted(name)}" for name, count in counts[:8]) + (", …" if counts[8:] else "")
+        if not self.data.has_classes:
+            shown = f"from {figures(self.answers.min())} to {figures(self.answers.max())}"
         far = f"{int(self.far.sum()):,} far from the training data"
-        return "\n".join([f"{counted(len(self.winners), 'row')} predicted: {shown}; {far}.", *self.notes])
+        return "\n".join([f"{counted(len(self.answers), 'row')} predicted: {shown}; {far}.", *self.notes])
 
     @property
-    def labels(self) -> list[str]:
-        return [self.data.classes[winner] for winner in self.winners.tolist()]
+    def labels(self) -> list[Any]:
+        """Names of classes, or numbers."""
+        answers = self.answers.tolist()
+        return [self.data.classes[number] for number in answers] if self.data.has_classes else answers
 
     @property
     def notes(self) -> list[str]:
@@ -53,7 +59,7 @@ class Predictions:
         assert self.rows is not None
         added = answer_columns(
             self.data,
-            self.winners,
+            self.answers,
             self.shares,
             self.rows.decimal == "," and (decimal == "," or self.rows.separator == ";"),
         )
@@ -74,6 +80,7 @@ class Predictions:
 
 class Predictor:
     def __init__(self, data: Dataset, settings: Settings) -> None:
+        data.require_target()
         self.experiment = Experiment(data, settings, (np.arange(len(data)), np.arange(0)))
         self.far_beyond = _FAR * _usual_gap(self.experiment)
 
@@ -91,7 +98,7 @@ class Predictor:
 def predict(
     data: Data, new: Source, settings: Settings | None = None, progress: Progress = None, **options: Any
 ) -> Predictions:
-    """Classify the rows of `new`: a path, a file's bytes or a DataFrame. `options` say how to read it."""
+    """Predict the rows of `new`: a path, a file's bytes or a DataFrame. `options` say how to read it."""
     dataset = as_dataset(data)
     predictor = Predictor(dataset, settings or dataset.origin.settings)
     rows = load_new_rows(new, predictor.experiment.dataset, **options)
@@ -104,36 +111,50 @@ def tested_rows_csv(experiment: Experiment) -> bytes:
     winners, shares, _ = _votes(experiment, dataset.take(rows))
     table, places = dataset.origin.file_rows(rows)
     table, separator = table.subset(places), ";" if dataset.origin.separator == ";" else ","
-    added = {"row": text_cells(table.row_numbers), f"true {dataset.label}": _class_cells(dataset, dataset.labels[rows])}
-    added |= answer_columns(dataset, winners, shares, any(feature.decimal == "," for feature in dataset.features))
+    is_comma = any(feature.decimal == "," for feature in dataset.features)
+    added = {
+        "row": text_cells(table.row_numbers),
+        f"true {dataset.label}": _target_cells(dataset, dataset.targets[rows], is_comma),
+    }
+    added |= answer_columns(dataset, winners, shares, is_comma)
     return csv_bytes(_beside(table, added), separator)
 
 
-def answer_columns(data: Dataset, winners: Ints, shares: Floats, decimal_comma: bool) -> dict[str, Cells]:
-    columns = {f"predicted {data.label}": _class_cells(data, winners)}
-    for name, of_class in zip(data.classes, shares.T, strict=True):
+def answer_columns(data: Dataset, winners: Array, shares: Floats, decimal_comma: bool) -> dict[str, Cells]:
+    columns = {f"predicted {data.label}": _target_cells(data, winners, decimal_comma)}
+    for name, of_class in zip(data.classes if data.has_classes else (), shares.T, strict=True):
         columns[f"share {name}"] = text_cells(of_class.round(4), "," if decimal_comma else ".")
     return columns
 
 
-def _class_cells(data: Dataset, numbers: Ints) -> Cells:
-    return text_cells(data.classes).take(numbers)
+def _target_cells(data: Dataset, answers: Array, decimal_comma: bool) -> Cells:
+    if data.has_classes:
+        return text_cells(data.classes).take(answers)
+    return text_cells([f"{number:.12g}" for number in answers.tolist()], "," if decimal_comma else ".")
 
 
 def _beside(table: Table, added: dict[str, Cells]) -> dict[str, Cells]:
     return dict(zip(distinct_names([*table.names, *added]), [*table.cells, *added.values()], strict=True))
 
 
-def _votes(experiment: Experiment, values: Floats, progress: Progress = None) -> tuple[Ints, Floats, Floats]:
-    """Each row's class, its shares of the vote, and the distance to its nearest neighbour."""
-    voting, k = experiment.classifier.voting_, experiment.settings.k
-    blocks = experiment.poll(
-        experiment.encoder.transform(values),
-        lambda voters: (voting.winners(voters, k), voting.shares(voters, k), voters.distances[:, 0].copy()),
-        progress,
-    )
-    winners, shares, nearest = (np.concatenate(arrays) for arrays in zip(*blocks, strict=True))
-    return experiment.class_numbers(winners), experiment.for_all_classes(shares), nearest
+def _votes(experiment: Experiment, values: Floats, progress: Progress = None) -> tuple[Array, Floats, Floats]:
+    """Each row's answer, its shares of the vote, and the distance to its nearest neighbour."""
+    k = experiment.settings.k
+
+    def answer(found: Neighbours) -> tuple[Array, Floats, Floats]:
+        nearest = found.distances[:, 0].copy()
+        if not experiment.dataset.has_classes:
+            return experiment.regressor.averaging_.means(found, k), np.empty((len(nearest), 0)), nearest
+        voting, voters = experiment.classifier.voting_, experiment.classifier.roll_.look_up(found)
+        return (
+            experiment.class_numbers(voting.winners(voters, k)),
+            experiment.for_all_classes(voting.shares(voters, k)),
+            nearest,
+        )
+
+    blocks = experiment.search(experiment.encoder.transform(values), answer, progress)
+    answers, shares, nearest = (np.concatenate(arrays) for arrays in zip(*blocks, strict=True))
+    return answers, shares, nearest
 
 
 def _usual_gap(experiment: Experiment) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from knn_core.analysis.linear import class_shapes
 from knn_core.analysis.measures import default_score
 from knn_core.analysis.trials import Bench
-from knn_core.arrays import Floats, Ints
+from knn_core.arrays import Array, Floats, Ints
 from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset, Feature
 from knn_core.experiment import Experiment
@@ -56,13 +56,15 @@ def informative_pair(experiment: Experiment) -> tuple[int, ...]:
 
 
 def pair_falls_short(dataset: Dataset, train: Ints, pair: tuple[int, ...]) -> bool:
-    """Whether a model of these features trails the full one by over ten points on held-out training rows."""
+    """Whether these features trail the full model by over ten points, or 0.1 of R², on held-out training rows."""
     rows = sampled(train, dataset.strata, _ROWS_COMPARED)
     if len(pair) == len(dataset.features) or (dataset.plan or Plan()).most_folds(rows) < 5:
         return False
-    score = default_score(dataset.labels[rows])
+    score = default_score(dataset.targets[rows])
     full, flat = (Bench(data, rows, score, 5).as_given(Settings()) for data in (dataset, dataset.only_features(pair)))
-    return full.score - flat.score > 0.1
+    return full.steady_score - flat.steady_score > 0.1 * (
+        1 if dataset.has_classes else float(dataset.targets[rows].var())
+    )
 
 
 def learned_plane(experiment: Experiment) -> tuple[Dataset, list[Arrow]]:
@@ -81,7 +83,7 @@ def learned_plane(experiment: Experiment) -> tuple[Dataset, list[Arrow]]:
 
 def _discriminant_axes(examples: Examples) -> Floats:
     """The two directions along which the classes' centres lie farthest apart for their spread."""
-    shares, centres, covariance = class_shapes(examples.points, examples.targets)
+    shares, centres, covariance = class_shapes(examples.points, _as_classes(examples.targets))
     variances, directions = np.linalg.eigh(covariance)
     whitening = directions / np.sqrt(variances)
     apart = np.sqrt(shares)[:, None] * centres @ whitening
@@ -114,8 +116,15 @@ def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
     return replace(experiment.dataset, features=features, values=values), kept
 
 
+def _as_classes(targets: Array) -> Ints:
+    """Numbers are cut into five bands, from low to high."""
+    return (
+        np.searchsorted(np.quantile(targets, [0.2, 0.4, 0.6, 0.8]), targets) if targets.dtype.kind == "f" else targets
+    )
+
+
 def _standardized(experiment: Experiment, most: int) -> tuple[Floats, Ints]:
     dataset, rows = experiment.dataset, thinned(experiment.train, most)
     values = dataset.take(rows)[:, dataset.numeric]
     encoder = Encoder(values, [dataset.features[place] for place in dataset.numeric], "zscore")
-    return encoder.transform(values), dataset.labels[rows]
+    return encoder.transform(values), _as_classes(dataset.targets[rows] if dataset.target else dataset.strata[rows])

@@ -1,4 +1,4 @@
-"""Decision regions: which class the model gives to every point of a plane."""
+"""Decision regions: what the model answers at every point of a plane."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +17,7 @@ PAIR, SLICE, COMPONENTS, LEARNED = "pair", "slice", "components", "learned"
 PROJECTIONS = (COMPONENTS, LEARNED)  # their axes are no features
 SIZE = 512
 MAX_POINTS = 1500
+_SURFACE_CELLS = 250_000
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 
@@ -26,7 +27,9 @@ class View:
     """A plane through a model. It does not depend on K."""
 
     experiment: Experiment  # the model that is pictured
-    axes: tuple[int, ...]  # its features along x and y; with one feature, y only spreads the points out
+    axes: tuple[
+        int, ...
+    ]  # its features along x and y; with one feature, y is the target or else just spreads points out
     spots: Floats  # (dataset rows, 2) in original units
     box: Box
     train: Ints  # the rows drawn, as places among the training rows
@@ -37,7 +40,7 @@ class View:
     @property
     def titles(self) -> tuple[str, str]:
         x, y = [*(self.experiment.dataset.features[place].name for place in self.axes), ""][:2]
-        return x, y
+        return x, y or ("" if self.experiment.dataset.has_classes else self.experiment.dataset.label)
 
     def values_at(self, spots: Floats) -> Floats:
         """(n, 2) spots -> (n, features) values. Features off the plane are left as gaps, to be filled as usual."""
@@ -78,6 +81,8 @@ def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box
     spots = np.random.RandomState(0).rand(len(dataset), 2)
     for side, place in enumerate(axes):
         spots[:, side] = np.nan_to_num(dataset.values[:, place], nan=experiment.encoder.fills[place])
+    if len(axes) == 1 and not dataset.has_classes:
+        spots[:, 1] = dataset.targets
     train, test = (thinned(np.arange(len(rows)), count) for rows, count in zip((train, test), counts, strict=True))
     return View(experiment, axes, spots, box or _box_around(spots, 0.09 if arrows else 0.05), train, test, kept, arrows)
 
@@ -94,6 +99,15 @@ def regions(view: View, k: int, shade: bool = False, size: int = SIZE, progress:
         experiment.classifier.with_k(k), Plane(corner + (across + up) / 2, across, up, size), shade, progress
     )
     return Regions(experiment.class_numbers(winners), shares)
+
+
+def surface(view: View, k: int, progress: Progress = None) -> Floats:
+    """The predicted number at the centre of each pixel, from the bottom left. Over one feature it is one line."""
+    (left, right, bottom, top), is_curve = view.box, len(view.axes) == 1
+    columns = SIZE if is_curve else int(np.clip(np.sqrt(_SURFACE_CELLS / view.experiment.encoder.width), 32, 128))
+    centres = (np.arange(columns) + 0.5) / columns
+    x, y = np.meshgrid(left + centres * (right - left), [0] if is_curve else bottom + centres * (top - bottom))
+    return view.experiment.at(k).predict(view.values_at(np.c_[x.ravel(), y.ravel()]), progress).reshape(x.shape)
 
 
 def _box_around(spots: Floats, margin_share: float) -> Box:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.measures import default_score, row_weights
+from knn_core.analysis.measures import default_score, gain, score_of
 from knn_core.arrays import Floats
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment, split_rows
@@ -20,7 +20,7 @@ RESHUFFLES = 30
 class Importance:
     names: tuple[str, ...]  # most important first
     score: str
-    drops: Floats  # (features, repeats) how much of it is lost when the feature is shuffled among the test rows
+    drops: Floats  # (features, repeats) how much worse it gets when the feature is shuffled among the test rows
 
     @property
     def mean(self) -> Floats:
@@ -35,10 +35,8 @@ def importance_repeats(experiment: Experiment) -> int:
 def permutation_importance(experiment: Experiment, progress: Progress = None) -> Importance:
     dataset, random = experiment.dataset, np.random.RandomState(experiment.settings.seed)
     test = sampled(experiment.test, dataset.strata, SAMPLE_ROWS)
-    values, truth = dataset.take(test), dataset.labels[test]
-    right = experiment.classifier.predict(experiment.encoder.transform(values)) == truth
-    score = default_score(dataset.labels[experiment.train])
-    weights = row_weights(score, truth)
+    values, truth = dataset.take(test), dataset.targets[test]
+    before, score = experiment.predict(values), default_score(dataset.targets[experiment.train])
     orders = [random.permutation(len(truth)) for _ in range(importance_repeats(experiment))]
     drops = np.zeros((len(dataset.features), len(orders)))
     for step, (place, repeat) in enumerate(np.ndindex(drops.shape)):
@@ -46,10 +44,9 @@ def permutation_importance(experiment: Experiment, progress: Progress = None) ->
         moved = np.flatnonzero(shuffled != values[:, place])  # the other rows keep their prediction
         rows = values[moved]
         rows[:, place] = shuffled[moved]
-        predicted = experiment.classifier.predict(
-            experiment.encoder.transform(rows), part_of(progress, step, drops.size)
-        )
-        drops[place, repeat] = weights[moved] @ (1.0 * right[moved] - (predicted == truth[moved])) / weights.sum()
+        after = before.copy()
+        after[moved] = experiment.predict(rows, part_of(progress, step, drops.size))
+        drops[place, repeat] = gain(score, score_of(score, after, truth), score_of(score, before, truth))
     order = np.argsort(-drops.mean(axis=1), kind="stable")
     return Importance(tuple(dataset.features[place].name for place in order), score, drops[order])
 
@@ -60,13 +57,12 @@ def reshuffled(settings: Settings, count: int) -> list[Settings]:
 
 
 def reshuffle_scores(dataset: Dataset, settings: Settings, score: str, progress: Progress = None) -> Floats:
-    """(RESHUFFLES,) test accuracy or balanced accuracy, the current split first."""
+    """(RESHUFFLES,) test scores, the current split first."""
     dataset, results = planned(dataset, settings), []
     for step, run in enumerate(reshuffled(settings, RESHUFFLES)):
         split = split_rows(dataset, run)
         experiment = Experiment(dataset, replace(run, k=min(run.k, len(split[0]))), split)  # groups differ in size
         test = sampled(experiment.test, dataset.strata, SAMPLE_ROWS)
-        truth = dataset.labels[test]
-        predicted = experiment.classifier.predict(experiment.points(test), part_of(progress, step, RESHUFFLES))
-        results.append(np.average(predicted == truth, weights=row_weights(score, truth)))
+        predicted = experiment.predict(dataset.take(test), part_of(progress, step, RESHUFFLES))
+        results.append(score_of(score, predicted, dataset.targets[test]))
     return np.array(results)

@@ -9,23 +9,29 @@ from knn_core.arrays import Floats, Ints
 from knn_core.errors import quoted
 from knn_core.splits import RANDOM
 
-_Z95 = 1.959963984540054
+Z95 = 1.959963984540054
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tested:
+    """What the test rows were."""
+
+    units: int | None = None  # how many distinct rows or groups, if the split kept them together
+    split: str = RANDOM  # the kind used
+    tested_on: str = ""  # what was done and why, in one line
+    notes: tuple[str, ...] = ()
+    unseen: bool = True  # False when the test file is the training file
+    overlap: bool = False  # part of it is
 
 
 @dataclass(frozen=True, repr=False)
-class Scores:
+class Scores(Tested):
     """Everything that follows from a confusion table. A ratio with nothing to count is NaN."""
 
     classes: tuple[str, ...]
     confusion: Ints  # (classes, classes): lines are the truth, columns the prediction
     majority: int  # the commonest class among the training rows
     rare: int | None = None  # the rarest among them, if it is rare
-    units: int | None = None  # how many distinct rows or groups were tested, if the split kept them together
-    split: str = RANDOM  # the kind used
-    tested_on: str = ""  # what was done and why, in one line
-    notes: tuple[str, ...] = ()
-    unseen: bool = True  # False when the test file is the training file
-    overlap: bool = False  # part of it is
 
     def __repr__(self) -> str:
         found = zip(self.classes[:10], self.confusion.diagonal(), self.support, strict=False)
@@ -151,9 +157,9 @@ class Scores:
 
 def _wilson(share: float, count: float) -> tuple[float, float]:
     """A 95% interval that stays honest near 0 and 100%."""
-    weight = count + _Z95**2
-    middle = (share * count + _Z95**2 / 2) / weight
-    half = _Z95 * math.sqrt(count * share * (1 - share) + _Z95**2 / 4) / weight
+    weight = count + Z95**2
+    middle = (share * count + Z95**2 / 2) / weight
+    half = Z95 * math.sqrt(count * share * (1 - share) + Z95**2 / 4) / weight
     return max(middle - half, 0), min(middle + half, 1)
 
 

@@ -1,12 +1,23 @@
 """The test rows' predictions at every K, from one search."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from knn_core.analysis.measures import ACCURACY, BALANCED, score_each_k, total, worth
-from knn_core.analysis.scores import Scores
-from knn_core.arrays import Floats, Ints
+from knn_core.analysis.deviations import Errors
+from knn_core.analysis.measures import (
+    ACCURACY,
+    BALANCED,
+    RMSE,
+    Measure,
+    default_score,
+    plain_earnings,
+    score_each_k,
+    score_of,
+)
+from knn_core.analysis.scores import Scores, Tested
+from knn_core.arrays import Array, Floats, Ints
+from knn_core.dataset import Quantity
 from knn_core.errors import listed
 from knn_core.experiment import Experiment, rare_class
 from knn_core.lazy import cached_property
@@ -23,52 +34,63 @@ _MANY_TIES = 0.3  # of the votes
 @dataclass(frozen=True)
 class Sweep:
     experiment: Experiment
-    predicted: Ints  # (k, test rows) class numbers
-    correct: Ints  # (k,)
+    predicted: Array  # (k, test rows) class numbers, or numbers
 
-    @property
-    def truth(self) -> Ints:
-        return self.experiment.dataset.labels[self.experiment.test]
+    @cached_property
+    def truth(self) -> Array:
+        return self.experiment.dataset.targets[self.experiment.test]
+
+    @cached_property
+    def correct(self) -> Ints:
+        return (self.predicted == self.truth).sum(axis=1)
 
     @property
     def accuracy(self) -> Floats:
         return self.correct / len(self.experiment.test)
 
     def curve(self, score: str) -> Floats:
-        """(k,) accuracy or balanced accuracy."""
-        return self.accuracy if score == ACCURACY else self._balanced
+        """(k,) accuracy, balanced accuracy or RMSE."""
+        return self.accuracy if score == ACCURACY else self._other_curve
 
     @cached_property
-    def _balanced(self) -> Floats:
-        return total(self.predicted == self.truth, worth(self.truth))
+    def _other_curve(self) -> Floats:
+        score = BALANCED if self.experiment.dataset.has_classes else RMSE
+        return np.array([score_of(score, line, self.truth) for line in self.predicted])
+
+    def result(self, k: int) -> Scores | Errors:
+        return self.scores(k) if self.experiment.dataset.has_classes else self.errors(k)
 
     def scores(self, k: int) -> Scores:
-        count = len(self.experiment.dataset.classes)
-        confusion = np.bincount(self.truth * count + self.predicted[k - 1], minlength=count * count)
-        return replace(self._for_any_k, confusion=confusion.reshape(count, count))
+        classes = self.experiment.dataset.classes
+        confusion = np.bincount(self.truth * len(classes) + self.predicted[k - 1], minlength=len(classes) ** 2)
+        return Scores(classes, confusion.reshape(len(classes), -1), *self._commonest_and_rare, **vars(self._tested))
+
+    def errors(self, k: int) -> Errors:
+        target = self.experiment.dataset.target
+        assert isinstance(target, Quantity)
+        guess = float(target.values[self.experiment.train].mean())
+        return Errors(self.truth, self.predicted[k - 1], guess, target.unit, **vars(self._tested))
 
     @cached_property
-    def _for_any_k(self) -> Scores:
-        experiment, dataset, plan = self.experiment, self.experiment.dataset, self.experiment.plan
-        known = dataset.labels[experiment.train]
-        in_units = experiment.split_kind in (COPIES, GROUP)
-        return Scores(
-            dataset.classes,
-            np.empty((0, 0), int),
-            majority=int(np.bincount(known).argmax()),
-            rare=rare_class(known),
-            units=plan.count_units(experiment.test) if in_units else None,
+    def _commonest_and_rare(self) -> tuple[int, int | None]:
+        known = self.experiment.dataset.labels[self.experiment.train]
+        return int(np.bincount(known).argmax()), rare_class(known)
+
+    @cached_property
+    def _tested(self) -> Tested:
+        experiment, plan = self.experiment, self.experiment.plan
+        return Tested(
+            units=plan.count_units(experiment.test) if experiment.split_kind in (COPIES, GROUP) else None,
             split=experiment.split_kind,
             tested_on=experiment.tested_on,
-            notes=class_notes(experiment),
+            notes=class_notes(experiment) if experiment.dataset.has_classes else (),
             unseen=plan.seen is None or experiment.test[0] not in plan.seen,
             overlap=plan.seen is not None,
         )
 
-    def mistakes_first(self, k: int) -> tuple[Ints, int]:
-        """Places among the test rows, and how many of them are mistakes."""
-        right = self.predicted[k - 1] == self.truth
-        return np.argsort(right, kind="stable"), int((~right).sum())
+    def worst_first(self, k: int) -> Ints:
+        """Places among the test rows."""
+        return np.argsort(plain_earnings(self.predicted[k - 1], self.truth), kind="stable")
 
     def in_cell(self, k: int, true: int, predicted: int) -> Ints:
         """The places among the test rows that one cell of the confusion table counts."""
@@ -76,6 +98,9 @@ class Sweep:
 
     def table(self, ks: range | None = None) -> list[dict[str, float]]:
         ks = ks or range(1, len(self.correct) + 1)
+        if not self.experiment.dataset.has_classes:
+            errors = {k: self.errors(k) for k in ks}
+            return [{"k": k, "total": e.total, "rmse": e.rmse, "mae": e.mae, "r2": e.r2} for k, e in errors.items()]
         balanced, rows = self.curve(BALANCED).tolist(), len(self.experiment.test)
         return [
             {"k": k, "correct": right, "total": rows, "accuracy": right / rows, "balanced_accuracy": balanced[k - 1]}
@@ -83,19 +108,16 @@ class Sweep:
         ]
 
 
-def evaluate(data: Data, settings: Settings | None = None, progress: Progress = None) -> Scores:
-    """Split, fit and score, as the dashboard does."""
+def evaluate(data: Data, settings: Settings | None = None, progress: Progress = None) -> Scores | Errors:
+    """Split, fit and score, as the dashboard does: `Scores` for classes, and `Errors` for a number."""
     dataset = as_dataset(data)
     experiment = Experiment(dataset, settings or dataset.origin.settings)
-    return sweep(experiment, progress).scores(experiment.settings.k)
+    return sweep(experiment, progress).result(experiment.settings.k)
 
 
 def sweep(experiment: Experiment, progress: Progress = None) -> Sweep:
-    blocks = experiment.poll(experiment.points(experiment.test), experiment.classifier.voting_.winners_each_k, progress)
-    predicted = experiment.class_numbers(np.concatenate(blocks, axis=1))
-    return Sweep(
-        experiment.without_model(), predicted, (predicted == experiment.dataset.labels[experiment.test]).sum(axis=1)
-    )
+    measure = Measure(default_score(experiment.dataset.targets[experiment.train]), [experiment.settings])
+    return Sweep(experiment.without_model(), measure.answers_for(experiment, experiment.test, progress)[0])
 
 
 def training_curve(experiment: Experiment, score: str = ACCURACY, progress: Progress = None) -> Floats:
@@ -119,6 +141,8 @@ def class_notes(experiment: Experiment) -> tuple[str, ...]:
 
 def tie_notes(experiment: Experiment) -> dict[int, str]:
     """K -> why the tie rule shapes the curve there. It is judged on a sample of the test rows."""
+    if not experiment.dataset.has_classes:
+        return {}
     settings, voting = experiment.settings, experiment.classifier.voting_
     if settings.weights != "uniform" or settings.balance or settings.cutoff or settings.k < 2:
         return {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.measures import BALANCED, Measure
+from knn_core.analysis.measures import BALANCED, Measure, as_score
 from knn_core.analysis.validation import hold_out_in_turn
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
@@ -32,7 +32,7 @@ class Trial:
     def clearly_beats(self, other: "Trial", errors: float) -> bool:
         """By a row more than so many standard errors of the difference."""
         leads = self.credits - other.credits
-        return bool(leads.sum() > errors * leads.std() * np.sqrt(len(leads)) + 1 / len(leads))
+        return bool(leads.sum() > errors * leads.std() * np.sqrt(len(leads)) + abs(self.credits.mean()))
 
 
 def plainest(trials: Sequence[Trial], errors: float = 1) -> Trial:
@@ -60,15 +60,15 @@ class Bench:
         trials = []
         for rule, (earned, worths) in zip(rules, self._earnings(rules, progress), strict=True):
             blur = _blur(len(earned))
-            line = int((blur @ (earned @ worths)).round(12).argmax())
+            line = int(_first_best(blur @ (earned @ worths)))
             rule = rule if line else replace(rule, weights="uniform")  # one neighbour has all the weight anyway
             credits = (blur[line] @ earned) * worths
-            trials.append(Trial(replace(rule, k=line + 1), float(earned[line] @ worths), credits))
+            trials.append(Trial(replace(rule, k=line + 1), float(as_score(self.score, earned[line] @ worths)), credits))
         return plainest(trials, errors=2 if rules[-1].cutoff else 1)  # a cut-off has a price in false alarms
 
     def as_given(self, settings: Settings, progress: Progress = None) -> Trial:
         ((earned, worths),) = self._earnings([settings], progress)
-        return Trial(settings, float(earned[-1] @ worths), earned[-1] * worths)
+        return Trial(settings, float(as_score(self.score, earned[-1] @ worths)), earned[-1] * worths)
 
     def _earnings(self, rules: list[Settings], progress: Progress) -> list[tuple[Floats, Floats]]:
         folds = min(_FOLDS, (self.dataset.plan or Plan()).most_folds(self.rows))
@@ -78,7 +78,7 @@ class Bench:
 
     def _cutoffs(self) -> list[Cutoff | None]:
         """From none down to the rare class's own share of the rows, where balanced accuracy should peak."""
-        labels = self.dataset.labels[self.rows]
+        labels = self.dataset.strata[self.rows]
         if self.score != BALANCED or (rare := rare_class(labels)) is None:
             return [None]
         sizes = np.bincount(labels)
@@ -87,6 +87,10 @@ class Bench:
             None,
             *(Cutoff(self.dataset.classes[rare], float(f"{share:.2g}")) for share in np.geomspace(0.5, least, 4)[1:]),
         ]
+
+
+def _first_best(scores: Floats) -> np.intp:
+    return (scores >= scores.max() - 1e-12 * abs(scores.max())).argmax()
 
 
 def _blur(count: int) -> Floats:

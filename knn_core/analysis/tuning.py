@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.measures import SCORES, default_score
+from knn_core.analysis.measures import TITLES, checked_score, gain, written, written_gain
 from knn_core.analysis.trials import Bench, Trial, plainest
 from knn_core.dataset import Dataset
 from knn_core.errors import quoted
@@ -57,10 +57,9 @@ class Tuning:
     weights: dict[str, float]
 
     def __repr__(self) -> str:
-        earned = "".join(f"\n{gain * 100:+.1f} points: {change}" for change, gain in self.changes)
-        return (
-            f"{SCORES[self.score]} on held-out training rows goes from {self.before:.1%} to {self.after:.1%}.{earned}"
-        )
+        before, after = written(self.score, self.before), written(self.score, self.after)
+        earned = "".join(f"\n{written_gain(self.score, amount)}: {change}" for change, amount in self.changes)
+        return f"{TITLES[self.score]} on held-out training rows goes from {before} to {after}.{earned}"
 
     @property
     def matter(self) -> list[str]:
@@ -72,7 +71,7 @@ def tune(data: Data, settings: Settings | None = None, score: str | None = None,
     dataset = as_dataset(data)
     settings = settings or dataset.origin.settings
     dataset = planned(dataset, settings)
-    score = score or default_score(dataset.labels[split_rows(dataset, settings)[0]])
+    score = checked_score(score, dataset.targets[split_rows(dataset, settings)[0]])
     return outcome(dataset, settings, score, search(dataset, settings, score, progress))
 
 
@@ -106,11 +105,12 @@ def outcome(dataset: Dataset, settings: Settings, score: str, found: Search) -> 
     before = bench.as_given(settings)
     of_distance = _changes(settings, after.settings, _OF_DISTANCE)
     of_vote = _changes(settings, after.settings, _OF_VOTE)
-    changes = [(", ".join(filter(None, [of_distance, of_vote])), after.score - before.score)]
+    changes = [(", ".join(filter(None, [of_distance, of_vote])), gain(score, before.score, after.score))]
     if of_distance and of_vote:
         between = bench.as_given(replace(settings, **{name: getattr(after.settings, name) for name in _OF_VOTE}))
-        if before.score < between.score < after.score:  # otherwise they only help together
-            changes = [(of_distance, after.score - between.score), (of_vote, between.score - before.score)]
+        gains = gain(score, between.score, after.score), gain(score, before.score, between.score)
+        if min(gains) > 0:  # otherwise they only help together
+            changes = list(zip((of_distance, of_vote), gains, strict=True))
     changes = sorted((change for change in changes if change[0]), key=lambda change: -change[1])
     return Tuning(after.settings, score, before.score, after.score, changes, found.weights)
 
@@ -130,7 +130,7 @@ def _round(bench: Bench, spaces: list[Settings], progress: Progress) -> list[Tri
 
 
 def _ranked(trials: list[Trial]) -> list[Trial]:
-    return sorted(trials, key=lambda trial: -round(trial.steady_score, 12))
+    return sorted(trials, key=lambda trial: -trial.steady_score)
 
 
 def _changes(old: Settings, new: Settings, names: tuple[str, ...]) -> str:

@@ -5,7 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.analysis.leave_one_out import fits_needed, left_out_answers
-from knn_core.analysis.measures import ACCURACY, AUC, SCORES, Measure, default_score, total, worth
+from knn_core.analysis.measures import (
+    ACCURACY,
+    AUC,
+    RMSE,
+    TITLES,
+    Measure,
+    as_score,
+    checked_score,
+    gain,
+    total,
+    worth,
+    written,
+)
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
@@ -34,7 +46,8 @@ class CrossValidation:
     def __repr__(self) -> str:
         return (
             f"Of K = 1 to {len(self.scores)}, K = {self.best_k} does best on held-out training rows "
-            f"({SCORES[self.score]}: {self.best_score:.1%} ± {self.best_error:.1%}). "
+            f"({TITLES[self.score]}: {written(self.score, self.best_score)} ± "
+            f"{written(self.score, self.best_error)}). "
             f"The simplest within that is K = {self.simplest_k}."
         )
 
@@ -54,7 +67,8 @@ class CrossValidation:
     def simplest_k(self) -> int:
         """Where the unbroken run of good scores ends: within one standard error of the best, and above guessing."""
         later = self.scores[self.best_k :]
-        is_good = (later >= self.best_score - self.best_error - _SAME_SCORE) & (later > self.guessing + 1e-9)
+        is_near = gain(self.score, later, self.best_score) <= self.best_error + _SAME_SCORE
+        is_good = is_near & (gain(self.score, self.guessing, later) > 1e-9)
         return self.best_k + int(np.append(is_good, False).argmin())
 
 
@@ -63,7 +77,7 @@ class HeldOut:
     """What each training row earned while it was held out."""
 
     earned: Array  # (rules, k, rows)
-    truth: Ints
+    truth: Array
     worths: Floats
     strata: Ints
     fold_of: Ints
@@ -95,17 +109,20 @@ def choose_k(
     """Cross-validate every K up to `max_k`.
 
     `folds` is a number or "loo". `score` is accuracy, balanced or auc; left out, it is balanced when a class is rare.
+    A number is always judged by its RMSE.
     With `most_rows`, every row is still trained on, but only a sample of that size is scored.
     """
     dataset = as_dataset(data)
     settings = replace(settings or dataset.origin.settings, k=max_k)
     dataset = planned(dataset, settings)
     train, _ = split_rows(dataset, settings)
-    measure = Measure(default_score(dataset.labels[train]) if score is None else score, [settings])
+    measure = Measure(checked_score(score, dataset.targets[train]), [settings])
     held = hold_out_in_turn(dataset, settings, train, folds, measure, progress, most_rows)
-    scores = total(held.earned[0], held.worths)
-    best = replace(settings, k=int((scores >= scores.max() - _SAME_SCORE).argmax()) + 1)
-    errors = held.standard_errors(held.earned[0])
+    earned = total(held.earned[0], held.worths)
+    best = replace(settings, k=int((earned >= earned.max() - _SAME_SCORE * abs(earned.max())).argmax()) + 1)
+    scores, errors = as_score(measure.score, earned), held.standard_errors(held.earned[0])
+    if measure.score == RMSE:  # a root moves half as much, in proportion
+        errors /= np.maximum(2 * scores, 1e-300)
     return CrossValidation(best, measure.score, scores, errors, measure.guessing(held.truth), len(held.truth))
 
 
@@ -130,7 +147,7 @@ def hold_out_in_turn(
     plan = dataset.plan or Plan()
     if plan.most_folds(train) < 2:
         raise KNNLabError("Cross-validation needs at least two training rows, or groups of them, to hold out.")
-    scored = measure.affordable(sampled(train, dataset.strata, most_rows or len(train)), dataset.labels, settings.k)
+    scored = measure.affordable(sampled(train, dataset.strata, most_rows or len(train)), dataset.strata, settings.k)
     if folds == LEAVE_ONE_OUT and plan.kind == RANDOM:
         settings = replace(settings, k=min(settings.k, len(train) - 1))
         rows, fold_of = train[np.isin(train, scored)], np.arange(len(scored))
@@ -140,13 +157,13 @@ def hold_out_in_turn(
         held, by_fold = _fold_answers(dataset, settings, train, scored, folds, measure, progress)
         rows, fold_of = np.concatenate(held), np.arange(len(held)).repeat([len(some) for some in held])
 
-    truth = dataset.labels[rows]
+    truth = dataset.targets[rows]
     truths = np.split(truth, np.cumsum([answers.shape[-1] for answers in by_fold])[:-1])
     if not all(np.ptp(some) for some in truths):  # AUC can rank within a fold only if it has two classes
         by_fold, truths = [np.concatenate(by_fold, axis=-1)], [truth]
     earned = np.concatenate([measure.earnings(*fold) for fold in zip(by_fold, truths, strict=True)], axis=-1)
     strata = measure.strata(truth)
-    worths = worth(fold_of if measure.score == ACCURACY and plan.kind == RANDOM else strata)
+    worths = worth(fold_of if measure.score in (ACCURACY, RMSE) and plan.kind == RANDOM else strata)
     # When rows are ranked across folds, each pair of rows is credited half to one fold and half to the other.
     widen = 2 if measure.score == AUC and len(by_fold) == 1 else 1
     return HeldOut(earned, truth, worths, strata, fold_of, widen)

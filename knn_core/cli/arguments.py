@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from knn_core.analysis.measures import SCORES
+from knn_core.analysis.measures import TITLES
 from knn_core.analysis.validation import LEAVE_ONE_OUT
+from knn_core.dataset import TASKS
 from knn_core.errors import KNNLabError, quoted
 from knn_core.settings import DECLARED, Settings
 from knn_core.tables.options import SEPARATORS
@@ -33,11 +34,12 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     evaluate = commands.add_parser("evaluate", help="score one K or a range on test rows")
     predict = commands.add_parser("predict", help="label new rows, training on all labelled ones")
     save = commands.add_parser("save", help="keep the data, how it is read and the settings in one file")
-    for command in (inspect, evaluate, predict, save):
+    similar = commands.add_parser("similar", help="list the rows that are most like one, or like each")
+    for command in (inspect, evaluate, predict, save, similar):
         _add_reading(command)
-    for command in (evaluate, predict, save):
+    for command in (evaluate, predict, save, similar):
         _add_model(command)
-    for command in (inspect, evaluate):
+    for command in (inspect, evaluate, similar):
         command.add_argument("--json", action="store_true", help="print JSON")
     evaluate.add_argument("--k", type=_k_range, help=f"one K, or a range such as 1-15 (default: {_DEFAULT.k})")
     evaluate.add_argument(
@@ -47,23 +49,30 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         tuned = "choose the scaling, metric, learned distance, weights, cut-off and K on the training rows"
         command.add_argument("--tune", action="store_true", help=tuned)
         best = "what --cv and --tune maximize (default: balanced if a class is rare)"
-        command.add_argument("--score", choices=SCORES, type=str.lower, help=best)
+        command.add_argument("--score", choices=TITLES, type=str.lower, help=best)
     predict.add_argument("new", metavar="NEW", help="the file of rows to label")
     predict.add_argument(
         "-o", "--output", required=True, metavar="OUT.csv", help="or OUT.xlsx, or - for standard output"
     )
     _add_file_options(predict.add_argument_group("reading NEW"), "new-")
     save.add_argument("-o", "--output", required=True, metavar="RUN.knnlab")
-    for command in (predict, save):
+    which = similar.add_mutually_exclusive_group(required=True)
+    which.add_argument("--to", metavar="NAME", help="the row's name")
+    which.add_argument("--row", type=int, metavar="N", help="its number in the file")
+    which.add_argument("-o", "--output", metavar="OUT.csv", help="write every row's nearest rows")
+    for command in (predict, save, similar):
         command.add_argument("--k", type=int, help=f"default: {_DEFAULT.k}")
     return parser.parse_args(argv)
 
 
 def _add_reading(command: argparse.ArgumentParser) -> None:
-    command.add_argument("data", metavar="DATA", help=f"a file, a saved run, or one of: {', '.join(SAMPLES)}")
+    command.add_argument(
+        "data", metavar="DATA", help=f"a file, a saved run, a folder of pictures, or one of: {', '.join(SAMPLES)}"
+    )
     group = command.add_argument_group("reading (guessed unless given)")
     group.add_argument("--test", metavar="FILE", help="a separate test file, which replaces the split")
     group.add_argument("--label", metavar="NAME")
+    group.add_argument("--task", choices=TASKS, type=str.lower, help="predict classes, a number, or nothing")
     group.add_argument("--features", type=_names, metavar="A,B", help="use exactly these columns")
     group.add_argument("--drop", type=_names, metavar="A,B", help="leave these columns out")
     group.add_argument("--keep", type=_names, metavar="A,B", help="use these, even if they would be left out")

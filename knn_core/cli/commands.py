@@ -14,11 +14,12 @@ from knn_core.analysis.export import as_options
 from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
 from knn_core.analysis.scores import Scores
+from knn_core.analysis.similar import Lookup, similar
 from knn_core.analysis.sweep import Sweep, sweep
 from knn_core.analysis.tuning import TUNED, tune
 from knn_core.analysis.validation import choose_k
 from knn_core.cli.output import STANDARD_OUTPUT, Output
-from knn_core.dataset import Dataset
+from knn_core.dataset import REGRESSION, Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
@@ -26,6 +27,7 @@ from knn_core.planning.choice import planned
 from knn_core.settings import DECLARED, MAX_K, Settings
 from knn_core.tables.load import open_run, run_of
 from knn_core.tables.options import FILE_OPTIONS, ReadOptions
+from knn_core.tables.origin import CLOSE_CALL
 from knn_core.tables.runs import Run, run_bytes
 
 _QUIET_SECONDS = 0.5  # a quicker command shows no progress bar
@@ -37,8 +39,9 @@ def inspect_command(arguments: Namespace) -> None:
     report: dict[str, Any] = {
         "format": origin.form,
         "rows": len(data),
-        "label": data.label,
-        "classes": class_sizes(data),
+        "task": data.task,
+        "label": data.target and data.label,
+        "classes": class_sizes(data) if data.has_classes else {},
         "numeric": [feature.name for feature in data.features if feature.categories is None],
         "categorical": [feature.name for feature in data.features if feature.categories is not None],
         "ignored": origin.ignored,
@@ -47,8 +50,10 @@ def inspect_command(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(report, indent=2))
         return
-    print(f"Read as:     {origin.form}\nRows:        {len(data):,}\nLabel:       {quoted(data.label)}")
-    print("Classes:    ", ", ".join(f"{quoted(name)} {count:,}" for name, count in report["classes"].items()))
+    print(f"Read as:     {origin.form}\nRows:        {len(data):,}")
+    print("Label:      ", quoted(data.label) + ", a number" * (not data.has_classes) if data.target else "none")
+    if data.has_classes:
+        print("Classes:    ", ", ".join(f"{quoted(name)} {count:,}" for name, count in report["classes"].items()))
     for kind in ("numeric", "categorical"):
         print(f"{kind.title() + ':':<12}", listed(report[kind], 20) or "none")
     for note in (*origin.left_out, *report["notes"]):
@@ -76,10 +81,17 @@ def evaluate_command(arguments: Namespace) -> None:
     experiment = Experiment(data, replace(settings, k=ks[-1]))
     with _progress("Searching") as progress:
         result = sweep(experiment, progress)
-    scores = result.scores(ks[-1])
+    scores = result.result(ks[-1])
     baseline, notes = scores.baseline, [*data.origin.remarks, *scores.notes]
-    results = [line | {"recall": _recalls(result.scores(int(line["k"])))} for line in result.table(ks)]
-    report |= {"label": data.label, "train_rows": len(experiment.train), "test_rows": len(experiment.test)}
+    results: list[dict[str, Any]] = result.table(ks)
+    if data.has_classes:
+        results = [line | {"recall": _recalls(result.scores(line["k"]))} for line in results]
+    report |= {
+        "task": data.task,
+        "label": data.label,
+        "train_rows": len(experiment.train),
+        "test_rows": len(experiment.test),
+    }
     report |= {"split": scores.split, "tested_on": scores.tested_on, "verdict": scores.verdict}
     report |= {"baseline": baseline, "results": results, "notes": [*notes, *[scores.tested_on] * scores.overlap]}
     if arguments.json:
@@ -90,11 +102,10 @@ def evaluate_command(arguments: Namespace) -> None:
     print(
         f"Predicting {quoted(data.label)}: {len(experiment.train):,} training rows, {len(experiment.test):,} test rows"
     )
-    _print_results(result, ks)
-    print(f"Always guessing the commonest class scores {baseline:.4f}.")
+    (_print_scores if data.has_classes else _print_errors)(result, ks)
     if not scores.overlap:
         print(scores.tested_on)
-    if scores.overlap or scores.rare is not None:
+    if scores.overlap or (isinstance(scores, Scores) and scores.rare is not None):
         print(f"At K = {ks[-1]}: {scores.verdict}")
     if arguments.cv is not None:
         print(
@@ -115,7 +126,7 @@ def predict_command(arguments: Namespace) -> None:
     output.write(result.xlsx() if output.name.lower().endswith(".xlsx") else result.csv())
     _tell([*data.origin.remarks, *(f"New file: {note}" for note in result.notes)])
     print(
-        f"Trained on all {len(data):,} labelled rows. Wrote {counted(len(result.winners), 'row')} to {output.name}; "
+        f"Trained on all {len(data):,} labelled rows. Wrote {counted(len(result.answers), 'row')} to {output.name}; "
         f"{int(result.far.sum()):,} far from the training data.",
         file=_beside(output),
     )
@@ -133,10 +144,39 @@ def save_command(arguments: Namespace) -> None:
     )
 
 
-COMMANDS = {"inspect": inspect_command, "evaluate": evaluate_command, "predict": predict_command, "save": save_command}
+def similar_command(arguments: Namespace) -> None:
+    output = arguments.output and Output(arguments.output, (arguments.data,))
+    data = open_run(run := _run(arguments))
+    is_a_feature = data.task == REGRESSION and data.origin.target_is_guessed
+    _tell(note for note in data.origin.remarks if not (is_a_feature and note.startswith(CLOSE_CALL)))
+    if data.target and not is_a_feature:
+        _tell([f"{quoted(data.label)} is the label, so rows are not compared by it; --task similar includes it."])
+    if output:
+        with _progress("Searching") as progress:
+            output.write(Lookup(data, run.settings).csv(run.settings.k, progress))
+        return
+    found = similar(data, arguments.to, arguments.row, settings=run.settings)
+    report = {"row": found.row, "name": found.name, "neighbours": [other._asdict() for other in found.neighbours]}
+    print(json.dumps(report, indent=2) if arguments.json else found)
 
 
-def _print_results(result: Sweep, ks: range) -> None:
+COMMANDS = {
+    "similar": similar_command,
+    "inspect": inspect_command,
+    "evaluate": evaluate_command,
+    "predict": predict_command,
+    "save": save_command,
+}
+
+
+def _print_errors(result: Sweep, ks: range) -> None:
+    print(f"{'K':>4} {'total':>8} {'RMSE':>12} {'MAE':>12} {'R2':>8}")
+    for line in result.table(ks):
+        print(f"{line['k']:>4} {line['total']:>8} {line['rmse']:>12.6g} {line['mae']:>12.6g} {line['r2']:>8.4f}")
+    print(f"Always guessing the mean has an RMSE of {result.errors(1).baseline:.6g}.")
+
+
+def _print_scores(result: Sweep, ks: range) -> None:
     """With a rare class, accuracy alone would mislead."""
     rare = result.scores(ks[-1]).rare_tested
     more = "" if rare is None else f" {'balanced':>9}  {quoted(result.experiment.dataset.classes[rare])} found"
@@ -146,6 +186,7 @@ def _print_results(result: Sweep, ks: range) -> None:
         if rare is not None:
             more = f" {scores.balanced_accuracy:>9.4f}  {scores.outcomes(rare)[0]} of {scores.support[rare]}"
         print(f"{k:>4} {scores.correct:>8} {scores.total:>8} {scores.accuracy:>9.4f}{more}")
+    print(f"Always guessing the commonest class scores {scores.baseline:.4f}.")
 
 
 def _recalls(scores: Scores) -> dict[str, float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.analysis.robustness import RESHUFFLES, reshuffled
-from knn_core.analysis.sweep import evaluate, sweep, training_curve
+from knn_core.analysis.sweep import sweep, training_curve
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset
@@ -107,7 +107,8 @@ def same_subject(recordings: int, seed: int) -> list[Panel]:
     panels = []
     for title, plan in {"Rows split at random": Plan(), "People kept apart": Plan(GROUP, people, "person")}.items():
         split = replace(dataset, plan=plan)
-        runs = [evaluate(replace(split, values=crowd), Settings(1)) for crowd in crowds]  # one alone is mostly luck
+        # One crowd alone is mostly luck.
+        runs = [sweep(Experiment(replace(split, values=crowd), Settings(1))).scores(1) for crowd in crowds]
         pooled = replace(runs[0], confusion=np.sum([run.confusion for run in runs], axis=0))
         panels.append(replace(panel(title, split, Settings(1), _SQUARE), scores=pooled))
     return panels

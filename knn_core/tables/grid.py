@@ -29,6 +29,7 @@ class Grid:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     notes: list[str] = field(default_factory=list)
+    thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures
 
     def rows(self, positions: Sequence[int] | Ints) -> list[list[str]]:
         """These rows' cells, without the spaces around them."""

@@ -17,6 +17,8 @@ class Limits:
     cells: int  # also after categories are encoded
     classes: int
     categories: int  # in one feature
+    pictures: int
+    megapixels: int  # in one picture; an archive may hold a hundred times as many
     memory_megabytes: int  # the dashboard's files, results and working space, for all visitors together
     advice: str = ""
 
@@ -34,8 +36,10 @@ class Limits:
 
 _ROWS_AROUND_THE_TABLE = 10  # a header and a title should not tip a table over the limit
 
-HOSTED = Limits(25, 60, 200_000, 2_000, 2_500_000, 100, 100, 340, "; KNN Lab on your own computer takes more")
-LOCAL = Limits(500, 1_000, 5_000_000, 20_000, 160_000_000, 200, 100, 12_000)
+HOSTED = Limits(
+    25, 60, 200_000, 2_000, 2_500_000, 100, 100, 3_000, 16, 340, "; KNN Lab on your own computer takes more"
+)
+LOCAL = Limits(500, 1_000, 5_000_000, 20_000, 160_000_000, 200, 100, 100_000, 100, 12_000)
 
 LIMITS_VARIABLE = "KNN_LAB_LIMITS"
 

@@ -11,6 +11,7 @@ from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, listed, quoted
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.frame import Frame
+from knn_core.tables.formats.pictures import zipped
 from knn_core.tables.guess.layout import find_table
 from knn_core.tables.guess.roles import build_dataset
 from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
@@ -34,7 +35,7 @@ def load_table(
     limits: Limits = LOCAL,
     **options: Any,
 ) -> Dataset:
-    """Read a labelled table from a path, a sample's name, a file's bytes or a DataFrame. A file may be a saved run.
+    """Read a table or pictures from a path, a sample's name, a file's bytes or a DataFrame. A file may be a saved run.
 
     Args:
         test: a separate test file, which replaces the split.
@@ -62,6 +63,7 @@ def run_of(
     if test is not None:
         with _blamed_on("Test file"):
             run = replace(run, test_name=_name_of(test), test=_content_of(test, limits))
+    given = {"task": None, **given} if "label" in given else given  # a saved task is about the saved label
     return replace(run, reading=replace(run.reading, **given), columns=None) if given else run
 
 
@@ -74,7 +76,9 @@ def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
         dataset = build_dataset(grid, table, run.reading, limits, notes.copy(), run.sample)
     if run.columns and run.columns != columns_of(dataset):  # it was saved by a release that guessed otherwise
         dataset = build_dataset(grid, table, replace(run.reading, **run.columns), limits, notes, run.sample)
-    dataset = replace(dataset, origin=replace(dataset.origin, settings=run.settings, test_name=run.test_name))
+    is_guessed = dataset.origin.target_is_guessed or (run.target_was_guessed and run.columns is not None)
+    origin = replace(dataset.origin, settings=run.settings, test_name=run.test_name, target_is_guessed=is_guessed)
+    dataset = replace(dataset, origin=origin)
     if run.test is None:
         return dataset
     with _blamed_on("Test file"):
@@ -147,6 +151,8 @@ def _content_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise:
     try:
         if sample := _sample_named(source):
             return bundled_file(sample).read_bytes() if sample in BUNDLED else shape_csv(sample, size, noise)
+        if path.is_dir():
+            return zipped(path, limits)
         limits.check("file_megabytes", path.stat().st_size / MEGABYTE, "The file")
         with path.open("rb") as file:  # a pipe has no size to check beforehand
             return file.read() if path.is_file() else file.read(limits.file_megabytes * MEGABYTE + 1)

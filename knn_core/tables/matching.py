@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, encoded_width
+from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, Quantity, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
-from knn_core.tables.cells.categories import MISSING, in_order, match_categories
+from knn_core.tables.cells.categories import MISSING, Categories, in_order, match_categories
 from knn_core.tables.cells.codes import blanked, ranked
 from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
 from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
+from knn_core.tables.formats.pictures import CLASS, is_album, is_picture, read_pictures
 from knn_core.tables.grid import Grid, Table
 from knn_core.tables.guess.header import Training
 from knn_core.tables.guess.layout import find_table
 from knn_core.tables.guess.roles import feature_notes, rows_with_labels, stack
+from knn_core.tables.ink import pixels_for
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import folded, loose, match_names
 from knn_core.tables.options import ReadOptions
@@ -32,12 +34,15 @@ class NewRows:
     notes: list[str]
     separator: str | None = None
     decimal: str = "."
+    thumbnails: tuple[bytes, ...] = ()
 
 
 def read_new_rows(
     raw: Content, dataset: Dataset, options: ReadOptions, limits: Limits, is_test: bool = False
 ) -> NewRows:
     """From the sheet asked for, or else the fullest that fits: with labels for a test, and otherwise without."""
+    if isinstance(raw, bytes) and (is_picture(raw) or is_album(raw, limits)):
+        return _read_pictures(raw, dataset, limits)
     sheets = sheets_of(raw, limits) if options.sheet is None else ()
     if len(sheets) < 2:
         return _read_sheet(raw, dataset, options, limits, is_test)
@@ -50,12 +55,24 @@ def read_new_rows(
             errors.append(error)
             continue
         rows.notes.insert(0, f"Read the sheet {quoted(sheet)}.")
-        if bool(rows.label and rows.label.classes.names) == is_test:
+        if bool(rows.label and rows.label.filled) == is_test:
             return rows
         fitting.append(rows)
     if not fitting:
         raise errors[0]
     return fitting[0]
+
+
+def _read_pictures(raw: bytes, dataset: Dataset, limits: Limits) -> NewRows:
+    if not (pixels := pixels_for(dataset)):
+        raise KNNLabError("It is a picture, but the training rows are not pictures; give a table with their columns.")
+    grid = read_pictures(raw, limits, ([feature.name for feature in dataset.features], pixels))
+    table = find_table(grid, True, [])
+    names = tuple(dataset.label if name == CLASS else name for name in table.names)
+    rows = _match(replace(table, names=names), notation_of(table, ",", ".", False), dataset, list(grid.notes))
+    about = [at for at in range(len(names)) if not 0 < at <= len(dataset.features)]  # nobody wants the pixels back
+    shown = replace(table, names=tuple(names[at] for at in about), cells=[table.cells[at] for at in about])
+    return replace(rows, table=shown, notes=grid.notes, thumbnails=grid.thumbnails)
 
 
 def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Limits, is_test: bool) -> NewRows:
@@ -65,9 +82,8 @@ def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Li
     if len(dataset.features) == 1 and grid.separator in (",", " ") and _is_one_column(grid, dataset.features[0]):
         grid = read_grid(raw, ReadOptions(separator=";", encoding=options.encoding), limits)
     notes = list(grid.notes)
-    values = {
-        folded(name) for names in (dataset.classes, *(f.categories or () for f in dataset.features)) for name in names
-    }
+    classes = dataset.classes if dataset.has_classes else ()
+    values = {folded(name) for names in (classes, *(f.categories or () for f in dataset.features)) for name in names}
     like = Training(training.names if training.has_header else (), len(training.names), values, keep_all=not is_test)
     table = find_table(grid, options.header, notes, like)
     limits.check("cells", len(table) * encoded_width(dataset.features))
@@ -110,15 +126,38 @@ def _typed_value(text: str, feature: Feature) -> float:
 
 
 def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
+    dataset.require_target()
     test = read_new_rows(raw, dataset, dataset.origin.options.for_test_file(), limits, is_test=True)
     if test.label is None:
         raise KNNLabError(f"It has no label column {quoted(dataset.label)}; use Predict for rows without labels.")
     limits.check("cells", dataset.values.size + test.values.size, "Together with the training file, it")
-    found = test.label.classes
-    labelled = rows_with_labels(found.codes, test.table, test.notes)
+    is_known = test.label.classes.codes != MISSING if test.label.numbers is None else ~np.isnan(test.label.numbers)
+    labelled = rows_with_labels(is_known, test.table, test.notes)
     if not len(labelled):
         raise KNNLabError(f"Its label column {quoted(dataset.label)} is empty; use Predict for rows without labels.")
+    target: Classes | Quantity
+    if isinstance(dataset.target, Quantity):
+        target = replace(dataset.target, values=np.r_[dataset.target.values, test.label.values[labelled]])
+        warnings = dataset.origin.warnings
+    else:
+        target, warnings = _joined_classes(dataset, test.label.classes, test, labelled, limits)
+    origin = replace(
+        dataset.origin,
+        notes=(*dataset.origin.notes, *(f"Test file: {note}" for note in test.notes)),
+        warnings=warnings,
+        test_table=test.table.subset(labelled),
+        thumbnails=dataset.origin.thumbnails
+        and test.thumbnails
+        and (*dataset.origin.thumbnails, *(test.thumbnails[row] for row in labelled)),
+    )
+    values = np.concatenate([dataset.values.T, test.values[labelled].T], axis=1).T
+    return replace(dataset, values=values, target=target, origin=origin)
 
+
+def _joined_classes(
+    dataset: Dataset, found: Categories, test: NewRows, labelled: Ints, limits: Limits
+) -> tuple[Classes, tuple[str, ...]]:
+    """The classes of both files, and the warnings."""
     places = match_categories(found.names, dataset.classes)
     names = [name if at is None else dataset.classes[at] for name, at in zip(found.names, places, strict=True)]
     unknown = [name for name, at in zip(found.names, places, strict=True) if at is None]
@@ -143,13 +182,7 @@ def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
         return np.array([classes.index(name) for name in old])[codes]
 
     labels = np.r_[renumber(dataset.labels, dataset.classes), renumber(found.codes[labelled], names)]
-    notes = (*dataset.origin.notes, *(f"Test file: {note}" for note in test.notes))
-    return replace(
-        dataset,
-        values=np.concatenate([dataset.values.T, test.values[labelled].T], axis=1).T,
-        target=Classes(dataset.label, classes, labels),
-        origin=replace(dataset.origin, notes=notes, warnings=warnings, test_table=test.table.subset(labelled)),
-    )
+    return Classes(dataset.label, classes, labels), warnings
 
 
 def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str]) -> NewRows:
@@ -162,6 +195,8 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str])
     cells = [blanked(table.cells[at], missing) for at, missing in zip(places, codes, strict=False)]
     needed = replace(table, names=tuple(table.names[at] for at in places), cells=cells)
     units = {at: dataset.features[at].unit for at in dataset.numeric if not dataset.features[at].levels}
+    if isinstance(dataset.target, Quantity) and label_place is not None:
+        units[len(found)] = dataset.target.unit
     columns = read_columns(needed, notation, units, set(range(len(places))) - units.keys())
     columns = [
         replace(c, declared=True) if name in dataset.origin.declared else c

@@ -12,6 +12,7 @@ LABEL_WORDS |= {"klasse", "classe", "clase"}
 MAYBE_LABEL_WORDS = {"y", "category", "kind", "type", "group", "result", "status", "quality", "grade", "default"}
 MAYBE_LABEL_WORDS |= {"decision", "response", "purchase", "purchased", "approved", "fraud", "spam", "disease"}
 MAYBE_LABEL_WORDS |= {"digit", "letter", "risk"}
+AMOUNT_WORDS = {"price", "cost", "charges", "salary", "wage", "sales", "profit", "revenue", "rent", "yield", "mpg"}
 FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "hours", "count"}
 SUBJECT_WORDS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer", "student"}
 ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "index", "idx", "unnamed", "rowid", "rownames", "rownumber"}

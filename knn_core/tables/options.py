@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from knn_core.errors import KNNLabError, quoted
+from knn_core.dataset import TASKS
+from knn_core.errors import KNNLabError, quoted, require_choice
 from knn_core.tables.names import loose
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
@@ -38,6 +39,7 @@ class ReadOptions:
     """None, or an empty tuple, leaves the choice to the reader."""
 
     label: str | None = None
+    task: str | None = None
     features: tuple[str, ...] | None = None  # exactly these
     drop: tuple[str, ...] = ()  # the reader's choice without these
     keep: tuple[str, ...] = ()  # and with these
@@ -88,6 +90,8 @@ def _tidied(option: str, value: Any) -> Any:
         return tuple(f"{name}={code}" for name, codes in value.items() for code in _tidied("keep", codes) or [""])
     if option in COLUMN_LISTS:
         return tuple(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
+    if option == "task":
+        require_choice("The task", value, TASKS)
     if option in ("header", "keep_case"):
         return bool(value)
     if option == "separator":

@@ -28,6 +28,9 @@ class Origin:
     test_name: str | None = None
     declared: frozenset[str] = frozenset()  # columns whose categories the format declares
     rivals: tuple[str, ...] = ()  # columns that came close to being the label
+    target_is_guessed: bool = False
+    name_column: str | None = None  # the one that was left out because it names the rows
+    thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures
     sample: bool = False  # bundled, and so known to need no guards
     settings: Settings = Settings()  # those of a saved run
 
@@ -59,6 +62,12 @@ class Origin:
     def row_numbers(self) -> Ints:
         """Each row's number in its own file, as a spreadsheet would show it."""
         return np.concatenate([table.row_numbers for table in (self.table, self.test_table) if table])
+
+    def names_of(self, rows: Ints) -> list[str | None]:
+        """Of rows of the training file."""
+        if self.name_column is None:
+            return [None] * len(rows)
+        return [name.strip() or None for name in self.table.column(self.name_column).take(rows).to_pylist()]
 
     def file_rows(self, rows: Ints) -> tuple[Table, Ints]:
         """The file that these rows come from, and their places in it."""

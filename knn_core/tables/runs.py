@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass, replace
 from typing import Any
 
-from knn_core.dataset import Dataset
+from knn_core.dataset import CLASSIFICATION, Dataset
 from knn_core.errors import KNNLabError
 from knn_core.settings import Settings
 from knn_core.tables.formats.archive import opened_zip, unpacked
@@ -30,6 +30,7 @@ class Run:
     reading: ReadOptions = ReadOptions()
     columns: dict[str, Any] | None = None  # what the reader made of the file when the run was saved
     settings: Settings = Settings()
+    target_was_guessed: bool = False
 
 
 def is_run(raw: bytes) -> bool:
@@ -47,13 +48,15 @@ def columns_of(dataset: Dataset) -> dict[str, Any]:
 
 def run_bytes(run: Run, dataset: Dataset) -> bytes:
     """`dataset` is the opened run. The same run always gives the same bytes."""
-    reading = replace(run.reading, label=dataset.origin.options.label, sheet=dataset.origin.options.sheet)
+    settled = dataset.origin.options
+    reading = replace(run.reading, label=settled.label, task=dataset.task, sheet=settled.sheet)
     index = {
         "version": VERSION,
         "name": run.name,
         "sample": run.sample,
         "test_name": run.test_name,
         "reading": reading.changed(),
+        "guessed": dataset.origin.target_is_guessed,
         "columns": columns_of(dataset),
         "settings": vars(run.settings),
     }
@@ -79,9 +82,10 @@ def read_run(raw: bytes, limits: Limits) -> Run:
                 bool(index["sample"]),
                 test_name,
                 unpacked(archive, _TEST, limits) if test_name else None,
-                ReadOptions(**index["reading"]),
+                ReadOptions(**{"task": CLASSIFICATION, **index["reading"]}),
                 {option: list(index["columns"][option]) for option in ("features", "numeric", "categorical")},
                 Settings(**index["settings"]),
+                bool(index.get("guessed")),
             )
         except (KeyError, TypeError, RecursionError):
             raise KNNLabError(_DAMAGED) from None

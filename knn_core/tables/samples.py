@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from knn_core.tables.synthetic import SHAPES
+from knn_core.tables.synthetic import GENERATED, SHAPES
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
@@ -15,8 +15,9 @@ BUNDLED = {
     "breast_cancer": "Breast cancer",
     "digits": "Digits",
     "penguins": "Penguins",
+    "cars": "Cars",
 }
-SAMPLES = BUNDLED | {name: "XOR" if name == "xor" else name.title() for name in SHAPES}
+SAMPLES = BUNDLED | {name: "XOR" if name == "xor" else name.title() for name in GENERATED}
 """Name in code -> title on the page."""
 
 ABOUT = {
@@ -26,6 +27,8 @@ ABOUT = {
     "breast_cancer": "Benign and malignant tumours, from the shape of their cells.",
     "digits": "Handwritten digits of 8 × 8 pixels.",
     "penguins": "Three species of penguin, from their bodies and islands.",
+    "cars": "The miles a gallon of cars from 1970 to 1982.",
+    "wave": "Generated points along a curve.",
 } | dict.fromkeys(SHAPES, "Generated points of two classes.")
 
 

@@ -1,4 +1,4 @@
-"""Two-feature, two-class data with a known shape."""
+"""Data with a known shape: two classes on a plane, or a number along a curve."""
 
 from collections.abc import Callable, Iterable
 
@@ -45,14 +45,18 @@ SHAPES: dict[str, Callable[[Ints, np.random.RandomState], Floats]] = {
     "gaussians": _gaussians,
     "xor": _xor,
 }
+WAVE = "wave"
+GENERATED = (*SHAPES, WAVE)
+
+
+def wave(x: Floats) -> Floats:
+    return np.sin(1.2 * x) + 0.15 * x
 
 
 def generate(shape: str, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE, seed: int = 0) -> tuple[Floats, Ints]:
     """(size, 2) points and their class numbers. `noise` is the standard deviation of the jitter."""
     require_choice("The shape", shape, SHAPES)
-    require_whole("The size", size, 10, 1_000_000)
-    if not 0 <= noise <= 10:
-        raise KNNLabError(f"The noise must be from 0 to 10, not {quoted(noise)}.")
+    _check(size, noise)
     random, side = np.random.RandomState(seed), np.arange(size) % 2
     return SHAPES[shape](side, random) + random.normal(scale=noise, size=(size, 2)), side
 
@@ -63,7 +67,21 @@ def points_csv(points: Iterable[tuple[float, float, str]], names: str = "x,y") -
 
 
 def shape_csv(shape: str, size: int, noise: float) -> bytes:
-    return arrays_csv(*generate(shape, size, noise))
+    return wave_csv(size, noise) if shape == WAVE else arrays_csv(*generate(shape, size, noise))
+
+
+def wave_csv(size: int, noise: float, seed: int = 0) -> bytes:
+    _check(size, noise)
+    random = np.random.RandomState(seed)
+    x = random.uniform(0, 10, size)
+    lines = (f"{a:.4f},{b:.4f}\n" for a, b in zip(x, wave(x) + random.normal(scale=noise, size=size), strict=True))
+    return "".join(["x,target\n", *lines]).encode()
+
+
+def _check(size: int, noise: float) -> None:
+    require_whole("The size", size, 10, 1_000_000)
+    if not 0 <= noise <= 10:
+        raise KNNLabError(f"The noise must be from 0 to 10, not {quoted(noise)}.")
 
 
 def arrays_csv(points: Floats, sides: Ints, names: str = "x,y") -> bytes:

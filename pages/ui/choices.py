@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from knn_core.analysis.measures import SCORES
 from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, SLICE
 from knn_core.analysis.validation import LEAVE_ONE_OUT
-from knn_core.lessons import judging, nearness
+from knn_core.lessons import judging, nearness, smoothing
 from knn_core.settings import DECLARED, Settings, declarations, declare, titled
 from knn_core.tables.options import COLUMN_LISTS, FILE_OPTIONS, ReadOptions
 from knn_core.tables.samples import SAMPLES
@@ -28,6 +28,7 @@ LESSONS = {
     6: "Misleading scores",
     7: "Searching faster",
     8: "The BankNote experiment",
+    9: "Predicting a number",
 }
 
 
@@ -73,6 +74,9 @@ class Table:
     revealed: bool = False
     zoom: tuple[float, float, float, float] | None = None
     row: int | None = None  # the one explained, by its number in the file
+    like: int | None = None  # the one whose similar rows are listed
+    find: str | None = None
+    sketch: str | None = None  # an SVG path
     cell: tuple[int, int] | None = None  # of the confusion table
     curve: str | None = None  # the class on Curves
     typed: tuple[str, ...] = ()  # a feature's name, what was typed for it, the next name, ...
@@ -91,7 +95,8 @@ class Display:
         False, "Show the test curve", "A K picked by looking at the test rows scores too well on them."
     )
     editing: bool = False  # the reading controls on Data are open
-    predict: str = declare("row", choices={"row": "Type a row", "file": "Upload a file"})
+    predict: str | None = declare(None, choices={"sketch": "Draw", "row": "Type a row", "file": "Upload a file"})
+    explain: str = declare("why", choices={"why": "A prediction", "similar": "Similar rows"})
     pen: str = declare("A", "Class to draw", choices=_same(*"ABCD"))
 
 
@@ -118,6 +123,7 @@ class Lesson:
     tested: int = declare(20, "Test rows", choices=_same(20, 50, 100, 200, 500))
     recordings: int = declare(6, "Rows from each person", span=(1, 10, 1))
     rows: int = declare(384, "Training rows", choices=_same(96, 192, 384, 768, 1536))
+    averaged: int = declare(1, "Neighbours", span=(1, smoothing.ROWS, 1))
     shuffle: int = declare(0, "Shuffle", span=(0, judging.CLASSIC_SHUFFLES - 1, 1))
 
 
@@ -217,7 +223,7 @@ OF_TABLE = [name for name, path in PATHS.items() if path[:1] == ("table",)]
 _BLANK = State()
 _ON_THE_PLANE = ("point", "zoom")
 _OF_THE_LABEL = ("cutoff", "cell", "curve", "row", "score", "split", "by", "view", "x", "y", *_ON_THE_PLANE)
-_OF_THE_COLUMNS = ("label", *COLUMN_LISTS, "typed", *_OF_THE_LABEL)
+_OF_THE_COLUMNS = ("label", "task", *COLUMN_LISTS, "typed", "like", "find", *_OF_THE_LABEL)
 _RESETS = {
     "file": OF_TABLE,
     "test_file": (*(f"test_{option}" for option in FILE_OPTIONS), "row", "cell"),
@@ -226,7 +232,8 @@ _RESETS = {
     **dict.fromkeys(("decimal", "view", "x", "y"), _ON_THE_PLANE),
     **dict.fromkeys(("point", "quiz"), ("revealed",)),
     "keep_case": ("cutoff", "cell", "curve"),
-    "label": _OF_THE_LABEL,
+    "label": ("task", *_OF_THE_LABEL),
+    "task": _OF_THE_LABEL,
     "split": ("by",),
     "lesson": ("query", "sample", "frame"),
     "sample": ("frame",),

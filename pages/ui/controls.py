@@ -71,9 +71,10 @@ def select(
     return value
 
 
-def tabs(name: str) -> tuple[Any, DeltaGenerator]:
+def tabs(name: str, titles: Mapping[Any, str] | None = None) -> tuple[Any, DeltaGenerator]:
     """The chosen tab and its container. The others are not drawn."""
-    titles, value = DECLARATIONS[name].choices or {}, state.current().get(name)
+    titles, value = titles or DECLARATIONS[name].choices or {}, state.current().get(name)
+    value = value if value in titles else next(iter(titles))
     values = {title: option for option, title in titles.items()}
     bound = state.control(name, titles[value], lambda title: state.change(**{name: values.get(title, value)}))
     return value, st.tabs(list(values), default=titles[value], **bound)[list(titles).index(value)]

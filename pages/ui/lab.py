@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from knn_core.analysis import regions
+from knn_core.analysis.deviations import Errors
 from knn_core.analysis.measures import default_score
 from knn_core.analysis.predict import Predictor
 from knn_core.analysis.projections import informative_pair, pair_falls_short
 from knn_core.analysis.scores import Scores
+from knn_core.analysis.similar import Lookup
 from knn_core.analysis.sweep import Sweep, sweep, tie_notes, training_curve
 from knn_core.analysis.validation import LEAVE_ONE_OUT, CrossValidation, choose_k, validation_seconds
 from knn_core.arrays import Floats
@@ -157,13 +159,23 @@ class Lab:
         return self.get(("sweep",), "Scoring the test rows", lambda progress: sweep(self.fitted, progress))
 
     @cached_property
-    def scores(self) -> Scores:
-        return self.sweep.scores(self.k)
+    def scores(self) -> Scores | Errors:
+        return self.sweep.result(self.k)
 
     @cached_property
     def usual_score(self) -> str:
-        """Accuracy, unless a class is rare."""
-        return default_score(self.dataset.labels[self.experiment.train])
+        """Accuracy, unless a class is rare or the target is a number."""
+        return default_score(self.dataset.targets[self.experiment.train])
+
+    @property
+    def score(self) -> str:
+        """The one to choose settings by."""
+        return (self.dataset.has_classes and self.state.table.score) or self.usual_score
+
+    @property
+    def lookup(self) -> Lookup:
+        settings = replace(self.wanted, k=MAX_K)
+        return self.get(("lookup",), "Fitting on all rows", lambda _: Lookup(self.table, settings), is_model=True)
 
     @property
     def training_curve(self) -> Floats:
@@ -184,7 +196,7 @@ class Lab:
         )
 
     def validation(self) -> CrossValidation | None:
-        folds, score = self.folds, self.state.table.score or self.usual_score
+        folds, score = self.folds, self.score
         return self.on_request(
             ("validation", folds, score),
             "Cross-validate",

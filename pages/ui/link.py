@@ -11,7 +11,7 @@ from knn_core.errors import KNNLabError
 from knn_core.experiment import Experiment
 from knn_core.settings import DECLARED, Cutoff
 from knn_core.tables.load import load_table
-from knn_core.tables.synthetic import SHAPES
+from knn_core.tables.synthetic import GENERATED
 from pages.ui.choices import DECLARATIONS, INLETS, OF_TABLE, OWNERS, PATHS, File, Point, State
 
 Params = dict[str, list[str]]
@@ -25,7 +25,7 @@ _BLANK = State()
 
 def to_link(state: State) -> Params:
     """Whatever differs from the defaults. Of a visitor's own data it holds nothing, not even a column's name."""
-    hidden = {*_NEVER_LINKED, *OF_TABLE * state.private, *("size", "noise") * (state.data not in SHAPES)}
+    hidden = {*_NEVER_LINKED, *OF_TABLE * state.private, *("size", "noise") * (state.data not in GENERATED)}
     return _written(state, [name for name in PATHS if name not in hidden and state.applies(name)])
 
 

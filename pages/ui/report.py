@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from html import escape
 
+from knn_core.analysis.deviations import Errors
 from knn_core.analysis.scores import Scores
 from knn_core.settings import DECLARED, Settings
 from pages.ui.browser.assets import PLOTLY_SCRIPT
@@ -24,7 +25,7 @@ class Report:
     label: str
     settings: Settings
     test_name: str | None
-    scores: Scores
+    scores: Scores | Errors
     figures: list[Figure]  # the regions first
     regions_note: str
     validation_note: str
@@ -33,11 +34,6 @@ class Report:
 
     def html(self) -> str:
         scores = self.scores
-        lines = zip(scores.classes, scores.support, scores.precision, scores.recall, scores.f1, strict=True)
-        table = "".join(
-            f"<tr><th>{escape(name)}<td>{rows}" + "".join("<td>–" if math.isnan(r) else f"<td>{r:.1%}" for r in ratios)
-            for name, rows, *ratios in lines
-        )
         regions, *others = (_figure_html(figure, number) for number, figure in enumerate(self.figures))
         shown = {DECLARED[name].title: self.settings.title_of(name) for name in DECLARED if self._applies(name)}
         shown |= {"Test file": self.test_name} if self.test_name else {}
@@ -50,8 +46,8 @@ class Report:
 <h1>Predicting {escape(self.label)} in {escape(self.title)}</h1>
 <p><b>{escape(scores.verdict)}</b>
 <p>{escape(" ".join([scores.tested_on, *scores.notes]))}
-<p>Balanced accuracy {scores.balanced_accuracy:.1%}, MCC {scores.mcc:.3f}. {escape(settings)}.
-<table><tr><th>Class<th>Test rows<th>Precision<th>Recall<th>F1{table}</table>
+<p>{escape(settings)}.
+{_details(scores)}
 {regions}<p>{escape(self.regions_note)}</p>{"".join(others)}<p>{escape(self.validation_note)}</p>
 <h2>The data</h2><ul>{remarks}</ul>
 <h2>Repeat this run</h2><pre>{escape(self.python)}</pre></html>"""
@@ -61,6 +57,18 @@ class Report:
         if needs and getattr(self.settings, needs[0]) != needs[1]:
             return False
         return getattr(self.settings, name) is not None and not (name == "train_share" and self.test_name)
+
+
+def _details(scores: Scores | Errors) -> str:
+    if isinstance(scores, Errors):
+        return f"<p>The mean absolute error is {escape(scores.written(scores.mae))}."
+    lines = zip(scores.classes, scores.support, scores.precision, scores.recall, scores.f1, strict=True)
+    table = "".join(
+        f"<tr><th>{escape(name)}<td>{rows}" + "".join("<td>–" if math.isnan(r) else f"<td>{r:.1%}" for r in ratios)
+        for name, rows, *ratios in lines
+    )
+    return f"""<p>Balanced accuracy {scores.balanced_accuracy:.1%}, MCC {scores.mcc:.3f}.
+<table><tr><th>Class<th>Test rows<th>Precision<th>Recall<th>F1{table}</table>"""
 
 
 def _figure_html(figure: Figure, number: int) -> str:

@@ -11,7 +11,7 @@ from knn_core.tables.limits import MEGABYTE, dashboard_limits
 from knn_core.tables.load import run_of
 from knn_core.tables.options import ReadOptions
 from knn_core.tables.runs import Run
-from knn_core.tables.synthetic import SHAPES, points_csv
+from knn_core.tables.synthetic import GENERATED, points_csv
 from pages.ui.choices import DECLARATIONS, DRAWING, UPLOAD, File, State
 from pages.ui.server.files import HeldFile
 from pages.ui.server.visitors import Visitor
@@ -51,7 +51,7 @@ class Source:
 
     @property
     def shape(self) -> dict[str, Any]:
-        return {"size": self.state.size, "noise": self.state.noise} if self.state.data in SHAPES else {}
+        return {"size": self.state.size, "noise": self.state.noise} if self.state.data in GENERATED else {}
 
     @cached_property
     def identity(self) -> tuple[Hashable, ...]:
@@ -109,7 +109,7 @@ class Source:
     def as_arguments(self, dataset: Dataset) -> tuple[str, dict[str, Any]]:
         """What to pass to load_table or the command line to read the same table."""
         test = {"test": self.files[1].name} if self.files[1:] else {}
-        label = {"label": dataset.label} if self.state.private else {}
+        label = {"label": dataset.label} if self.state.private and dataset.target else {}
         return self._file_name, test | label | self.shape | self.reading.changed()
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from knn_core.cli import main
-from knn_core.lessons import judging, nearness, searching
+from knn_core.lessons import judging, nearness, searching, smoothing
 from pages.ui.choices import DECLARATIONS
 from tests.support.pages import choose, figures
 
@@ -112,3 +112,14 @@ def test_the_classic_table_is_that_of_the_command_it_shows(visit, capsys):
         assert f"{min(correct)} to {max(correct)} of 412" in said
     best, worst = map(float, re.findall(r"\d{3}\.\d", said))
     assert best > worst
+
+
+def test_predicting_a_number(visit):
+    app, result = visit("learn", lesson="9"), smoothing.smoothing(0)
+    for k in positions("averaged"):
+        own, straight = map(float, re.findall(r"\d\.\d\d", said := takeaway(app, averaged=k)))
+        assert own == round(result.rmse[k - 1], 2)
+        assert "follows the curve" not in said or own < straight
+        assert "too flat" not in said or k > result.rmse.argmin()
+    assert len(np.unique(result.curves[0])) <= smoothing.ROWS
+    assert np.ptp(result.curves[-1]) < 1e-12

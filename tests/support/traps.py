@@ -61,3 +61,25 @@ def among_noise(rows=400, noise=12, seed=0, signal=True):
     labels = values[:, 0] * values[:, 1] > 0 if signal else rng.random(rows) < 0.5
     lines = [",".join([*map(str, row), "ab"[int(label)]]) for row, label in zip(values, labels, strict=True)]
     return "\n".join([",".join([*(f"f{at}" for at in range(2 + noise)), "class"]), *lines]).encode()
+
+
+def houses(rows=300, seed=0, with_price=True):
+    """A price in the middle of the table, a name for each row, and a category."""
+    rng = np.random.default_rng(seed)
+    area, north, kind = rng.uniform(50, 250, rows).round(2), rng.normal(size=rows).round(3), rng.integers(0, 3, rows)
+    price = (1500 * area + 20_000 * np.sin(2 * north) + 15_000 * kind + rng.normal(0, 9000, rows)).round()
+    streets = ["".join(rng.choice(list("abcdefghik"), 7)).title() + " House" for _ in range(rows)]
+    columns = {"name": streets, "area": area, "kind": np.take(["flat", "terrace", "villa"], kind)}
+    columns |= {"price": price.astype(int)} if with_price else {}
+    columns |= {"north": north}
+    lines = [",".join(map(str, row)) for row in zip(*columns.values(), strict=True)]
+    return "\n".join([",".join(columns), *lines]).encode()
+
+
+def unrelated(rows=60):
+    """Names and measurements, none of which predicts another."""
+    values = np.random.default_rng(0).normal(size=(rows, 3)).round(3)
+    names = [f"{first}{second} Town" for first in "ABCDEFGHIJ" for second in ("a", "e", "i", "o", "u", "y")]
+    return "\n".join(
+        ["town,rain,sun,wind", *(",".join([n, *map(str, row)]) for n, row in zip(names, values, strict=False))]
+    ).encode()

@@ -9,6 +9,7 @@ from knn_core.tables.formats.arff import is_arff, read_arff
 from knn_core.tables.formats.delimited import read_delimited
 from knn_core.tables.formats.frame import Frame, read_frame
 from knn_core.tables.formats.parquet import PARQUET, parquet_cells, read_parquet
+from knn_core.tables.formats.pictures import is_album, may_hold_pictures, read_pictures
 from knn_core.tables.formats.records import is_json, read_json
 from knn_core.tables.formats.text import decoded
 from knn_core.tables.formats.workbook import is_workbook, read_workbook, sheet_names
@@ -18,6 +19,7 @@ from knn_core.tables.options import ReadOptions
 
 Content = bytes | Frame
 
+_DECODING_BYTES = 150 * MEGABYTE  # the largest picture that a hosted app takes, twice
 _FOREIGN = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP": "a picture",
     rb"%PDF": "a PDF document",
@@ -44,6 +46,9 @@ _FOREIGN_TEXT = {
 def read_grid(content: Content, options: ReadOptions, limits: Limits) -> Grid:
     if not isinstance(content, bytes):
         return read_frame(content, limits)
+    limits.check("file_megabytes", len(content) / MEGABYTE, "The file")
+    if is_album(content, limits):
+        return read_pictures(content, limits)
     raw = _unwrapped(content, limits)
     if is_workbook(raw):
         return read_workbook(raw, options.sheet, limits)
@@ -65,7 +70,7 @@ def read_grid(content: Content, options: ReadOptions, limits: Limits) -> Grid:
 
 def sheets_of(content: Content, limits: Limits) -> tuple[str, ...]:
     """A workbook's sheets, the fullest first."""
-    raw = _unwrapped(content, limits) if isinstance(content, bytes) else b""
+    raw = _unwrapped(content, limits) if isinstance(content, bytes) and not is_album(content, limits) else b""
     return sheet_names(raw, limits) if is_workbook(raw) else ()
 
 
@@ -73,6 +78,8 @@ def reading_bytes(raw: bytes) -> int:
     """A forecast of the memory that reading takes, from the bytes and the cells of the unpacked file."""
     if raw.startswith(PARQUET):
         return parquet_cells(raw) * 60 + 8 * len(raw)
+    if may_hold_pictures(raw):
+        return _DECODING_BYTES
     if raw.startswith((GZIP, ZIP)):
         return claimed_size(raw) * (3 if is_workbook(raw) else 12)
     cells = sum(raw[:MEGABYTE].count(mark) for mark in b",;\t|\n ") * max(len(raw) // MEGABYTE, 1)

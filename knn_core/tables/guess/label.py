@@ -6,66 +6,77 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.arrays import Floats
+from knn_core.dataset import CLASSIFICATION, REGRESSION
 from knn_core.errors import KNNLabError, quoted
-from knn_core.tables.cells.categories import Categories
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.guess.evidence import Relations
 from knn_core.tables.guess.leaks import is_copy
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import FEATURE_WORDS, LABEL_WORDS, MAYBE_LABEL_WORDS
+from knn_core.tables.names import AMOUNT_WORDS, FEATURE_WORDS, LABEL_WORDS, MAYBE_LABEL_WORDS
 
 _SKILL = 4  # points for a column that the others predict perfectly
 _NAMED = 3.5
 _CLOSE_CALL = 1.25  # more than place alone can give one end over the other
-_MOST_WEIGHED = 12
+_LEAST_FOR_AN_AMOUNT = 0.5
+_MOST_WEIGHED, _FEW_GRADES, _MOST_CLASSES = 12, 12, 200
 _MEASUREMENT = "it is a measurement, not a set of classes"
 
 
 class Guess(NamedTuple):
-    label: Column
+    label: Column | None  # none fits
     rivals: list[Column]  # those that came close
 
 
-def read_label(column: Column, limits: Limits) -> Categories:
-    """The column's classes, or the reason it cannot be a label."""
-    if problem := _unfit(column, limits):
-        raise KNNLabError(f"{quoted(column.name)} cannot be the label: {problem}.")
-    if len(names := column.classes.names) < 2:
-        holds = f"only one class, {quoted(names[0])}" if names else "no values"
-        raise KNNLabError(f"The label {quoted(column.name)} has {holds}; classifying needs at least two.")
-    return column.classes
-
-
-def guess_label(columns: list[Column], usable: list[Column], limits: Limits) -> Guess:
+def guess_label(columns: list[Column], usable: list[Column], task: str | None, limits: Limits) -> Guess:
     """`usable` are the columns that were not left out."""
     named = [column for column in columns if by_name(column) >= _NAMED]
     table = _Table(usable or columns)
-    fit = [
-        c
-        for c in dict.fromkeys([*usable, *named])
-        if not _unfit(c, limits) and (c.distinct > 1 or c in (table.last, *named))
+    candidates = [c for c in dict.fromkeys([*usable, *named]) if c.distinct > 1 or c in (table.last, *named)]
+    amounts = [c for c in candidates if c.numbers is not None and (task == REGRESSION or is_measurement(c, limits))]
+    amounts = [] if task == CLASSIFICATION else [c for c in amounts if c.distinct > 1]
+    fit = amounts + [
+        c for c in candidates if task != REGRESSION and c not in amounts and not unfit_for_classes(c, limits)
     ]
-    if not fit:
+    if not fit and task:
         likeliest = (named or usable or columns)[-1]
-        problem = _unfit(likeliest, limits) or "it is empty"
-        raise KNNLabError(f"No column looks like a class label; as for {quoted(likeliest.name)}, {problem}.")
+        problem = "it holds no numbers" if task == REGRESSION else unfit_for_classes(likeliest, limits) or "it is empty"
+        raise KNNLabError(f"No column looks like a label for {task}; as for {quoted(likeliest.name)}, {problem}.")
+    if not fit or (amounts and len(table.columns) < 2 and not named):
+        return Guess(None, [])
 
-    points = {c: by_name(c) + table.by_place(c) + table.by_contrast(c) + by_values(c) for c in fit}
+    points = {
+        c: by_name(c) + table.by_place(c) + table.by_contrast(c) + (as_amount if c in amounts else by_values)(c)
+        for c in fit
+    }
+    if table.first in amounts:  # a table of measurements has to start with one
+        points[table.first] -= table.by_place(table.first)
     ranked = sorted(fit, key=points.__getitem__, reverse=True)[:_MOST_WEIGHED]
     ranked = [column for column in ranked if points[column] + _SKILL + _CLOSE_CALL > points[ranked[0]]]
-    if len(ranked) == 1:
+    if len(ranked) == 1 and ranked[0] not in amounts:
         return Guess(ranked[0], [])
     copies = {
         column: [other for other in ranked if other is not column and _pair_off(column, other)] for column in ranked
     }
     relations = Relations(table.columns)
-    points = {column: points[column] + by_skill(column, relations, copies[column]) for column in ranked}
+    for column in ranked:
+        points[column] += (
+            _SKILL * relations.skill(column, None) if column in amounts else by_skill(column, relations, copies[column])
+        )
     winner, *others = sorted(ranked, key=points.__getitem__, reverse=True)
+    if winner in amounts and points[winner] < _LEAST_FOR_AN_AMOUNT and not task:
+        classes = [column for column in others if column not in amounts]
+        if not classes:
+            return Guess(None, [])
+        winner, others = classes[0], [column for column in (winner, *others) if column is not classes[0]]
 
     rivals = [column for column in others if points[winner] - points[column] < _CLOSE_CALL]
     # The label is at an end so often that passing both ends over takes a telling name.
     if by_name(winner) < _NAMED and not table.by_place(winner):
-        rivals += [column for column in others if table.by_place(column) and by_name(column) + by_values(column) > -1]
+        rivals += [
+            column
+            for column in others
+            if table.by_place(column) and column not in amounts and by_name(column) + by_values(column) > -1
+        ]
     rivals = [column for column in dict.fromkeys(rivals) if column not in copies[winner]][:3]
     if winner.numbers is not None and by_name(winner) < _NAMED:  # names read better than their codes
         winner = next((column for column in copies[winner] if column.numbers is None), winner)
@@ -75,7 +86,7 @@ def guess_label(columns: list[Column], usable: list[Column], limits: Limits) -> 
 def by_name(column: Column) -> float:
     """Only a hint in a few languages: the other rules must manage without it."""
     name = column.words
-    if name == ["y"] and column.numbers is not None and column.distinct > 2:  # more likely a coordinate
+    if name == ["y"] and column.numbers is not None and column.distinct > 2:  # may be just a coordinate
         return 0
     for vocabulary, points in ((LABEL_WORDS, _NAMED), (FEATURE_WORDS, -2), (MAYBE_LABEL_WORDS, 1.5)):
         if vocabulary.intersection(name):
@@ -97,6 +108,11 @@ def by_values(column: Column) -> float:
     return -0.5 - (column.distinct > 10) - has_holes - 2 * is_mostly_blank - 2 * (column.distinct * 2 > whole.filled)
 
 
+def as_amount(column: Column) -> float:
+    """Most measurements are features, so one needs more evidence than a set of classes does."""
+    return -2.5 + _NAMED * bool(AMOUNT_WORDS.intersection(column.words[-1:]))
+
+
 def by_skill(column: Column, relations: Relations, copies: list[Column]) -> float:
     """A label is there to be predicted. One that was filtered to a single class cannot show it, and is believed."""
     if len(column.classes.names) < 2:
@@ -112,12 +128,12 @@ class _Table:
         # One constant at the end may be a label with one class. Among several it is just another blank column.
         self.last = columns[-1] if columns[-1].numbers is None or self._alike["constant"] == 1 else varying[-1]
         self._has_named = any(by_name(column) >= _NAMED for column in columns)
-        self._first, self._texts = varying[0], sum(column.numbers is None for column in varying)
+        self.first, self._texts = varying[0], sum(column.numbers is None for column in varying)
 
     def by_place(self, column: Column) -> float:
         """Last place says less when the column only continues a run of its own kind."""
         if column is not self.last:
-            return 1 if column is self._first else 0
+            return 1 if column is self.first else 0
         before = self.columns[: self.columns.index(column)][-2:]
         return 1 if len(before) == 2 and all(_scale(other) == _scale(column) for other in before) else 2
 
@@ -137,10 +153,25 @@ def _scale(column: Column) -> object:
 
 
 def _pair_off(column: Column, other: Column) -> bool:
-    return column.distinct == other.distinct and is_copy(other, column.classes.codes, len(column.classes.names))
+    return column.distinct == other.distinct <= _MOST_CLASSES and is_copy(
+        other, column.classes.codes, len(column.classes.names)
+    )
 
 
-def _unfit(column: Column, limits: Limits) -> str | None:
+def is_measurement(column: Column, limits: Limits) -> bool:
+    """Unlike numbered classes, many whole amounts have gaps between them, or thin out towards their ends."""
+    if column.numbers is None or (whole := column.whole) is None:
+        return column.numbers is not None and bool(column.filled) and not _are_ratings(column.numbers)
+    if unfit_for_classes(column, limits):
+        return True
+    has_gaps = whole.high - whole.low > 2 * column.distinct
+    if column.distinct <= _FEW_GRADES or set(column.words) & (LABEL_WORDS - {"target", "outcome"}):
+        return has_gaps and column.distinct > 4 * _FEW_GRADES
+    counts = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)[1]
+    return has_gaps or bool(min(counts[:2].mean(), counts[-2:].mean()) < counts.mean() / 5)
+
+
+def unfit_for_classes(column: Column, limits: Limits) -> str | None:
     rows = len(column.cells)
     # Whole numbers may be classes, and so may ratings such as 3.5 that recur.
     if column.numbers is not None and not column.whole and not _are_ratings(column.numbers):

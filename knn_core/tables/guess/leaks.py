@@ -14,7 +14,7 @@ SOURCE = "the label follows from it without a single error (a leak)"
 FLAGS = "flags that spell out the label (a leak)"
 LEAKS = (COPY, SOURCE, FLAGS)
 
-_ROWS_GLANCED_AT = 200
+_ROWS_GLANCED_AT, _FEWEST_STEPS = 200, 20
 _BY_LUCK = 1e-5  # a pattern that chance gives more often than this in any of the columns proves nothing
 
 
@@ -125,3 +125,20 @@ def _marked_class(flags: Floats, labels: Ints) -> int | None:
         if (side == (labels == labels[side][0])).all():
             return int(labels[side][0])
     return None
+
+
+def find_recodings(columns: list[Column], amounts: Floats) -> dict[str, str]:
+    """Columns that put the rows in exactly the order of the number to predict, as another unit would."""
+    order = np.argsort(amounts)[: np.count_nonzero(~np.isnan(amounts))]
+    rises = np.sign(np.diff(amounts[order]))
+    if np.count_nonzero(rises) < _FEWEST_STEPS:
+        return {}
+
+    def follows(numbers: Floats) -> bool:
+        steps = np.sign(np.diff(numbers[order]))
+        is_monotone = (steps >= 0).all() or (steps <= 0).all()
+        return bool(
+            is_monotone and np.count_nonzero(steps) > 0.5 * np.count_nonzero(rises) and not steps[rises == 0].any()
+        )
+
+    return {column.name: COPY for column in columns if column.numbers is not None and follows(column.numbers)}

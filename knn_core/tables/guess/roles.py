@@ -4,25 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_core.arrays import Floats, Ints
-from knn_core.dataset import Classes, Dataset, Feature, encoded_width
+from knn_core.arrays import Bools, Floats, Ints
+from knn_core.dataset import SIMILAR, Classes, Dataset, Feature, Quantity, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.parallel import even_slices, run_blocks
-from knn_core.tables.cells.categories import MISSING, Categories
+from knn_core.tables.cells.categories import MISSING
 from knn_core.tables.cells.codes import blanked, ranked, without_far_out_codes
-from knn_core.tables.cells.columns import Column, column_notes, doubt_about, merge_note, notation_of, read_columns
-from knn_core.tables.cells.numbers import CATEGORY_GAPS
+from knn_core.tables.cells.columns import Column, column_notes, doubt_about, notation_of, read_columns
 from knn_core.tables.grid import Grid, Table
 from knn_core.tables.guess.exclusions import reasons_to_leave_out
-from knn_core.tables.guess.label import guess_label, read_label
-from knn_core.tables.guess.leaks import LEAKS, find_leaks, gives_away
+from knn_core.tables.guess.label import Guess, guess_label
+from knn_core.tables.guess.leaks import LEAKS, find_leaks, find_recodings, gives_away
+from knn_core.tables.guess.target import read_target
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import ID_WORDS, find_columns
 from knn_core.tables.options import ReadOptions, about
 from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, ROW_NAMES, Origin
 
 _NOTES_ON_COLUMNS = 12
-_FEW_CLASSES = 20
+_NAMING = (IDENTIFIER, ROW_NAMES, "free text", "over the limit")
 _CELLS = 1 << 20
 
 
@@ -34,30 +34,32 @@ def build_dataset(
             "The file has only one column; it needs a label and at least one feature, with a separator between them."
         )
     if len(table) < 2:
-        raise KNNLabError("The file has only one row of data; classifying needs at least two.")
-    columns = _typed_columns(grid, table, options)
-    reasons = dict.fromkeys(table.names[: grid.row_names], ROW_NAMES) | reasons_to_leave_out(columns, table, limits)
+        raise KNNLabError("The file has only one row of data; finding neighbours needs at least two.")
+    columns, is_tidy = _typed_columns(grid, table, options), bool(grid.thumbnails)
+    reasons = dict.fromkeys(table.names[: grid.row_names], ROW_NAMES)
+    reasons |= {} if is_tidy else reasons_to_leave_out(columns, table, limits)
 
     warnings: list[str] = []
     wanted = None if options.features is None else _named(options.features, table)
-    rivals: list[Column] = []
-    if (chosen := table.label if options.label is None else options.label) is not None:
-        label = columns[find_columns([chosen], table.names)[0]]
-    else:
-        pool = [column for column in columns if column.name not in (wanted or ())] or columns
-        label, rivals = guess_label(pool, [column for column in pool if column.name not in reasons], limits)
-    if rivals:
+    chosen = options.label if options.label is not None else table.names[-1] if is_tidy else table.label
+    label, rivals = _label(columns, reasons, chosen, wanted or set(), options.task, limits)
+    if label and rivals:
         could_be = " or ".join(quoted(rival.name) for rival in rivals)
         warnings.append(f"{CLOSE_CALL}: {quoted(label.name)} was taken, but it could be {could_be}.")
-    classes = read_label(label, limits)
-    _remark_on_label(label, classes, notes, warnings)
-    labelled = rows_with_labels(classes.codes, table, notes)
+    target = None
+    labelled: Ints = np.arange(len(table))
+    if label:
+        target, is_known = read_target(label, options.task, table, limits, notes)
+        labelled = rows_with_labels(is_known, table, notes)
+        reasons.pop(label.name, None)
+        if label.name in (wanted or ()):
+            raise KNNLabError(f"{quoted(label.name)} is the label, so it cannot also be a feature.")
+        if len(labelled) < 2:
+            raise KNNLabError(f"Only one row has a value of {quoted(label.name)}; predicting it needs at least two.")
 
     others = [column for column in columns if column is not label]
-    reasons.pop(label.name, None)
-    _add_label_reasons(reasons, others, classes.codes, len(classes.names), look_for_leaks=not sample)
-    if wanted is not None and label.name in wanted:
-        raise KNNLabError(f"{quoted(label.name)} is the label, so it cannot also be a feature.")
+    _add_label_reasons(reasons, others, None if sample or is_tidy else target)
+    name_column = _naming(others, reasons)
     keep, drop = _named(options.keep, table), _named(options.drop, table)
     keep |= wanted or set()
     drop |= set() if wanted is None else set(table.names) - keep
@@ -76,16 +78,15 @@ def build_dataset(
     features = tuple(_feature(column, limits) for column in used)
     limits.check("cells", len(labelled) * encoded_width(features), "With its categories encoded, the table")
     values = stack([column.values for column in used], labelled)
-    labels = classes.codes[labelled]
     notes += feature_notes(used, values, table)
-    warnings += _doubts(used, classes.codes, len(classes.names))
+    warnings += _doubts(used, target)
     marks = {column.decimal for column in used if column.numbers is not None}
     form = f"{grid.form}, {'with' if table.has_header else 'no'} header{', decimal comma' if ',' in marks else ''}"
     ignored = {name: reasons[name] for name in table.names if name in reasons}
     origin = Origin(
         table.subset(labelled),
         form,
-        replace(options, label=label.name, sheet=grid.sheet),
+        replace(options, label=label.name if label else None, sheet=grid.sheet),
         ignored,
         tuple(notes),
         tuple(warnings),
@@ -94,8 +95,11 @@ def build_dataset(
         sample=sample,
         declared=grid.declared,
         rivals=tuple(rival.name for rival in rivals),
+        target_is_guessed=chosen is None,
+        name_column=name_column,
+        thumbnails=grid.thumbnails and tuple(grid.thumbnails[row] for row in labelled),
     )
-    return Dataset(features, values, Classes(label.name, classes.names, labels), origin)
+    return Dataset(features, values, target and target.of_rows(labelled), origin)
 
 
 def _named(names: tuple[str, ...], table: Table) -> set[str]:
@@ -122,24 +126,42 @@ def _typed_columns(grid: Grid, table: Table, options: ReadOptions) -> list[Colum
         if column.name in orders:
             column = ranked(column, [level.strip() for level in orders[column.name].split("<")], strict=True)
         declared = tuple(filter(None, codes[place]))
-        columns[place] = replace(column, missing=declared) if codes[place] else without_far_out_codes(column)
+        if codes[place]:
+            column = replace(column, missing=declared)
+        columns[place] = column if codes[place] or grid.thumbnails else without_far_out_codes(column)
     return columns
 
 
-def _remark_on_label(label: Column, classes: Categories, notes: list[str], warnings: list[str]) -> None:
-    if classes.merged:
-        notes.append(merge_note(label.name, classes))
-    if not label.declared and (gaplike := [name for name in classes.names if name.lower() in CATEGORY_GAPS]):
-        notes.append(f"The label {listed(gaplike)} is kept as a class; declare it missing if it means no label.")
-    if label.whole and label.whole.high - label.whole.low > 2 * len(classes.names) > 2 * _FEW_CLASSES:
-        warnings.append(f"{quoted(label.name)} looks like a measurement, but each of its values is taken as a class.")
+def _label(
+    columns: list[Column],
+    reasons: dict[str, str],
+    chosen: str | None,
+    features: set[str],
+    task: str | None,
+    limits: Limits,
+) -> Guess:
+    if task == SIMILAR:
+        return Guess(None, [])
+    if chosen is not None:
+        return Guess(columns[find_columns([chosen], [column.name for column in columns])[0]], [])
+    pool = [column for column in columns if column.name not in features] or columns
+    return guess_label(pool, [column for column in pool if column.name not in reasons], task, limits)
 
 
-def rows_with_labels(codes: Ints, table: Table, notes: list[str]) -> Ints:
-    if len(dropped := table.row_numbers[codes == MISSING]):
+def _naming(columns: list[Column], reasons: dict[str, str]) -> str | None:
+    """The left-out column that best names the rows: in words rather than numbers, and the least repeated."""
+    naming = [column for column in columns if reasons.get(column.name, "").startswith(_NAMING)]
+    best = max(
+        naming, key=lambda c: (c.numbers is None, bool({"name", "title"} & {*c.words}), c.distinct), default=None
+    )
+    return best.name if best else None
+
+
+def rows_with_labels(is_known: Bools, table: Table, notes: list[str]) -> Ints:
+    if len(dropped := table.row_numbers[~is_known]):
         shown = ", ".join(str(number) for number in dropped[:5]) + (", …" if len(dropped) > 5 else "")
         notes.append(f"Dropped {counted(len(dropped), 'row')} with no label (row {shown}).")
-    return np.flatnonzero(codes != MISSING)
+    return np.flatnonzero(is_known)
 
 
 def stack(columns: list[Floats], rows: Ints) -> Floats:
@@ -167,14 +189,15 @@ def feature_notes(columns: list[Column], values: Floats, table: Table) -> list[s
     return notes
 
 
-def _add_label_reasons(
-    reasons: dict[str, str], others: list[Column], labels: Ints, classes: int, look_for_leaks: bool
-) -> None:
+def _add_label_reasons(reasons: dict[str, str], others: list[Column], target: Classes | Quantity | None) -> None:
     for column in others:
         if column.name not in reasons and column.numbers is None and column.distinct == 1:
             reasons[column.name] = "the same in every row"
     left = [column for column in others if column.name not in reasons]
-    leaks = find_leaks(left, labels, classes) if look_for_leaks else {}
+    if isinstance(target, Classes):
+        leaks = find_leaks(left, target.values, len(target.names))
+    else:
+        leaks = find_recodings(left, target.values) if target else {}
     if len(leaks) < len(left):  # otherwise the label is simply easy
         reasons.update(leaks)
     if not left:  # 1, 2, 3, ... may be the one measurement there is
@@ -198,10 +221,10 @@ def _feature(column: Column, limits: Limits) -> Feature:
     return Feature(column.name, column.categories.names, column.decimal, missing=column.missing)
 
 
-def _doubts(used: list[Column], codes: Ints, classes: int) -> list[str]:
+def _doubts(used: list[Column], target: Classes | Quantity | None) -> list[str]:
     doubts = doubt_about(used)
-    if (codes != MISSING).all() and len(used) > 1:
-        leaks = (column.name for column in used if gives_away(column, codes, classes))
+    if isinstance(target, Classes) and (target.values != MISSING).all() and len(used) > 1:
+        leaks = (column.name for column in used if gives_away(column, target.values, len(target.names)))
         doubts += [
             f"{quoted(name)} alone gives away the class. Leave it out if new rows will not have it." for name in leaks
         ]

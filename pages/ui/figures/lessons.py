@@ -10,6 +10,7 @@ from knn_core.lessons.judging import Classic, ErrorCurves, Optimism, bayes_bound
 from knn_core.lessons.nearness import NOISE_FEATURES, Curse, OnePrediction
 from knn_core.lessons.panels import Panel
 from knn_core.lessons.searching import Search
+from knn_core.lessons.smoothing import Smoothing
 from knn_core.tables.synthetic import CLASSES
 from pages.ui.figures.base import (
     ACCENT,
@@ -34,6 +35,7 @@ from pages.ui.figures.marks import marks
 from pages.ui.figures.regions import (
     backdrop,
     class_dots,
+    number_backdrop,
     picture_spec,
     plane_layout,
     query_dot,
@@ -245,6 +247,23 @@ def classic_figures(result: Classic, seed: int) -> tuple[Figure, Figure]:
     traces.append(line(ks, result.correct.mean(axis=0), "mean", dash="dash"))
     spec = layout(axis("K", dtick=2, tick0=1), axis("test rows right", dtick=2), font=FONT, legend=True)
     return table, Figure(traces, spec, f"Over all shuffles, between {low.min()} and {high.max()} test rows are right.")
+
+
+def smoothing_figures(result: Smoothing, k: int) -> tuple[Figure, Figure]:
+    view, ks = result.view, np.arange(1, len(result.rmse) + 1)
+    curve = number_backdrop(result.curves[k - 1], view)
+    fitted = regions_figure(
+        view, marks(view, False), curve, f"The mean of {k} neighbours, and a straight line.", f"K = {k}", font=FONT
+    )
+    fitted.traces.append(line(view.box[:2], np.polyval(result.line, view.box[:2]), dash="dash", hoverinfo="skip"))
+    traces = [
+        line(ks, result.rmse, "KNN", ACCENT, width=4),
+        line(ks[[0, -1]], [result.line_rmse] * 2, "straight line", dash="dash"),
+        dots([k], [result.rmse[k - 1]], {"color": ACCENT, "size": 22}),
+    ]
+    x = axis("K", type="log", tickvals=[1, 2, 5, 10, 20, len(ks)])
+    spec = layout(x, axis("error on new rows (RMSE)"), font=FONT, legend=True, hovermode=False)
+    return fitted, Figure(traces, spec, f"Error against K, lowest at K = {result.rmse.argmin() + 1}.")
 
 
 def _strokes(paths: Floats) -> Spec:

@@ -7,6 +7,7 @@ import numpy as np
 from knn_core.analysis.regions import View
 from knn_core.arrays import Floats, Ints
 from pages.ui.figures.base import INK, MUTED, Spec, dots, dots_at, marker, plain_names, styles
+from pages.ui.figures.numbers import colour_bar, coloured_by
 
 MISTAKE = "rgba(225,20,60,0.6)"
 
@@ -23,6 +24,8 @@ class Marks:
 
 def marks(view: View, tested: bool = True, whose_mistakes: str = "") -> Marks:
     experiment, dataset = view.experiment, view.experiment.dataset
+    if not dataset.has_classes:
+        return _value_marks(view, tested)
     rows = np.r_[experiment.train[view.train], experiment.test[view.test if tested else view.test[:0]]]
     kinds = dataset.labels[rows] + len(dataset.classes) * (np.arange(len(rows)) >= len(view.train))
     stacks, firsts, stack_of, counts = np.unique(
@@ -52,6 +55,20 @@ def marks(view: View, tested: bool = True, whose_mistakes: str = "") -> Marks:
         )
         traces.append(dots([None], [None], halo, f"{whose_mistakes} mistake", legend="legend2"))
     return Marks(traces, spots[stack_of.ravel()[len(view.train) :]], size)
+
+
+def _value_marks(view: View, tested: bool) -> Marks:
+    """Over one feature a row's value is its height, and over two its colour."""
+    experiment, values = view.experiment, view.experiment.dataset.targets
+    size, traces = 5 if len(view.train) > 600 else 8, []
+    kinds = {"training row": experiment.train[view.train], "test row": experiment.test[view.test]}
+    for is_test, (name, rows) in enumerate(list(kinds.items())[: 1 + tested]):
+        style: Spec = {"size": size + is_test, "line": {"color": INK if is_test else MUTED, "width": 0.4 + is_test}}
+        style |= {"color": MUTED} if len(view.axes) == 1 else coloured_by(values[rows], values)
+        style |= colour_bar(experiment.dataset.label) if len(view.axes) == 2 and not is_test else {}
+        hover = {"customdata": values[rows], "hovertemplate": "%{customdata}"}
+        traces.append(dots_at(view.spots[rows], style, name, legend="legend2", showlegend=tested, **hover))
+    return Marks(traces, np.empty((0, 2)), size)
 
 
 def or_nowhere(spots: Floats) -> Floats:

@@ -9,6 +9,7 @@ from knn_core.analysis.probe import Probe
 from knn_core.analysis.regions import Box, Regions, View
 from knn_core.arrays import Floats, Ints
 from pages.ui.figures.base import (
+    ACCENT,
     CLEAR,
     INK,
     PAPER,
@@ -19,6 +20,7 @@ from pages.ui.figures.base import (
     dots,
     dots_at,
     layout,
+    line,
     marker,
     path_through,
     plain,
@@ -28,6 +30,7 @@ from pages.ui.figures.base import (
 )
 from pages.ui.figures.lettering import NAME_LETTERS, arrows, name_spots
 from pages.ui.figures.marks import MISTAKE, Marks, or_nowhere
+from pages.ui.figures.numbers import surface_png
 
 _OPACITY = 78  # of 255; the page shows through, so one picture serves both themes
 
@@ -37,7 +40,14 @@ class Backdrop:
     """Regions ready to send: a PNG is nearly free to draw, where a heatmap is not."""
 
     source: str
-    names: tuple[tuple[int, float, float], ...]  # class, and where to write its name, from 0 to 1
+    names: tuple[tuple[int, float, float], ...] = ()  # class, and where to write its name, from 0 to 1
+    curve: Floats | None = None  # in place of a picture: a number over one feature
+
+
+def number_backdrop(surface: Floats, view: View) -> Backdrop:
+    if len(view.axes) == 1:
+        return Backdrop("", curve=surface[0])
+    return Backdrop(surface_png(surface, view.experiment.dataset.targets))
 
 
 def backdrop(regions: Regions, view: View) -> Backdrop:
@@ -67,12 +77,13 @@ def regions_figure(
     """The points over the regions, or without a picture the points alone."""
     dataset, traces = view.experiment.dataset, list(marks.traces)
     spec = plane_layout(view.box, view.titles, title, font, zoom)
+    if picture and picture.curve is not None:
+        step = (view.box[1] - view.box[0]) / len(picture.curve)
+        heights = [float(f"{height:.6g}") for height in picture.curve.tolist()]
+        traces.append(line(None, heights, "", ACCENT, width=3.5, x0=view.box[0] + step / 2, dx=step, hoverinfo="skip"))
     if probe:
-        rows = probe.explanation.rows
-        traces += probe_traces(
-            probe, view.spots[rows], np.take(styles(dataset.classes), dataset.labels[rows]), marks.size
-        )
-    spec["images"] = [picture_spec(picture, view.box)] if picture else []
+        traces += probe_traces(probe, view, marks.size)
+    spec["images"] = [picture_spec(picture, view.box)] if picture and picture.source else []
     left, right, bottom, top = view.box
     names = picture.names if picture else ()
     spots = {number: (left + across * (right - left), bottom + up * (top - bottom)) for number, across, up in names}
@@ -84,7 +95,7 @@ def regions_figure(
             **dict(zip("xy", spots.get(number, (left, top)), strict=True)),
             **style,
         }
-        for number, name in enumerate(plain_names(dataset.classes, NAME_LETTERS))
+        for number, name in enumerate(plain_names(dataset.classes if dataset.has_classes else (), NAME_LETTERS))
     ] + arrows(view)
     return Figure(traces, spec, alt, steady=len(marks.traces))
 
@@ -123,12 +134,17 @@ def class_dots(spots: Floats, labels: Ints, names: tuple[str, ...], size: float)
     ]
 
 
-def probe_traces(probe: Probe, neighbours: Floats, looks: Ints, size: float) -> list[Spec]:
-    traces = [path_through(probe.outline[::3], dash="dot", width=2), spokes(probe.spot, neighbours)]
-    for number in np.unique(looks).tolist():
-        style = marker(number, size + 5, line={"color": INK, "width": 1.5})
-        traces.append(dots_at(neighbours[looks == number], style, hoverinfo="skip"))
-    return [*traces, query_dot(probe.spot)]
+def probe_traces(probe: Probe, view: View, size: float) -> list[Spec]:
+    dataset, rows, rim = view.experiment.dataset, probe.explanation.rows, {"color": INK, "width": 1.5}
+    is_curve = len(view.axes) == 1 and not dataset.has_classes
+    spot = (probe.spot[0], probe.explanation.mean) if is_curve else probe.spot
+    traces = [path_through(probe.outline[::3], dash="dot", width=2), spokes(spot, view.spots[rows])]
+    if not dataset.has_classes:
+        traces.append(dots_at(view.spots[rows], {"color": CLEAR, "size": size + 6, "line": rim}, hoverinfo="skip"))
+    for number in np.unique(dataset.labels[rows]).tolist() if dataset.has_classes else ():
+        style = marker(styles(dataset.classes)[number], size + 5, line=rim)
+        traces.append(dots_at(view.spots[rows[dataset.labels[rows] == number]], style, hoverinfo="skip"))
+    return [*traces, query_dot(spot)]
 
 
 def spokes(spot: tuple[float, float], ends: Floats, tint: str = INK, width: float = 1.2) -> Spec:

@@ -5,14 +5,36 @@ from PIL import Image
 
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
-from pages.ui.figures.base import Figure, Spec, axis, dots, layout, marker, plain, plain_names, png, styles
+from pages.ui.figures.base import (
+    ACCENT,
+    MUTED,
+    Figure,
+    Spec,
+    axis,
+    dots,
+    dots_at,
+    layout,
+    marker,
+    plain,
+    plain_names,
+    png,
+    styles,
+)
+from pages.ui.figures.numbers import coloured_by
+from pages.ui.figures.regions import query_dot, spokes
 
 
 def scatter_matrix(dataset: Dataset, rows: Ints, features: list[int]) -> Figure:
     """Each pair once, in the lower triangle."""
-    values, labels, side = dataset.take(rows), dataset.labels[rows], len(features) - 1
+    values, labels, side = dataset.take(rows), dataset.strata[rows], len(features) - 1
     names = [dataset.features[place].name for place in features]
-    spec = layout(axis(), axis(), legend=len(dataset.classes) <= 30)
+    if dataset.has_classes:
+        looks = [marker(style, 5, opacity=0.75) for style in styles(dataset.classes)]
+        groups = list(zip(plain_names(dataset.classes, 20), looks, strict=True))
+    else:
+        tints = coloured_by(dataset.targets[rows], dataset.targets) if dataset.target else {"color": ACCENT}
+        groups = [("", {"size": 5, **tints})]
+    spec = layout(axis(), axis(), legend=1 < len(groups) <= 30)
     traces: list[Spec] = []
     for step in range(side):
         suffix = str(step + 1) if step else ""
@@ -27,20 +49,34 @@ def scatter_matrix(dataset: Dataset, rows: Ints, features: list[int]) -> Figure:
             "yaxis": f"y{down + 1 if down else ''}",
             "hoverinfo": "name",
         }
-        for number, name in enumerate(plain_names(dataset.classes, 20)):
+        for number, (name, look) in enumerate(groups):
             x, y = values[labels == number][:, [features[across], features[down + 1]]].T
             traces.append(
                 dots(
                     x,
                     y,
-                    marker(styles(dataset.classes)[number], 5, opacity=0.75),
+                    look,
                     name,
                     showlegend=not down,
                     legendgroup=str(number),
                     **cell,
                 )
             )
-    return Figure(traces, spec, f"Scatter plots of every pair among {', '.join(names)}, marked by class.")
+    return Figure(traces, spec, f"Scatter plots of every pair among {', '.join(names)}.")
+
+
+def map_figure(spots: Floats, names: list[str], own: Floats, near: Floats) -> Figure:
+    hover: Spec = {"customdata": [plain(name, 80) for name in names], "hovertemplate": "%{customdata}<extra></extra>"}
+    traces = [
+        dots_at(spots, {"color": MUTED, "size": 7, "opacity": 0.6}, **hover),
+        spokes(spot := (float(own[0]), float(own[1])), near),
+        dots_at(near, {"color": ACCENT, "size": 12}, hoverinfo="skip"),
+        query_dot(spot),
+    ]
+    x, y = (axis(f"principal component {number}") for number in (1, 2))
+    return Figure(
+        traces, layout(x, y, "Click a row"), f"A map of the rows, with lines to the {len(near)} most similar."
+    )
 
 
 def row_pictures(values: Floats, side: int) -> list[str]:

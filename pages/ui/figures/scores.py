@@ -6,7 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from knn_core.analysis.curves import Curves
-from knn_core.analysis.measures import SCORES
+from knn_core.analysis.deviations import Errors
+from knn_core.analysis.measures import RMSE, TITLES, written
 from knn_core.analysis.robustness import Importance
 from knn_core.analysis.scores import Scores
 from knn_core.analysis.validation import CrossValidation
@@ -30,8 +31,8 @@ from pages.ui.figures.base import (
     rule,
     styles,
 )
+from pages.ui.figures.numbers import fit_figure
 
-_HOVER: Spec = {"hovertemplate": "%{y:.1%}"}
 _NONE: Mapping[int, str] = {}
 _COUNTS_FIT = 30  # classes; beyond this, counts show on hover only
 
@@ -40,14 +41,14 @@ def accuracy_figure(
     test: Floats, training: Floats, k: int, score: str, notes: Mapping[int, str], is_sampled: bool
 ) -> Figure:
     """Both curves show the one `score`."""
-    ks, title = np.arange(1, len(test) + 1), f"{SCORES[score]} against K"
+    ks, title = np.arange(1, len(test) + 1), f"{TITLES[score]} against K"
     traces = [
-        line(ks, training, "training sample" if is_sampled else "training", MUTED, "dot", 2, **_HOVER),
-        line(ks, test, "test", **_HOVER),
+        line(ks, training, "training sample" if is_sampled else "training", MUTED, "dot", 2),
+        line(ks, test, "test"),
     ]
-    alt = f"{title}. At K = {k}: test {test[k - 1]:.1%}, training {training[k - 1]:.1%}."
+    alt = f"{title}. At K = {k}: test {written(score, test[k - 1])}, training {written(score, training[k - 1])}."
     spec, low, high = (
-        _against_k(title, len(ks), k, ACCENT, notes),
+        _against_k(title, score, len(ks), k, ACCENT, notes),
         np.r_[test, training].min(),
         np.r_[test, training].max(),
     )
@@ -59,25 +60,27 @@ def accuracy_figure(
 def validation_figure(
     validation: CrossValidation, k: int, test: Floats | None = None, notes: Mapping[int, str] = _NONE
 ) -> Figure:
-    scores, errors, name = validation.scores, validation.errors, SCORES[validation.score]
+    scores, errors, name = validation.scores, validation.errors, TITLES[validation.score]
     ks = np.arange(1, len(scores) + 1)
     star = {"color": ACCENT, "size": 15, "symbol": "star"}
     traces = [
         band(ks, scores - errors, scores + errors),
-        line(ks, scores, "cross-validated", ACCENT, width=3.5, **_HOVER),
+        line(ks, scores, "cross-validated", ACCENT, width=3.5),
         dots([validation.best_k], [validation.best_score], star, hoverinfo="skip"),
     ]
     if test is not None:
-        traces.append(line(ks, test[: len(ks)], "test", width=1.2, **_HOVER))
-    alt = f"{name} against K. Cross-validation peaks at K = {validation.best_k} with {validation.best_score:.1%}."
-    return Figure(traces, _against_k(name, len(ks), k, INK, notes), alt)
+        traces.append(line(ks, test[: len(ks)], "test", width=1.2))
+    best = written(validation.score, validation.best_score)
+    alt = f"{name} against K. Cross-validation is best at K = {validation.best_k} with {best}."
+    return Figure(traces, _against_k(name, validation.score, len(ks), k, INK, notes), alt)
 
 
-def _against_k(title: str, most: int, k: int, tint: str, notes: Mapping[int, str]) -> Spec:
+def _against_k(title: str, score: str, most: int, k: int, tint: str, notes: Mapping[int, str]) -> Spec:
     """With a rule at the chosen K, and a few words where ties shape the curve. Small K gets the most room."""
     ticks = [at for at in (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100) if at <= most]
     x = axis("K", showgrid=False, type="log", tickvals=ticks, range=[-0.03, math.log10(most) + 0.03])
-    y = axis(tickformat=".1~%", autorangeoptions={"clipmin": -0.02, "clipmax": 1.02})
+    y = axis(tickformat=_form(score), hoverformat=_form(score))
+    y |= {} if score == RMSE else {"autorangeoptions": {"clipmin": -0.02, "clipmax": 1.02}}
     spec = layout(x, y, title, legend=True, hovermode="x unified")
     spec["shapes"] = [rule(k, f"K = {k}" + (f" {notes[k]}" if k == 2 and k in notes else ""), tint)]
     if k > most / 2:  # or the label would leave the plot
@@ -87,6 +90,14 @@ def _against_k(title: str, most: int, k: int, tint: str, notes: Mapping[int, str
         corner = {"y": 1, "yref": "paper", "yanchor": "top", "xanchor": "right" if at * at > most else "left"}
         spec["annotations"] = [{"x": math.log10(at), "text": notes[at], "showarrow": False, "bgcolor": PAPER, **corner}]
     return spec
+
+
+def _form(score: str) -> str:
+    return ",.4~r" if score == RMSE else ".1~%"
+
+
+def outcome_figure(result: Scores | Errors) -> Figure:
+    return confusion_figure(result) if isinstance(result, Scores) else fit_figure(result)
 
 
 def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> Figure:
@@ -177,7 +188,8 @@ def bars(names: list[str], values: Floats, title: str, tint: str | list[str] = A
         axis(visible=False, range=ends), named_axis(names, limit=24, autorange="reversed", ticklabelstandoff=6), title
     )
     shown = ", ".join(
-        f"{name} {value:{form.replace('~', '')}}" for name, value in zip(names[:10], values, strict=False)
+        f"{name} {format(value, form.replace('~', '').replace('r', 'g'))}"
+        for name, value in zip(names[:10], values, strict=False)
     )
     return Figure(
         [trace], spec, f"A bar chart. {title}: {shown}.", height=50 + len(names) * (34 if len(names) < 8 else 21)
@@ -200,27 +212,28 @@ def class_bars(names: tuple[str, ...], values: Array, title: str, form: str) -> 
 
 
 def importance_figure(importance: Importance) -> Figure:
-    return largest_bars(
-        list(importance.names), importance.mean, f"{SCORES[importance.score]} lost when a feature is shuffled", 15
-    )
+    score = importance.score
+    title = f"{TITLES[score]} {'added' if score == RMSE else 'lost'} when a feature is shuffled"
+    return largest_bars(list(importance.names), importance.mean, title, 15, ",.3~r" if score == RMSE else ".1%")
 
 
-def spread_figure(accuracies: Floats, score: str) -> Figure:
+def spread_figure(results: Floats, score: str) -> Figure:
     """One dot a reshuffle, stacked where they nearly coincide. The first is the current split."""
-    bins = np.rint((accuracies - accuracies.min()) / (np.ptp(accuracies) or 1) * 30)
+    bins = np.rint((results - results.min()) / (np.ptp(results) or 1) * 30)
     heights = np.array([np.count_nonzero(bins[:place] == value) for place, value in enumerate(bins)]) + 1
-    hover = {"hovertemplate": "%{x:.1%}<extra></extra>"}
+    hover = {"hovertemplate": "%{x}<extra></extra>"}
     traces = [
-        dots(accuracies[1:], heights[1:], {"color": ACCENT, "size": 11}, "other seeds", **hover),
-        dots(accuracies[:1], heights[:1], {"color": INK, "size": 15, "symbol": "star"}, "this split", **hover),
+        dots(results[1:], heights[1:], {"color": ACCENT, "size": 11}, "other seeds", **hover),
+        dots(results[:1], heights[:1], {"color": INK, "size": 15, "symbol": "star"}, "this split", **hover),
     ]
     spec = layout(
-        axis(f"test {SCORES[score].lower()}", tickformat=".1~%"),
+        axis(f"{TITLES[score]} on the test rows", tickformat=_form(score)),
         axis(visible=False, range=[0, max(heights.max() + 1, 8)]),
         legend=True,
     )
     return Figure(
         traces,
         spec,
-        f"{SCORES[score]} over {len(accuracies)} reshuffles, from {accuracies.min():.1%} to {accuracies.max():.1%}.",
+        f"{TITLES[score]} over {len(results)} reshuffles, from {written(score, results.min())} "
+        f"to {written(score, results.max())}.",
     )

@@ -2,11 +2,18 @@
 
 import streamlit as st
 
-from knn_core.lessons import judging
+from knn_core.lessons import judging, smoothing
 from knn_core.tables.writing import records_csv
 from pages.ui import controls
 from pages.ui.figures.base import Figure
-from pages.ui.figures.lessons import classic_figures, error_figure, optimism_figure, panel_figure, sweep_figure
+from pages.ui.figures.lessons import (
+    classic_figures,
+    error_figure,
+    optimism_figure,
+    panel_figure,
+    smoothing_figures,
+    sweep_figure,
+)
 from pages.ui.lessons.parts import bar, computed, new_sample, side_by_side
 
 _AMOUNTS = {"test": "tested", "rare": "rare", "subject": "recordings"}
@@ -67,7 +74,8 @@ def _rare_class(percent: int) -> str:
     details = (f"{scores.accuracy:.0%} right, finds {scores.recall[1]:.0%} of B" for scores in (plain, balanced))
     side_by_side([panel_figure(panel, detail, square=False) for panel, detail in zip(panels, details, strict=True)])
     return (
-        f"Always saying A scores **{plain.baseline:.0%}**, so {plain.accuracy:.0%} is less than it seems. Balancing the vote "
+        f"Always saying A scores **{plain.baseline:.0%}**, so {plain.accuracy:.0%} is less than it seems. "
+        f"Balancing the vote "
         f"lowers accuracy but finds **{balanced.recall[1]:.0%}** of the rare class instead of "
         f"**{plain.recall[1]:.0%}**."
     )
@@ -88,6 +96,24 @@ def classic_experiment() -> str:
         f"seen first. One table is partly luck, but over all shuffles **K = {means.argmax() + 1}** averages "
         f"{means.max():.1f} and K = {means.argmin() + 1} only {means.min():.1f}."
     )
+
+
+def predicting_a_number() -> str:
+    with bar():
+        k = controls.slider("averaged", width=500)
+        seed = new_sample()
+    result = computed(smoothing.smoothing, seed)
+    side_by_side(smoothing_figures(result, k))
+    own, best = result.rmse[k - 1], int(result.rmse.argmin()) + 1
+    if k == 1:
+        shape = "With K = 1 each step copies one row, noise and all"
+    elif own > 1.1 * result.rmse.min():
+        shape = f"The mean of {k} rows is " + (
+            "smoother, but still follows the noise" if k < best else "too flat for the bends"
+        )
+    else:
+        shape = f"The mean of {k} rows follows the curve"
+    return f"{shape}: it is off by **{own:.2f}**, where a straight line is off by **{result.line_rmse:.2f}**."
 
 
 def _sweep(seed: int) -> Figure:

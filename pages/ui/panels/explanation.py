@@ -1,55 +1,94 @@
 """One prediction taken apart: the neighbours, their votes, and what made them near."""
 
+import base64
+
 import numpy as np
 import streamlit as st
 
-from knn_core.analysis.explain import explain
-from knn_core.arrays import Floats
-from knn_core.errors import quoted
+from knn_core.analysis.explain import Explanation, explain
+from knn_core.analysis.measures import figures
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset
+from knn_core.errors import counted, quoted
 from knn_core.experiment import Experiment
-from knn_core.voters import Voters
+from knn_core.search.ranking import Neighbours
+from pages.ui import controls, state
 from pages.ui.browser.chart import chart
+from pages.ui.figures.numbers import mean_figure
 from pages.ui.figures.rows import row_pictures
 from pages.ui.figures.scores import class_bars, largest_bars
 from pages.ui.lab import Lab
 from pages.ui.panels.tables import show_rows
 from pages.ui.text import literal
 
-_MOST_PICTURES = 15
+_MOST_PICTURES, _MOST_CHOICES = 15, 2000
+
+
+def pick_test_row(lab: Lab) -> int:
+    dataset, order = lab.dataset, lab.sweep.worst_first(lab.k)
+    rows, predicted = lab.experiment.test[order], lab.sweep.predicted[lab.k - 1, order]
+    numbers, truth = dataset.origin.row_numbers[rows].tolist(), dataset.targets[rows]
+    chosen = numbers.index(lab.state.table.row) if lab.state.table.row in numbers else 0
+    state.change(row=numbers[chosen])  # the row stays while K moves it about in the list
+
+    def title(at: int) -> str:
+        if not dataset.has_classes:
+            return f"Off by {figures(abs(predicted[at] - truth[at]))}: row {numbers[at]}, truly {truth[at]:,.10g}"
+        outcome = "Correct" if predicted[at] == truth[at] else "Mistake"
+        return f"{outcome}: row {numbers[at]}, truly {quoted(dataset.classes[truth[at]])}"
+
+    titles = {numbers[at]: title(at) for at in (*range(min(len(rows), _MOST_CHOICES)), chosen)}
+    controls.select(
+        "Test row, mistakes first",
+        titles,
+        numbers[chosen],
+        f"row {hash(tuple(titles.items()))}",
+        lambda number: state.change(row=number),
+        label_visibility="collapsed",
+    )
+    return int(rows[chosen])
 
 
 def of_row(lab: Lab, row: int) -> None:
-    rows = np.array([row])
+    values = lab.dataset.take(rows := np.array([row]))
     show_rows(lab.dataset, rows, "The row being explained")
-    voters = lab.get(("row", row), "Searching", lambda _: lab.fitted.voters(lab.fitted.points(rows)))
-    of_values(lab.fitted, lab.k, lab.dataset.take(rows), voters, int(lab.dataset.labels[row]))
+    found = lab.get(("row", row), "Searching", lambda _: lab.fitted.neighbours(values))
+    of_values(lab.fitted, lab.k, values, found, row)
+
+
+def pictures(dataset: Dataset, values: Floats, rows: Ints, own: int | bytes | None) -> None:
+    """A row and its neighbours, if rows are pictures. `own` is its place in the dataset, or its thumbnail."""
+    shown, thumbnails = rows[:_MOST_PICTURES], dataset.origin.thumbnails
+    if thumbnails and own is not None:
+        contents = [own if isinstance(own, bytes) else thumbnails[own], *(thumbnails[at] for at in shown)]
+        images = [f"data:image/jpeg;base64,{base64.b64encode(content).decode()}" for content in contents]
+    elif side := dataset.image_side:
+        images = row_pictures(np.vstack([values, dataset.take(shown)]), side)
+    else:
+        return
+    kinds = [f"{quoted(dataset.classes[dataset.labels[at]])}, " if dataset.has_classes else "" for at in shown]
+    captions = [f"{kind}row {number}" for kind, number in zip(kinds, dataset.origin.row_numbers[shown], strict=True)]
+    with st.container(horizontal=True):
+        for image, caption in zip(images, ["this row", *captions], strict=True):
+            st.image(image, literal(caption), width=96, alt=f"Picture of {caption}")
 
 
 def of_values(
-    experiment: Experiment, k: int, values: Floats, voters: Voters | None = None, truth: int | None = None
+    experiment: Experiment, k: int, values: Floats, found: Neighbours | None = None, own: int | bytes | None = None
 ) -> None:
-    dataset, names = experiment.dataset, experiment.dataset.classes
-    result = explain(experiment, k, values, voters)
-    verdict = f"Predicted {quoted(names[result.winner])} with {result.share:.0%} of the vote"
-    if truth is not None:
-        verdict += ", which is right" if truth == result.winner else f"; the truth is {quoted(names[truth])}"
-    st.header(literal(f"{verdict}."), anchor=False)
-
+    dataset, result = experiment.dataset, explain(experiment, k, values, found)
+    st.header(literal(_verdict(dataset, result, own if isinstance(own, int) else None)), anchor=False)
     with st.container():
         for tie in result.ties:
             st.info(literal(tie))
-        if side := dataset.image_side:
-            shown, numbers = result.rows[:_MOST_PICTURES], dataset.origin.row_numbers
-            captions = ["this row", *(f"{quoted(names[dataset.labels[at]])}, row {numbers[at]}" for at in shown)]
-            with st.container(horizontal=True):
-                for image, caption in zip(
-                    row_pictures(np.vstack([values, dataset.take(shown)]), side), captions, strict=True
-                ):
-                    st.image(image, literal(caption), width=96, alt=f"Picture of {caption}")
+        pictures(dataset, values, result.rows, own)
 
     left, right = st.columns(2, gap="medium")
     with left:
-        chart(class_bars(names, result.tally, "Votes", ".3~g"), "tally")
+        if dataset.has_classes:
+            chart(class_bars(dataset.classes, result.tally, "Votes", ".3~g"), "tally")
+        else:
+            chart(mean_figure(result, dataset.targets[result.rows], dataset.label), "mean")
     with right:
         if result.feature_shares.any():
             features = [feature.name for feature in dataset.features]
@@ -63,3 +102,18 @@ def of_values(
     for some, alt in ((~in_test_file, "The neighbours"), (in_test_file, "The neighbours from the test file")):
         if some.any():
             show_rows(dataset, result.rows[some], alt, {"distance": result.distances[some], "vote": result.votes[some]})
+
+
+def _verdict(dataset: Dataset, result: Explanation, row: int | None) -> str:
+    if not dataset.has_classes:
+        truth = "" if row is None else f"; the truth is {dataset.targets[row]:,.10g}"
+        return f"Predicted {figures(result.mean)}, the mean of {counted(len(result.rows), 'neighbour')}{truth}."
+    said = f"Predicted {quoted(dataset.classes[result.winner])} with {result.share:.0%} of the vote"
+    if row is None:
+        return f"{said}."
+    is_right = dataset.labels[row] == result.winner
+    return (
+        f"{said}, which is right."
+        if is_right
+        else f"{said}; the truth is {quoted(dataset.classes[dataset.labels[row]])}."
+    )

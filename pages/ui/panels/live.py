@@ -12,7 +12,7 @@ from knn_core.errors import KNNLabError
 from pages.ui.browser import live
 from pages.ui.browser.chart import changing_part
 from pages.ui.figures.base import to_json
-from pages.ui.figures.scores import confusion_figure
+from pages.ui.figures.scores import outcome_figure
 from pages.ui.lab import ALL_BUT_K
 from pages.ui.panels import curves
 from pages.ui.panels.scene import Scene
@@ -31,7 +31,7 @@ def draw(scene: Scene) -> None:
     name = hashlib.sha256(repr(lab.key(what, ALL_BUT_K)).encode()).hexdigest()[:16]
     rows, most_k = len(pictured.train), lab.experiment.settings.k
     is_small = rows <= _MOST_ROWS and rows * pictured.encoder.width <= _MOST_CELLS
-    is_live = is_small and len(lab.dataset.classes) <= _MOST_CLASSES
+    is_live = is_small and lab.dataset.strata.max() < _MOST_CLASSES
 
     def answer(number: int) -> str | None:
         """Nothing if the server is busy with another batch; the browser asks again."""
@@ -58,7 +58,7 @@ def frames(scene: Scene, ks: range) -> str:
         charts = {
             "regions": scene.picture(k, query),
             "accuracy": curves.against_k(lab, k),
-            "confusion": confusion_figure(lab.sweep.scores(k)),
+            "confusion": outcome_figure(lab.sweep.result(k)),
         }
         found[k] = {
             "charts": {key: changing_part(figure) for key, figure in charts.items()},

@@ -15,14 +15,20 @@ from pages.ui import text
 from pages.ui.choices import File
 from pages.ui.controls import download
 from pages.ui.lab import EVERY_SETTING, THE_PLAN, Lab
-from pages.ui.panels import notices, reading, uploads
+from pages.ui.panels import explanation, notices, reading, uploads
 from pages.ui.panels.tables import show_columns
 
 _PREVIEW_ROWS = 500
 
 
 def draw(lab: Lab) -> None:
-    uploads.inlet("new_file", "New rows, with the same columns as the training data", show_label=True)
+    takes_pictures = lab.dataset.origin.thumbnails or lab.dataset.image_side
+    title = (
+        "A picture, a zip of pictures, or a table"
+        if takes_pictures
+        else "New rows, with the same columns as the training data"
+    )
+    uploads.inlet("new_file", title, show_label=True)
     if not (file := lab.state.table.new_file):
         return
     results_slot = st.container()
@@ -60,13 +66,16 @@ def _show(lab: Lab, file: File) -> None:
     ):
         return
     assert results.rows is not None
+    if len(results.rows.thumbnails) == 1:
+        experiment = lab.predictor.experiment
+        explanation.of_values(experiment, experiment.settings.k, results.rows.values, own=results.rows.thumbnails[0])
     with st.container(horizontal=True):
         download("Download predictions", download_as(Predictions.csv), "predictions.csv", "primary")
         download("As Excel", download_as(Predictions.xlsx), "predictions.xlsx")
-    count, far = counted(len(results.winners), "row"), int(results.far.sum())
+    count, far = counted(len(results.answers), "row"), int(results.far.sum())
     text.bullets([f"{count} predicted; {far:,} far from all training data.", *results.notes])
     columns, inputs = list(results.columns().items()), len(results.rows.table.names)
     preview = {name: cells[:_PREVIEW_ROWS] for name, cells in columns[inputs:] + columns[:inputs]}
     show_columns(preview, "The predictions beside the new rows")
-    if len(results.winners) > _PREVIEW_ROWS:
+    if len(results.answers) > _PREVIEW_ROWS:
         st.caption(f"The first {_PREVIEW_ROWS} rows; the download has them all.")

@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from knn_core.dataset import Dataset
+from knn_core.dataset import Dataset, NoLabelError
 from knn_core.errors import counted, listed, quoted
 from knn_core.planning.choice import planned
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import AUTO, RANDOM
+from knn_core.tables.formats.pictures import RAW_PIXELS
 from knn_core.tables.origin import CLOSE_CALL
 from pages.ui import controls, state
 from pages.ui.choices import DRAWING
@@ -21,20 +22,24 @@ from pages.ui.text import literal
 
 def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
     """Always one container, so that the charts below stay in place when a notice comes or goes."""
-    scores = lab.scores if split_too else None  # first, so that no table is held while its job waits for room
+    scores = (
+        lab.scores if split_too and lab.table.target else None
+    )  # first, so that no table is held while its job waits for room
     dataset, origin = lab.dataset, lab.dataset.origin
     with st.container(key="notices", gap="xxsmall"):
         if lab.state.data == DRAWING:  # its canvas must not move
             return
         warnings(dataset)
-        if k_too:
+        if k_too and dataset.target:
             lowered_k(lab)
         if files := lab.source.files:
             changes = len(origin.left_out) + len(origin.notes)
             more = f" See Data for {counted(changes, 'note')} on what was changed or left out." if changes else ""
             features = counted(len(dataset.features), "feature")
             features += f", tested on {quoted(files[1].name)}" if files[1:] else ""
-            st.caption(literal(f"Predicting {quoted(dataset.label)} from {features}.{more}"))
+            doing = f"Predicting {quoted(dataset.label)} from" if dataset.target else "Comparing rows by"
+            caveat = f" {RAW_PIXELS}" if origin.thumbnails else ""
+            st.caption(literal(f"{doing} {features}.{caveat}{more}"))
         if leaks := origin.leaks:
             put_back = {
                 "keep": (*lab.state.get("keep"), *leaks),
@@ -85,6 +90,8 @@ def problem(lab: Lab, error: Exception) -> None:
         st.button("Start again", icon=":material/play_arrow:", on_click=lab.waiter.visitor.resume)
     elif isinstance(error, NoDataError):
         st.container(key="no-data").info(literal(str(error)))
+    elif isinstance(error, NoLabelError):
+        st.info("This page needs a label. Choose one to predict, or find similar rows on Explain.")
     elif isinstance(error, MemoryError):
         st.error("The server is short of memory; try again in a moment, or with a smaller table.")
     else:

@@ -10,6 +10,7 @@ from knn_core.errors import counted
 from knn_core.splits import thinned
 from pages.ui import text
 from pages.ui.browser.chart import chart
+from pages.ui.figures.numbers import histogram
 from pages.ui.figures.rows import scatter_matrix
 from pages.ui.figures.scores import class_bars
 from pages.ui.lab import THE_PLAN, Lab
@@ -41,10 +42,12 @@ def rows(dataset: Dataset) -> None:
             show_rows(dataset, some[:_PREVIEW_ROWS], f"The first rows of the {name}", height=280)
             st.caption(f"The {name} has {counted(len(some), 'row')}, numbered as in the file{shown}.")
         with right:
-            sizes = np.array(list(class_sizes(dataset, some).values()))
-            chart(
-                class_bars(dataset.classes, sizes, "Rows in each class", ","), "test-balance" if some[0] else "balance"
-            )
+            key = "test-balance" if some[0] else "balance"
+            if dataset.has_classes:
+                sizes = np.array(list(class_sizes(dataset, some).values()))
+                chart(class_bars(dataset.classes, sizes, "Rows in each class", ","), key)
+            elif dataset.target:
+                chart(histogram(dataset.targets[some], dataset.label), key)
 
 
 def matrix(lab: Lab) -> None:
@@ -57,7 +60,9 @@ def matrix(lab: Lab) -> None:
     )
     drawn = thinned(np.arange(len(dataset)), _MATRIX_ROWS)
     chart(scatter_matrix(dataset, drawn, shown), "matrix", "min(560px, 110vw)")
-    parts = [f"the {len(shown)} features that best separate the classes"] * (numeric > len(shown))
+    parts = [f"{len(shown)} features" + " that say most about the label" * bool(dataset.target)] * (
+        numeric > len(shown)
+    )
     parts += [f"{len(drawn)} of {len(dataset):,} rows"] * (len(drawn) < len(dataset))
     if parts:
         st.caption(f"Showing {' and '.join(parts)}.")

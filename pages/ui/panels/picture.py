@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View
+from knn_core.arrays import Floats
 from knn_core.tables.samples import ABOUT
 from pages.ui import controls, state
 from pages.ui.browser.chart import chart
@@ -23,7 +25,7 @@ _CAPTIONS = {
     PAIR: "A model of these two only.",
     SLICE: "The full model, other features held still.",
     COMPONENTS: "The two directions of most variance.",
-    LEARNED: "The plane that best keeps the classes apart.",
+    LEARNED: "The plane on which neighbours agree most.",
 }
 
 
@@ -32,7 +34,11 @@ def draw(lab: Lab, headline: DeltaGenerator) -> Scene:
     scene = Scene.chosen(lab)
     view = scene.view
     # A point or a zoom pins the axes, so that a reshuffle cannot swap them, and goes if they are no longer there.
-    pinned = {"view": scene.kind} if scene.kind in PROJECTIONS else {"x": view.titles[0], "y": view.titles[1] or None}
+    pinned = (
+        {"view": scene.kind}
+        if scene.kind in PROJECTIONS
+        else {"x": view.titles[0], "y": view.titles[1] if view.axes[1:] else None}
+    )
     point, zoom = table.point, table.zoom
     if any(lab.state.get(side) not in (None, name) for side, name in pinned.items()):
         point = zoom = None
@@ -56,7 +62,7 @@ def draw(lab: Lab, headline: DeltaGenerator) -> Scene:
             literal(title), literal(value), delta_description=literal(detail) or None, help=meaning, width="content"
         )
     if not query and not is_drawing:
-        hint = f"{ABOUT.get(lab.state.data, '')} Drag K, or click the picture to classify a point."
+        hint = f"{ABOUT.get(lab.state.data, '')} Drag K, or click the picture to try a point."
         headline.caption(hint.strip(), width="stretch")
     with st.container(horizontal=True, vertical_alignment="center", key="tools"):
         _controls(scene, drop)
@@ -67,6 +73,12 @@ def draw(lab: Lab, headline: DeltaGenerator) -> Scene:
         if said := " ".join([*(query.explanation.ties if query else ()), scene.small_print()]).strip():
             st.caption(literal(said))
     return scene
+
+
+def nearest_spot(spots: Floats, x: float, y: float) -> int:
+    """To a click, as it looks on a chart that these spots fill."""
+    sides = np.ptp(spots, axis=0)
+    return int(np.hypot(*((spots - [x, y]) / np.where(sides > 0, sides, 1)).T).argmin())
 
 
 def _controls(scene: Scene, drop: Callable[[float, float], None]) -> None:
@@ -82,7 +94,8 @@ def _controls(scene: Scene, drop: Callable[[float, float], None]) -> None:
             titles, captions = DECLARATIONS["view"].choices or {}, [_CAPTIONS[kind] for kind in offered]
             bound = state.control("view", scene.kind, lambda chosen: state.change(view=chosen))
             st.radio("Picture", offered, offered.index(scene.kind), titles.__getitem__, captions=captions, **bound)
-        controls.toggle("shade")
+        if dataset.has_classes:
+            controls.toggle("shade")
         controls.toggle("quiz")
         _type_point(scene.view, scene.point, drop)
     if scene.is_hidden:

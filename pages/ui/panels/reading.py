@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from knn_core.dataset import Dataset
+from knn_core.dataset import CLASSIFICATION, REGRESSION, SIMILAR, Dataset
 from knn_core.errors import KNNLabError
 from knn_core.settings import DECLARED
 from knn_core.tables.formats.text import GUESSED
@@ -18,7 +18,7 @@ from pages.ui.lab import Lab
 from pages.ui.text import literal
 
 _NUMBER, _CATEGORY, _LEFT_OUT = _ROLES = ("number", "category", "left out")
-_AUTOMATIC = ""
+_AUTOMATIC = _NOTHING = ""
 _PREFIXES = {"file": "", "test_file": "test_", "new_file": "new_"}
 
 
@@ -26,15 +26,23 @@ def label_picker(lab: Lab, where: str) -> None:
     """Offered even when the table cannot be used as it is, since another label may be the cure."""
     table, names = _table(lab), _names(lab)
     if names:
-        label = table.label if table else lab.state.get("label")
-        controls.select(
-            "Label", _same(names), label, _key(lab, f"label {where}"), lambda name: state.change(label=name)
-        )
+        label = _label(table) if table else lab.state.get("label")
+
+        def choose(name: str) -> None:
+            state.change(**{"label": name, "task": None} if name else {"task": SIMILAR})
+
+        titles = _same(names) | {_NOTHING: "Nothing: find similar rows"}
+        controls.select("Label", titles, label, _key(lab, f"label {where}"), choose)
+
+
+def task_picker(lab: Lab) -> None:
+    if lab.state.get("task") != SIMILAR:
+        _optional(lab, "task", "Predict", {CLASSIFICATION: "Classes", REGRESSION: "A number"})
 
 
 def by_picker(lab: Lab) -> None:
     table = _table(lab)
-    names = [name for name in _names(lab) if not table or name != table.label]
+    names = [name for name in _names(lab) if not table or name != _label(table)]
     _optional(lab, "by", DECLARED["by"].title, _same(names), help=DECLARED["by"].help)
 
 
@@ -67,7 +75,7 @@ def encoding_hint(notes: Iterable[str]) -> None:
 
 
 def feature_picker(lab: Lab) -> None:
-    label = table.label if (table := _table(lab)) else None
+    label = _label(table) if (table := _table(lab)) else None
     names = [name for name in _names(lab) if name != label]
     chosen = [name for name in lab.state.get("features") or () if name in names]
 
@@ -81,7 +89,7 @@ def feature_picker(lab: Lab) -> None:
 def column_editor(lab: Lab, dataset: Dataset) -> None:
     """One line a column, so that a table of 784 stays usable."""
     kinds = {feature.name: _CATEGORY if feature.categories else _NUMBER for feature in dataset.features}
-    names = [name for name in dataset.origin.table.names if name != dataset.label]
+    names = [name for name in dataset.origin.table.names if name != _label(dataset)]
     reading, stem = lab.state.table.reading, _key(lab, f"columns {hash(tuple(names))}")
     shown = {
         "Column": names,
@@ -167,6 +175,10 @@ def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **opti
 def _key(lab: Lab, name: str) -> str:
     """Another table gets other widgets, or the browser could still report the last table's choice."""
     return f"read {name} {lab.source.files[0].digest[:12] if lab.source.files else lab.state.data}"
+
+
+def _label(dataset: Dataset) -> str:
+    return dataset.label if dataset.target else _NOTHING
 
 
 def _same(names: tuple[str, ...] | list[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from knn_core.analysis.measures import SCORES
+from knn_core.analysis.measures import SCORES, TITLES, written
 from knn_core.analysis.robustness import RESHUFFLES, importance_repeats, permutation_importance, reshuffle_scores
 from knn_core.splits import FILE, SAMPLE_ROWS
 from pages.ui.browser.chart import chart
@@ -39,9 +39,10 @@ def reshuffles(lab: Lab) -> None:
         EVERY_SETTING,
     )
     if results is not None:
+        name = SCORES[score].lower() if score in SCORES else TITLES[score]
         st.markdown(
-            f"Over {RESHUFFLES} splits, {SCORES[score].lower()} runs from **{results.min():.1%}** to "
-            f"**{results.max():.1%}** and averages **{results.mean():.1%}**."
+            f"Over {RESHUFFLES} splits, {name} runs from **{written(score, results.min())}** to "
+            f"**{written(score, results.max())}** and averages **{written(score, results.mean())}**."
         )
         chart(spread_figure(results, score), "spread")
         _say_if_sampled(lab)

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from knn_core.analysis.deviations import Errors
+from knn_core.analysis.measures import RMSE, written
 from knn_core.analysis.probe import Probe, probe
-from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View, regions
-from knn_core.errors import quoted
+from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View, regions, surface
+from knn_core.analysis.scores import Scores
+from knn_core.errors import counted, quoted
+from knn_core.parallel import Progress
 from pages.ui.figures.base import Figure, short_names
 from pages.ui.figures.marks import marks
-from pages.ui.figures.regions import backdrop, mark_mistakes, query_dot, regions_figure
+from pages.ui.figures.regions import Backdrop, backdrop, mark_mistakes, number_backdrop, query_dot, regions_figure
 from pages.ui.lab import ALL_BUT_K, Lab
 from pages.ui.server.jobs import SMALL
 
@@ -65,17 +69,24 @@ class Scene:
         points = lab.get(("marks", *where), "Drawing", lambda _: marks(view, True, whose), size=lambda: SMALL)
         over = " and ".join(filter(None, view.titles))
         if self.is_hidden:
-            figure = regions_figure(view, points, None, f"The rows over {over}.", "Which class is it?", zoom=True)
+            figure = regions_figure(view, points, None, f"The rows over {over}.", "What is your guess?", zoom=True)
             figure.traces.extend([query_dot(self.point)] if self.point else [])
             mark_mistakes(figure, points.test_spots[:0], points.size)
             return figure
         ground = lab.get(
             ("regions", *where, self.shade, k),
             "Drawing the regions",
-            lambda progress: backdrop(regions(view, k, self.shade, progress=progress), view),
+            lambda progress: self._backdrop(view, k, progress),
             ALL_BUT_K,
             size=lambda: SMALL,
         )
+        if not lab.dataset.has_classes:
+            title = f"{self._name}: RMSE {written(RMSE, sweep.curve(RMSE)[k - 1])}"
+            figure = regions_figure(
+                view, points, ground, f"The number predicted over {over} at K = {k}. {title}.", title, query, zoom=True
+            )
+            mark_mistakes(figure, points.test_spots, points.size)
+            return figure
         right = f"{sweep.correct[k - 1]} of {len(sweep.truth)}"
         alt = f"Decision regions over {over} at K = {k}. The pictured model gets {right} test rows right."
         title = f"{self._name}: {sweep.accuracy[k - 1]:.1%}"
@@ -86,7 +97,8 @@ class Scene:
         return figure
 
     def headline(self, k: int, query: Probe | None) -> list[Headline]:
-        scores = self.lab.sweep.scores(k)
+        if not isinstance(scores := self.lab.sweep.result(k), Scores):
+            return _number_headline(scores, query)
         lines = [Headline("Test accuracy", f"{scores.accuracy:.1%}", f"{scores.correct:,} of {scores.total:,}")]
         names = [quoted(name, len(name) + 1) for name in short_names(scores.classes, 14)]
         if (rare := scores.rare_tested) is not None:
@@ -110,13 +122,18 @@ class Scene:
             said.append(f"The components hold {view.variance_kept:.0%} of the variance.")
         if self.kind == LEARNED:
             said.append("The plane was learned from the training rows. An arrow shows where a feature pushes a row.")
-        if len(view.axes) == 1:
+        if len(view.axes) == 1 and lab.dataset.has_classes:
             said.append("Height means nothing.")
         if (tested := len(view.experiment.test)) < len(lab.experiment.test):
             said.append(f"The picture’s score is from a sample of {tested:,} test rows.")
         if (drawn := len(view.train) + len(view.test)) < len(lab.dataset):
             said.append(f"{drawn:,} of {len(lab.dataset):,} rows are drawn.")
         return " ".join(said)
+
+    def _backdrop(self, view: View, k: int, progress: Progress) -> Backdrop:
+        if view.experiment.dataset.has_classes:
+            return backdrop(regions(view, k, self.shade, progress=progress), view)
+        return number_backdrop(surface(view, k, progress), view)
 
     @property
     def _is_own_model(self) -> bool:
@@ -136,6 +153,18 @@ def kinds(lab: Lab) -> tuple[str, ...]:
     if not dataset.numeric:
         return PROJECTIONS
     return (PAIR,) if len(dataset.numeric) == len(dataset.features) <= 2 else (PAIR, SLICE, *PROJECTIONS)
+
+
+def _number_headline(errors: Errors, query: Probe | None) -> list[Headline]:
+    usual = "The root of the mean squared error: how far off a prediction usually is."
+    lines = [
+        Headline("Test RMSE", errors.written(errors.rmse), f"R² {errors.r2:.2f}", usual),
+        Headline("Always guessing the mean", errors.written(errors.baseline)),
+    ]
+    if query:
+        mean_of = f"the mean of {counted(len(query.explanation.rows), 'neighbour')}"
+        lines.append(Headline("Your point", errors.written(query.explanation.mean), mean_of))
+    return lines
 
 
 def _votes(query: Probe, names: list[str]) -> str:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from knn_core.settings import DECLARED, MAX_SEED
 from knn_core.splits import GROUP, LAST
-from knn_core.tables.synthetic import SHAPES
+from knn_core.tables.synthetic import GENERATED
 from pages.ui import controls, state
 from pages.ui.choices import UPLOAD, State
 from pages.ui.lab import Lab
@@ -39,7 +39,7 @@ def draw(lab: Lab, has_settings: bool) -> Callable[[], None]:
 def _data(now: State) -> None:
     controls.draw("data")
     with st.container(key="slot-shape"):
-        if now.data in SHAPES:
+        if now.data in GENERATED:
             controls.draw("size")
             controls.draw("noise")
     uploads.inlet("file", "Upload a table", show_file=now.data == UPLOAD)

@@ -30,9 +30,10 @@ def show_columns(columns: dict[str, Any], alt: str, **options: Any) -> Any:
 
 
 def show_rows(dataset: Dataset, rows: Ints, alt: str, leading: dict[str, Any] | None = None, **options: Any) -> Any:
-    """Row number, the `leading` columns, the label, then the rest. The rows all come from one file."""
+    """Row number, the `leading` columns, the name and the label, then the rest. The rows all come from one file."""
     table, places = dataset.origin.file_rows(rows)
-    order = sorted(range(len(table.names)), key=lambda at: table.names[at] != dataset.label)
+    first = (dataset.target and dataset.label, dataset.origin.name_column)
+    order = sorted(range(len(table.names)), key=lambda at: table.names[at] not in first)
     ours = {"row": table.row_numbers[places], **(leading or {})}
     names = distinct_names([*(table.names[at] for at in order), *ours])  # on a clash, the user's column keeps its name
     columns = dict(zip(names[len(order) :], ours.values(), strict=True))

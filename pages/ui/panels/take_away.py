@@ -6,11 +6,12 @@ import streamlit as st
 
 from knn_core.analysis.export import as_command, as_python
 from knn_core.analysis.predict import tested_rows_csv
+from knn_core.analysis.scores import Scores
 from knn_core.errors import KNNLabError
 from knn_core.tables.runs import run_bytes
 from pages.ui.controls import download
 from pages.ui.figures.base import Figure
-from pages.ui.figures.scores import confusion_figure, validation_figure
+from pages.ui.figures.scores import outcome_figure, validation_figure
 from pages.ui.lab import Lab
 from pages.ui.panels import curves
 from pages.ui.panels.scene import Scene
@@ -20,7 +21,7 @@ from pages.ui.report import Report
 def draw(lab: Lab) -> None:
     source, settings = lab.source, lab.settings
     name, reading = source.as_arguments(lab.table)
-    python = as_python(name, reading, settings, lab.scores.tested_on)
+    python = as_python(name, reading, settings, lab.scores.tested_on, lab.dataset.has_classes)
     buttons = st.container(horizontal=True)
     st.code(python, "python", wrap_lines=True)
     st.code(as_command(name, reading, settings, lab.table.origin.settings), "bash", wrap_lines=True)
@@ -43,9 +44,9 @@ def _report(lab: Lab, python: str) -> Report:
     figures: list[Figure] = [
         scene.picture(lab.k),
         curves.against_k(lab, lab.k),
-        confusion_figure(scores),
+        outcome_figure(scores),
     ]
-    if (number := curves.chosen_class(lab, scores)) is not None:
+    if isinstance(scores, Scores) and (number := curves.chosen_class(lab, scores)) is not None:
         figures += curves.figures(lab, scores, number)
     try:
         validation = lab.validation()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from knn_core.analysis.measures import SCORES
+from knn_core.analysis.measures import TITLES, written, written_gain
 from knn_core.analysis.tuning import TUNED, Search, Tuning, outcome, search, untuned
 from knn_core.errors import counted
 from knn_core.settings import DECLARED
@@ -42,12 +42,12 @@ def draw(lab: Lab, score: str) -> None:
 
 def _tell(tuning: Tuning, before: str) -> None:
     with st.container(horizontal=True, gap="large"):
-        st.metric(before, f"{tuning.before:.1%}", width="content")
-        st.metric("Tuned", f"{tuning.after:.1%}", width="content")
-    lines = [f"- **{gain * 100:+.1f}** from {literal(change)}" for change, gain in tuning.changes]
+        st.metric(before, written(tuning.score, tuning.before), width="content")
+        st.metric("Tuned", written(tuning.score, tuning.after), width="content")
+    lines = [f"- **{written_gain(tuning.score, gain)}** from {literal(change)}" for change, gain in tuning.changes]
     st.markdown("\n".join(lines) or "Nothing else does clearly better.")
     st.caption(
-        f"{SCORES[tuning.score]} on held-out training rows. The best of many tries looks "
+        f"{TITLES[tuning.score]} on held-out training rows. The best of many tries looks "
         "a little too good; Evaluate has the test."
     )
 
@@ -73,7 +73,7 @@ def _rank(found: Search, score: str) -> None:
     lines = [
         {
             **{DECLARED[name].title: trial.settings.title_of(name) for name in TUNED if name != "p"},
-            SCORES[score]: f"{trial.score:.1%}",
+            TITLES[score]: written(score, trial.score),
             "Tried on": "a sample" if trial in found.dropped else "all training rows",
         }
         for trial in (*found.ranking, *found.dropped)

@@ -1,0 +1,144 @@
+"""The rows that are most like a given one, from the whole table."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset, Feature, Quantity
+from knn_core.errors import KNNLabError, counted, quoted, require_whole
+from knn_core.experiment import Experiment
+from knn_core.parallel import Progress
+from knn_core.settings import Settings
+from knn_core.splits import Plan
+from knn_core.tables.load import Data, as_dataset
+from knn_core.tables.names import folded
+from knn_core.tables.writing import csv_bytes, text_cells
+
+
+class Neighbour(NamedTuple):
+    row: int  # its number in the file
+    name: str | None
+    distance: float
+
+
+@dataclass(frozen=True, repr=False)
+class Similar:
+    row: int
+    name: str | None
+    neighbours: list[Neighbour]
+    places: Ints  # theirs in the dataset
+    alike: dict[str, float]  # feature -> from 0 to 1, how much nearer the neighbours are in it than rows at large
+
+    def __repr__(self) -> str:
+        lines = [f"{distance:>10.4g}  {called(row, name)}" for row, name, distance in self.neighbours]
+        return "\n".join([f"Most like {called(self.row, self.name)}, with their distances:", *lines])
+
+
+class Lookup:
+    """Nothing is held out, because nothing is scored."""
+
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        dataset = replace(_with_guessed_target_as_feature(dataset.training_file()), plan=Plan())
+        self.dataset, self.k = dataset, min(settings.k, len(dataset) - 1)
+        everything = np.arange(len(dataset))
+        self.experiment = Experiment(
+            dataset, replace(settings, k=self.k + 1, cutoff=None), (everything, everything[:0])
+        )
+
+    def nearest(self, rows: Ints, k: int, progress: Progress = None) -> tuple[Floats, Ints]:
+        """(n, k) distances and rows, without the row itself, though with its copies."""
+        model = self.experiment.model.with_k(min(k, self.k) + 1)
+        distances, found = model.kneighbors(self.experiment.points(rows), progress)
+        others = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, :-1]
+        return np.take_along_axis(distances, others, axis=1), np.take_along_axis(found, others, axis=1)
+
+    def similar(self, place: int, k: int) -> Similar:
+        (distances,), (rows,) = self.nearest(np.array([place]), k)
+        origin = self.dataset.origin
+        numbers, names = origin.row_numbers[np.r_[place, rows]].tolist(), origin.names_of(np.r_[place, rows])
+        neighbours = list(map(Neighbour, numbers[1:], names[1:], distances.tolist()))
+        return Similar(numbers[0], names[0], neighbours, rows, self._alike(place, rows))
+
+    def csv(self, k: int, progress: Progress = None) -> bytes:
+        """A line for each row and each of its nearest."""
+        origin, everything = self.dataset.origin, np.arange(len(self.dataset))
+        distances, found = self.nearest(everything, k, progress)
+        columns = {}
+        for prefix, rows in (("", everything.repeat(found.shape[1])), ("similar ", found.ravel())):
+            columns[f"{prefix}row"] = text_cells(origin.row_numbers[rows])
+            if origin.name_column:
+                columns[f"{prefix}name"] = origin.table.column(origin.name_column).take(rows)
+        is_european = origin.separator == ";"
+        columns["distance"] = text_cells(distances.ravel().round(6), "," if is_european else ".")
+        return csv_bytes(columns, ";" if is_european else ",")
+
+    def _alike(self, place: int, rows: Ints) -> dict[str, float]:
+        dataset, encoder = self.dataset, self.experiment.encoder
+        own = encoder.scaled(dataset.values[[place]])
+        near, usual = (
+            np.bincount(encoder.feature_of_column, np.abs(encoder.scaled(values) - own).mean(axis=0))
+            for values in (dataset.values[rows], dataset.values[:: len(dataset) // 1000 + 1])
+        )
+        nearer = np.where(usual > 0, 1 - near / np.where(usual > 0, usual, 1), 0).clip(0)
+        return {dataset.features[at].name: float(nearer[at]) for at in np.argsort(-nearer, kind="stable")}
+
+
+def similar(
+    data: Data, to: str | None = None, row: int | None = None, k: int | None = None, settings: Settings | None = None
+) -> Similar:
+    """The K rows nearest to the one named `to`, or to the one with this `row` number in the file."""
+    dataset = as_dataset(data)
+    settings = settings or dataset.origin.settings
+    if (to is None) == (row is None):
+        raise KNNLabError("Give either the name of a row or its number.")
+    lookup = Lookup(dataset, settings if k is None else replace(settings, k=k))
+    place = place_numbered(lookup.dataset, row) if to is None else place_named(lookup.dataset, str(to))
+    return lookup.similar(place, lookup.k)
+
+
+def called(row: int, name: str | None) -> str:
+    return f"{quoted(name, 60)} (row {row})" if name else f"row {row}"
+
+
+def place_numbered(dataset: Dataset, row: int | None) -> int:
+    require_whole("The row", row, 0)
+    numbers = dataset.origin.table.row_numbers
+    if row not in numbers:
+        raise KNNLabError(
+            f"There is no row {row} of data; they are numbered {numbers[0]} to {numbers[-1]}, as in the file."
+        )
+    return int(np.argmax(numbers == row))
+
+
+def places_named(dataset: Dataset, name: str) -> list[int]:
+    """The rows with exactly this name; or else in any letter case; or else with it as a part of theirs."""
+    names = [own or "" for own in dataset.origin.names_of(np.arange(len(dataset.origin.table)))]
+    if exact := [place for place, own in enumerate(names) if own == name]:
+        return exact
+    names, name = list(map(folded, names)), folded(name)
+    whole = [place for place, own in enumerate(names) if own == name]
+    return whole or [place for place, own in enumerate(names) if name in own]
+
+
+def place_named(dataset: Dataset, name: str) -> int:
+    origin = dataset.origin
+    if not origin.name_column:
+        raise KNNLabError("No column of this table names its rows; give a row's number.")
+    if not (places := places_named(dataset, name)):
+        raise KNNLabError(f"No row has {quoted(name)} as its {quoted(origin.name_column)}.")
+    if places[1:]:
+        some = np.array(places[:4])
+        shown = ", ".join(map(called, origin.row_numbers[some], origin.names_of(some)))
+        raise KNNLabError(f"{quoted(name)} fits {counted(len(places), 'row')}, such as {shown}; give a row's number.")
+    return places[0]
+
+
+def _with_guessed_target_as_feature(dataset: Dataset) -> Dataset:
+    """A lookup predicts nothing, so a measurement counts unless somebody has said that it is the target."""
+    target = dataset.target
+    if not isinstance(target, Quantity) or not dataset.origin.target_is_guessed:
+        return dataset
+    values = np.vstack([dataset.values.T, target.values]).T
+    return replace(dataset, features=(*dataset.features, Feature(target.name)), values=values, target=None)

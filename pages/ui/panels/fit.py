@@ -1,0 +1,30 @@
+"""Predicted against actual, and the neighbours behind any one prediction."""
+
+import numpy as np
+import streamlit as st
+
+from knn_core.analysis.deviations import Errors
+from knn_core.splits import thinned
+from pages.ui import state
+from pages.ui.browser.chart import chart
+from pages.ui.figures.numbers import MOST_DOTS, fit_figure
+from pages.ui.lab import Lab
+from pages.ui.panels import explanation, picture
+from pages.ui.text import literal
+
+
+def draw(lab: Lab, errors: Errors) -> None:
+    numbers = lab.dataset.origin.row_numbers[lab.experiment.test]
+    row = lab.state.table.row
+    chosen = int(np.argmax(numbers == row) if row in numbers else lab.sweep.worst_first(lab.k)[0])
+    chart(fit_figure(errors, chosen), "fit", 340, lambda x, y: state.change(row=int(numbers[tapped(errors, x, y)])))
+    st.caption(
+        literal(f"The mean absolute error is {errors.written(errors.mae)}. Click a point to see its neighbours.")
+    )
+    explanation.of_row(lab, int(lab.experiment.test[chosen]))
+
+
+def tapped(errors: Errors, actual: float, predicted: float) -> int:
+    """The place among the test rows of the nearest drawn point."""
+    shown = thinned(np.arange(errors.total), MOST_DOTS)
+    return int(shown[picture.nearest_spot(np.c_[errors.truth, errors.predicted][shown], actual, predicted)])

@@ -1,0 +1,33 @@
+"""Draw a sign, and see which rows of a table of pixels it is like."""
+
+import re
+
+import streamlit as st
+
+from knn_core.tables.ink import Hand, drawn
+from pages.ui import state
+from pages.ui.browser.pad import pad
+from pages.ui.lab import Lab
+from pages.ui.panels import explanation
+
+_MOST_LETTERS = 6000
+
+
+def draw(lab: Lab) -> None:
+    sketch = lab.state.table.sketch or ""
+    left, right = st.columns([1, 3], gap="medium")
+    with left:
+        pad(sketch, lambda new: state.change(sketch=new[:_MOST_LETTERS]))
+        st.button("Clear", disabled=not sketch, on_click=lambda: state.change(sketch=None))
+    with right:
+        if not any(strokes := _strokes(sketch)):
+            st.info("Draw in the square, with a mouse or a finger.")
+            return
+        experiment = lab.predictor.experiment
+        values = Hand(experiment.dataset).row_of(drawn(strokes))[None]
+        explanation.of_values(experiment, experiment.settings.k, values)
+
+
+def _strokes(sketch: str) -> list[list[tuple[int, int]]]:
+    """From an SVG path such as M10,20L11,25M40,40L41,41."""
+    return [[(int(x), int(y)) for x, y in re.findall(r"(\d\d?),(\d\d?)", part)] for part in sketch.split("M")]

@@ -1,0 +1,61 @@
+import io
+import json
+
+import pandas as pd
+import pytest
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import scale
+
+from knn_core import KNNLabError, evaluate, load_table, similar
+from knn_core.cli import main
+from tests.support.traps import houses, unrelated
+
+TOWNS = pd.read_csv(io.BytesIO(unrelated()))
+
+
+def test_a_table_needs_no_label():
+    data = load_table(unrelated())
+    assert (data.task, data.origin.name_column, len(data.features)) == ("similar", "town", 3)
+    with pytest.raises(KNNLabError, match="needs a label"):
+        evaluate(data)
+
+
+def test_python_the_command_and_the_download_agree_with_scikit_learn(tmp_path, capsys):
+    distances, rows = NearestNeighbors(n_neighbors=4).fit(scale(TOWNS.iloc[:, 1:])).kneighbors()
+    (path := tmp_path / "towns.csv").write_bytes(unrelated())
+    found = similar(path, "bE town", k=4).neighbours
+    assert [(near.row, near.name) for near in found] == [(row + 2, TOWNS.town[row]) for row in rows[7]]
+    for which in (["--to", "Be Town"], ["--row", "9"]):
+        main(["similar", str(path), *which, "--k", "4", "--json"])
+        assert json.loads(capsys.readouterr().out)["neighbours"] == [near._asdict() for near in found]
+    main(["similar", str(path), "--k", "4", "-o", str(tmp_path / "all.csv")])
+    everyone = pd.read_csv(tmp_path / "all.csv")
+    assert everyone["similar row"].tolist() == (rows.ravel() + 2).tolist()
+    assert everyone["distance"].tolist() == pytest.approx(distances.ravel(), abs=1e-6)
+
+
+def test_a_guessed_measurement_is_a_feature_and_a_chosen_one_is_not():
+    guessed, chosen, nothing = (
+        similar(load_table(houses(), **options), row=5) for options in ({}, {"label": "price"}, {"task": "similar"})
+    )
+    assert ("price" in guessed.alike, "price" in chosen.alike) == (True, False)
+    assert [near.row for near in guessed.neighbours] == [near.row for near in nothing.neighbours]
+
+
+def test_copies_are_listed_but_the_row_itself_is_not():
+    data = load_table(b"u,v\n" + b"1.5,2.5\n" * 8 + b"3.5,0.5\n", task="similar")
+    assert [[near.row for near in similar(data, row=row, k=2).neighbours] for row in (2, 9)] == [[3, 4], [2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ({"to": "town"}, "fits 60 rows"),
+        ({"to": "Paris"}, "No row has"),
+        ({"row": 1}, "numbered 2 to 61"),
+        ({}, "either"),
+    ],
+)
+def test_an_unclear_row_is_refused(asked, said):
+    with pytest.raises(KNNLabError, match=said):
+        similar(unrelated(), **asked)

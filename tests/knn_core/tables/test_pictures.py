@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from knn_core import KNNLabError, Settings, evaluate, load_table, predict
+from knn_core.tables.ink import drawn
+from knn_core.tables.limits import HOSTED
+from knn_core.tables.load import run_of
+from knn_core.tables.runs import run_bytes
+from tests.support.pictures import DIGITS, album, encoded, shape, shapes
+
+
+def test_a_zip_a_folder_and_a_saved_run_are_one_data_set(tmp_path):
+    files = shapes() | {
+        "__MACOSX/shapes/ring/._a.png": b"x",
+        "shapes/ring/Thumbs.db": b"x",
+        "shapes/ring/torn.png": b"\x89PNG",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    data = load_table(album(files))
+    assert (len(data), data.classes, evaluate(data).accuracy, evaluate(data).split) == (
+        30,
+        ("cross", "ring"),
+        1,
+        "random",
+    )
+    remarks = " ".join(data.origin.remarks)
+    assert ("torn.png" in remarks, "Thumbs" in remarks, "small, centred" in remarks) == (True, False, True)
+    for same in (tmp_path / "shapes", run_bytes(run_of(album(files)), data)):
+        assert np.array_equal(load_table(same).values, data.values)
+
+
+def test_orientation_transparency_and_depth_do_not_matter():
+    levels = np.tile(np.linspace(0, 255, 64).astype(np.uint8), (48, 1))
+    plain, turn = Image.fromarray(levels), Image.Exif()
+    turn[0x0112] = 6
+    same = [
+        encoded(plain),
+        encoded(plain.rotate(90, expand=True), "JPEG", exif=turn, quality=98),
+        encoded(Image.fromarray(levels.astype(np.uint16) * 257)),
+        encoded(Image.merge("LA", [Image.new("L", plain.size), Image.fromarray(255 - levels)])),
+    ]
+    data = load_table(album({f"{'ab'[at % 2]}/{at}.png": content for at, content in enumerate(same)}))
+    assert (data.values.shape, np.ptp(data.values, axis=0).max() <= 2) == ((4, 256), True)
+
+
+def test_new_pictures_are_predicted_alone_or_zipped_and_can_be_a_test_file():
+    data, fresh = load_table(album(shapes())), {f"{kind}/new.png": shape(kind, 99) for kind in ("cross", "ring")}
+    assert predict(data, fresh["ring/new.png"]).labels == ["ring"]
+    assert predict(data, album(fresh)).csv().decode().splitlines()[1].startswith("cross/new.png,cross,cross,")
+    assert evaluate(load_table(album(shapes()), album(fresh))).correct == 2
+    with pytest.raises(KNNLabError, match="not pictures"):
+        predict("iris", fresh["ring/new.png"])
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        (lambda: shapes(11), "limit of 20 pictures"),
+        (lambda: shapes(2) | {"ring/vast.png": encoded(Image.new("1", (5000, 5000)))}, "limit of 16 megapixels"),
+        (lambda: {f"{at}.png": shape("ring", at) for at in range(4)}, "one folder for each class"),
+    ],
+)
+def test_what_is_too_much_or_unsorted_is_refused(files, said, monkeypatch):
+    content = album(files())
+    if "limit" in said:
+        monkeypatch.setattr("PIL.ImageFile.ImageFile.load", lambda _: pytest.fail("a picture was decoded"))
+    with pytest.raises(KNNLabError, match=said):
+        load_table(content, limits=replace(HOSTED, pictures=20))
+
+
+@pytest.mark.parametrize("shrink", [1, 2])
+def test_drawn_digits_are_recognised_wherever_they_are_drawn(shrink):
+    pictures = {
+        f"{digit}.png": encoded(drawn([[(x // shrink, y // shrink) for x, y in stroke] for stroke in strokes]))
+        for digit, strokes in DIGITS.items()
+    }
+    said = predict("digits", album(pictures), Settings()).labels
+    assert sum(map(str.__eq__, said, DIGITS)) >= 9, said

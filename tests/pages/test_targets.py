@@ -1,0 +1,60 @@
+"""The pages with a number to predict, with nothing to predict, and with pictures."""
+
+import pytest
+
+from knn_core import evaluate
+from pages.ui.choices import TABS
+from tests.support.pages import choose, figures, press, words
+from tests.support.pictures import album, shapes
+from tests.support.traps import houses, unrelated
+
+PAGES = ["playground", "data", "choose_k", "evaluate", "explain", "predict"]
+SOURCES = {
+    "cars": {"data": "Cars"},
+    "wave": {"data": "Wave"},
+    "houses": {"file": houses()},
+    "pictures": {"file": album(shapes())},
+}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_every_page_tab_and_view_works(visit, source):
+    app = visit(**SOURCES[source])
+    for view in ("pair", "slice", "components", "learned"):
+        choose(app, view=view, x=None, y=None)
+        assert "Your point" in [metric.label for metric in choose(app, point=(1.0, 1.0)).metric]
+    for page in PAGES[1:]:
+        app.switch_page(f"pages/{page}.py")
+        for values in {"evaluate": [{"tab": tab} for tab in TABS], "explain": [{}, {"explain": "similar"}]}.get(
+            page, [{}]
+        ):
+            assert not choose(app, **values).error
+            figures(app)
+        if page == "choose_k":
+            press(app, "Tune")
+            assert "weights" in figures(app)
+
+
+def test_a_number_is_headlined_by_its_error_and_can_be_made_classes(visit):
+    app, errors = visit(file=houses()), evaluate(houses())
+    assert [metric.value for metric in app.metric] == [
+        f"{errors.rmse:,.0f}".replace("-", "\\-"),
+        f"{errors.baseline:,.0f}",
+    ]
+    assert choose(app, label="kind").metric[0].label == "Test accuracy"
+    assert "map" in figures(choose(app, task="similar"))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_without_a_label_a_page_works_or_says_so(visit, page):
+    app = visit(page, file=unrelated())
+    assert not app.error
+    assert ("needs a label" in words(app)) == (page in ("choose_k", "evaluate", "predict")) == (not figures(app))
+
+
+def test_a_long_table_is_searched(visit):
+    content = houses(2100)
+    name = content.splitlines()[-1].split(b",")[0].decode()
+    app = choose(visit("explain", file=content), explain="similar", find=name.lower())
+    assert name in app.header[0].value
+    assert "row 17" in choose(app, find="17").header[0].value
