@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core import textbook
 from knn_core.arrays import Floats, Ints
 from knn_core.classifier import KNNClassifier
 from knn_core.learning import Examples, learn
 from knn_core.lessons.panels import Panel, Sample, as_dataset, panel
 from knn_core.settings import Settings
 from knn_core.tables.synthetic import generate
+from knn_core.textbook import nearest_rows, predict
 
 UNITS = {"dollars": 1.0, "thousands": 1e3, "millions": 1e6}
 NOISE_FEATURES = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500)
@@ -40,7 +40,7 @@ def one_prediction(k: int, query: tuple[float, float], seed: int) -> OnePredicti
 
 def textbook_lines(step: int) -> str:
     """The lines of textbook.py that measure, sort or vote."""
-    search, vote = (inspect.getsourcelines(function)[0][2:] for function in (textbook.nearest_rows, textbook.predict))
+    search, vote = (inspect.getsourcelines(function)[0][2:] for function in (nearest_rows, predict))
     return textwrap.dedent("".join((search[:1], search[1:], vote[:2])[step])).rstrip()
 
 

@@ -30,9 +30,9 @@ def test_a_dataset_may_have_a_number_to_predict_or_nothing():
     peer = KNeighborsRegressor().fit(train, hue.values[regression.train])
     np.testing.assert_allclose(regression.model.predict(test), peer.predict(test))
     assert (lookup.model.kneighbors(test)[1] == peer.kneighbors(test)[1]).all()
-    for experiment in (regression, lookup):
-        with pytest.raises(KNNLabError, match="needs classes"):
-            evaluate(experiment.dataset)
+    for experiment, lacks in ((regression, "needs classes"), (lookup, "needs a label")):
+        with pytest.raises(KNNLabError, match=lacks):
+            experiment.dataset.require_classes()
 
 
 def test_results_print_as_short_summaries():

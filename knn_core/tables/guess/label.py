@@ -37,10 +37,14 @@ def guess_label(columns: list[Column], usable: list[Column], task: str | None, l
     fit = amounts + [
         c for c in candidates if task != REGRESSION and c not in amounts and not unfit_for_classes(c, limits)
     ]
-    if not fit and task:
+    has_classes = any(column not in amounts for column in fit)
+    is_ruled_out = task != REGRESSION and not has_classes and any(c.numbers is None and c.distinct for c in named)
+    if is_ruled_out or (not fit and task):  # a measurement is no stand-in for the label that the file names
         likeliest = (named or usable or columns)[-1]
         problem = "it holds no numbers" if task == REGRESSION else unfit_for_classes(likeliest, limits) or "it is empty"
-        raise KNNLabError(f"No column looks like a label for {task}; as for {quoted(likeliest.name)}, {problem}.")
+        raise KNNLabError(
+            f"No column looks like a label for {task or CLASSIFICATION}; as for {quoted(likeliest.name)}, {problem}."
+        )
     if not fit or (amounts and len(table.columns) < 2 and not named):
         return Guess(None, [])
 

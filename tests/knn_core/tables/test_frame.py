@@ -11,7 +11,7 @@ from tests.support.files import columns
 def test_a_frame_gives_what_its_file_gives(name):
     frame, data = pd.read_csv(bundled_file(name)), load_table(name)
     assert columns(load_table(frame)) == columns(data)
-    assert (evaluate(frame).confusion == evaluate(data).confusion).all()
+    assert repr(evaluate(frame)) == repr(evaluate(data))
     assert (choose_k(frame).scores == choose_k(data).scores).all()
     assert predict(frame, frame.iloc[::-3, ::-1]).labels == predict(data, name).labels[::-3]
 

@@ -80,7 +80,7 @@ def test_the_label_is_found_wherever_it_stands():
     first = "kind,w\na,0.55\na,0.59\nb,0.81\nb,0.79"
     assert read(first).label == "kind"
     with pytest.raises(KNNLabError, match="measurement"):
-        read(first, label="w")
+        read(first, label="w", task="classification")
     assert read("x,tree,y\n1.5,oak,2.5\n2,elm,3.5\n3,oak,4.5").label == "tree"
     rng = np.random.default_rng(0)
     images = np.c_[np.arange(300) % 10, rng.integers(0, 17, (300, 64)) * (rng.random((300, 64)) < 0.5)]

@@ -17,7 +17,6 @@ from tests.support.files import (
         (b"x,y,c\n1,2,a\n", "only one row"),
         (b"x,y,c\n1,2,a\n3,4,a\n1,4,a\n", "only one class"),
         (b"1.5,2.5,0\n3.5,4.5,0\n", "only one class"),
-        (b"x,y\n1.5,2.1\n3.2,4.7\n", "No column looks like a class label"),
         (b"x\n1\n2\n", "only one column"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "picture"),
         (b"PK\x03\x04 broken", "damaged"),
