@@ -77,8 +77,6 @@ def _pick(lab: Lab) -> int:
         }
         key = f"like {hash(tuple(titles.items()))}"
         controls.select("Find rows like", titles, int(numbers[chosen]), key, lambda row: state.change(like=row))
-        everyone = lab.later("similar", lambda: lab.lookup.csv(lab.wanted.k))
-        controls.download("Every row’s nearest", everyone, "similar-rows.csv")
     return chosen
 
 
@@ -89,6 +87,8 @@ def _list(lab: Lab, found: Similar) -> None:
     )
     if dataset.target:
         st.caption(literal(f"Rows are compared by their features, and not by the label {quoted(dataset.label)}."))
+    everyone = lab.later("similar", lambda: lab.lookup.csv(lab.wanted.k))
+    controls.download("Every row’s nearest", everyone, "similar-rows.csv")
 
 
 def _alike(found: Similar) -> None:

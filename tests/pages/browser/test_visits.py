@@ -36,7 +36,7 @@ IRIS = bundled_file("iris").read_text()
 
 def test_the_first_screen_needs_no_scrolling(visit):
     page = visit()
-    parts = [*page.locator(".knn-chart").all(), page.get_by_text("A model of these two"), page.get_by_text("Advanced")]
+    parts = [*page.locator(".knn-chart").all(), page.get_by_text("2 of 4 features alone"), page.get_by_text("Advanced")]
     assert len(parts) == 5
     assert all(
         box["y"] + box["height"] <= 768 and box["x"] + box["width"] <= 1366 for box in (p.bounding_box() for p in parts)
