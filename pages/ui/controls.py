@@ -76,7 +76,12 @@ def tabs(name: str, titles: Mapping[Any, str] | None = None) -> tuple[Any, Delta
     titles, value = titles or DECLARATIONS[name].choices or {}, state.current().get(name)
     value = value if value in titles else next(iter(titles))
     values = {title: option for option, title in titles.items()}
-    bound = state.control(name, titles[value], lambda title: state.change(**{name: values.get(title, value)}))
+
+    def choose(title: str | None) -> None:
+        if title in values:  # tabs that have just been replaced report none
+            state.change(**{name: values[title]})
+
+    bound = state.control(name, titles[value], choose)
     return value, st.tabs(list(values), default=titles[value], **bound)[list(titles).index(value)]
 
 

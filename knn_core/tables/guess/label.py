@@ -29,62 +29,57 @@ class Guess(NamedTuple):
 
 def guess_label(columns: list[Column], usable: list[Column], task: str | None, limits: Limits) -> Guess:
     """`usable` are the columns that were not left out."""
-    named = [column for column in columns if by_name(column) >= _NAMED]
     table = _Table(usable or columns)
-    candidates = [c for c in dict.fromkeys([*usable, *named]) if c.distinct > 1 or c in (table.last, *named)]
-    amounts = [c for c in candidates if c.numbers is not None and (task == REGRESSION or is_measurement(c, limits))]
-    amounts = [] if task == CLASSIFICATION else [c for c in amounts if c.distinct > 1]
-    fit = amounts + [
-        c for c in candidates if task != REGRESSION and c not in amounts and not unfit_for_classes(c, limits)
-    ]
-    has_classes = any(column not in amounts for column in fit)
-    is_ruled_out = task != REGRESSION and not has_classes and any(c.numbers is None and c.distinct for c in named)
-    if is_ruled_out or (not fit and task):  # a measurement is no stand-in for the label that the file names
-        likeliest = (named or usable or columns)[-1]
-        problem = "it holds no numbers" if task == REGRESSION else unfit_for_classes(likeliest, limits) or "it is empty"
-        raise KNNLabError(
-            f"No column looks like a label for {task or CLASSIFICATION}; as for {quoted(likeliest.name)}, {problem}."
-        )
-    if not fit or (amounts and len(table.columns) < 2 and not named):
-        return Guess(None, [])
-
-    points = {
-        c: by_name(c) + table.by_place(c) + table.by_contrast(c) + (as_amount if c in amounts else by_values)(c)
-        for c in fit
-    }
-    if table.first in amounts:  # a table of measurements has to start with one
-        points[table.first] -= table.by_place(table.first)
-    ranked = sorted(fit, key=points.__getitem__, reverse=True)[:_MOST_WEIGHED]
+    classes, amounts = _candidates(columns, usable, table, task, limits)
+    points = {c: by_name(c) + table.by_place(c) + table.by_contrast(c) + by_values(c) for c in classes}
+    for column in amounts:  # a table of measurements has to start with one, so first place says nothing
+        place = table.by_place(column) if column is table.last else 0
+        points[column] = by_name(column) + place + table.by_contrast(column) + as_amount(column)
+    ranked = sorted(points, key=points.__getitem__, reverse=True)[:_MOST_WEIGHED]
     ranked = [column for column in ranked if points[column] + _SKILL + _CLOSE_CALL > points[ranked[0]]]
-    if len(ranked) == 1 and ranked[0] not in amounts:
+    if len(ranked) == 1 and ranked[0] in classes:
         return Guess(ranked[0], [])
-    copies = {
-        column: [other for other in ranked if other is not column and _pair_off(column, other)] for column in ranked
-    }
-    relations = Relations(table.columns)
+
+    relations, copies = Relations(table.columns), {c: [o for o in ranked if _pair_off(c, o)] for c in ranked}
     for column in ranked:
+        is_amount = column in amounts
         points[column] += (
-            _SKILL * relations.skill(column, None) if column in amounts else by_skill(column, relations, copies[column])
+            _SKILL * relations.skill(column, None) if is_amount else by_skill(column, relations, copies[column])
         )
+    ranked = [column for column in ranked if column in classes or task or points[column] >= _LEAST_FOR_AN_AMOUNT]
+    if not ranked:
+        return Guess(None, [])
     winner, *others = sorted(ranked, key=points.__getitem__, reverse=True)
-    if winner in amounts and points[winner] < _LEAST_FOR_AN_AMOUNT and not task:
-        classes = [column for column in others if column not in amounts]
-        if not classes:
-            return Guess(None, [])
-        winner, others = classes[0], [column for column in (winner, *others) if column is not classes[0]]
 
     rivals = [column for column in others if points[winner] - points[column] < _CLOSE_CALL]
     # The label is at an end so often that passing both ends over takes a telling name.
     if by_name(winner) < _NAMED and not table.by_place(winner):
-        rivals += [
-            column
-            for column in others
-            if table.by_place(column) and column not in amounts and by_name(column) + by_values(column) > -1
-        ]
+        rivals += [c for c in others if c in classes and table.by_place(c) and by_name(c) + by_values(c) > -1]
     rivals = [column for column in dict.fromkeys(rivals) if column not in copies[winner]][:3]
     if winner.numbers is not None and by_name(winner) < _NAMED:  # names read better than their codes
         winner = next((column for column in copies[winner] if column.numbers is None), winner)
     return Guess(winner, rivals)
+
+
+def _candidates(
+    columns: list[Column], usable: list[Column], table: "_Table", task: str | None, limits: Limits
+) -> tuple[list[Column], list[Column]]:
+    """The columns that could be classes, and those that could be a number to predict."""
+    named = [column for column in columns if by_name(column) >= _NAMED]
+    varied = [c for c in dict.fromkeys([*usable, *named]) if c.distinct > 1 or c in (table.last, *named)]
+    numbers = [c for c in varied if c.numbers is not None and c.distinct > 1 and task != CLASSIFICATION]
+    amounts = [column for column in numbers if task == REGRESSION or is_measurement(column, limits)]
+    classes = [c for c in varied if task != REGRESSION and c not in amounts and not unfit_for_classes(c, limits)]
+    if classes or (amounts and (task or any(as_amount(column) > 0 for column in amounts))):
+        return classes, amounts
+    # A measurement is no stand-in for classes that were plainly meant, but are too many.
+    meant = [c for c in (columns[-1], *named) if c.numbers is None and c.distinct > 1]
+    meant = [column for column in meant if column in named or 4 * column.distinct < column.filled]
+    if task or (meant and unfit_for_classes(meant[-1], limits)):
+        likeliest = (meant or named or usable or columns)[-1]
+        problem = "it holds no numbers" if task == REGRESSION else unfit_for_classes(likeliest, limits) or "it is empty"
+        raise KNNLabError(f"No column looks like the label; as for {quoted(likeliest.name)}, {problem}.")
+    return [], amounts if named or len(table.columns) > 1 else []
 
 
 def by_name(column: Column) -> float:
@@ -132,12 +127,12 @@ class _Table:
         # One constant at the end may be a label with one class. Among several it is just another blank column.
         self.last = columns[-1] if columns[-1].numbers is None or self._alike["constant"] == 1 else varying[-1]
         self._has_named = any(by_name(column) >= _NAMED for column in columns)
-        self.first, self._texts = varying[0], sum(column.numbers is None for column in varying)
+        self._first, self._texts = varying[0], sum(column.numbers is None for column in varying)
 
     def by_place(self, column: Column) -> float:
         """Last place says less when the column only continues a run of its own kind."""
         if column is not self.last:
-            return 1 if column is self.first else 0
+            return 1 if column is self._first else 0
         before = self.columns[: self.columns.index(column)][-2:]
         return 1 if len(before) == 2 and all(_scale(other) == _scale(column) for other in before) else 2
 
@@ -157,8 +152,10 @@ def _scale(column: Column) -> object:
 
 
 def _pair_off(column: Column, other: Column) -> bool:
-    return column.distinct == other.distinct <= _MOST_CLASSES and is_copy(
-        other, column.classes.codes, len(column.classes.names)
+    return (
+        column is not other
+        and column.distinct == other.distinct <= _MOST_CLASSES
+        and is_copy(other, column.classes.codes, len(column.classes.names))
     )
 
 

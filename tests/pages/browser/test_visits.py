@@ -47,7 +47,10 @@ def test_samples_uploads_and_controls_give_the_commands_numbers(visit, cli, tmp_
     page, pictures = visit(), []
     for name, title in SAMPLES.items():
         choose(page, "Data", title)
-        pictures.append(assert_panels_show(page, cli("evaluate", name)))
+        if (report := cli("evaluate", name))["task"] == "regression":
+            assert plot(page, "accuracy", "plot.data[1].y[4]") == pytest.approx(report["results"][0]["rmse"])
+        else:
+            pictures.append(assert_panels_show(page, report))
     path = tmp_path / "mine.csv"
     path.write_bytes(bundled_file("wine").read_bytes())
     upload(page, path)
