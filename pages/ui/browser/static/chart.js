@@ -73,7 +73,10 @@ async function draw(plot, data) {
       if (old && JSON.stringify(old) === JSON.stringify(layout[side][ticks])) layout[side][ticks] = old;
     }
   }
-  if (layout.legend2 && plot.clientWidth < 520) layout.margin.t += 24; // no room for it beside the title
+  if (layout.legend2 && plot.clientWidth < 520) { // no room for it beside the title
+    layout.margin.t += 24;
+    layout.modebar.orientation = "h";
+  }
   const config = { ...data.config, modeBarButtons: [["zoomIn2d", "zoomOut2d", resetButton(Plotly)]] };
   if (matchMedia("(pointer: coarse)").matches) {
     layout.dragmode = data.zoom ? "pan" : false; // until there is a zoom to move, a finger drag scrolls the page
