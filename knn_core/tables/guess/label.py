@@ -66,10 +66,11 @@ def _candidates(
 ) -> tuple[list[Column], list[Column]]:
     """The columns that could be classes, and those that could be a number to predict."""
     named = [column for column in columns if by_name(column) >= _NAMED]
-    varied = [c for c in dict.fromkeys([*usable, *named]) if c.distinct > 1 or c in (table.last, *named)]
-    numbers = [c for c in varied if c.numbers is not None and c.distinct > 1 and task != CLASSIFICATION]
+    varied = [c for c in dict.fromkeys([*usable, *named]) if _varies(c) or c in (table.last, *named)]
+    numbers = [c for c in varied if c.numbers is not None and _varies(c) and task != CLASSIFICATION]
     amounts = [column for column in numbers if task == REGRESSION or is_measurement(column, limits)]
-    classes = [c for c in varied if task != REGRESSION and c not in amounts and not unfit_for_classes(c, limits)]
+    measured = set(amounts)
+    classes = [c for c in varied if task != REGRESSION and not unfit_for_classes(c, limits) and c not in measured]
     if classes or (amounts and (task or any(as_amount(column) > 0 for column in amounts))):
         return classes, amounts
     # A measurement is no stand-in for classes that were plainly meant, but are too many.
@@ -80,6 +81,13 @@ def _candidates(
         problem = "it holds no numbers" if task == REGRESSION else unfit_for_classes(likeliest, limits) or "it is empty"
         raise KNNLabError(f"No column looks like the label; as for {quoted(likeliest.name)}, {problem}.")
     return [], amounts if named or len(table.columns) > 1 else []
+
+
+def _varies(column: Column) -> bool:
+    """Counting a measurement's distinct values would take longer than reading it."""
+    if column.numbers is None or column.whole:
+        return column.distinct > 1
+    return bool(np.fmin.reduce(column.numbers) < np.fmax.reduce(column.numbers))
 
 
 def by_name(column: Column) -> float:
@@ -168,8 +176,11 @@ def is_measurement(column: Column, limits: Limits) -> bool:
     has_gaps = whole.high - whole.low > 2 * column.distinct
     if column.distinct <= _FEW_GRADES or set(column.words) & (LABEL_WORDS - {"target", "outcome"}):
         return has_gaps and column.distinct > 4 * _FEW_GRADES
-    counts = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)[1]
-    return has_gaps or bool(min(counts[:2].mean(), counts[-2:].mean()) < counts.mean() / 5)
+    if has_gaps:
+        return True
+    counts = np.bincount((column.numbers[~np.isnan(column.numbers)] - whole.low).astype(int))
+    counts = counts[counts > 0]
+    return bool(min(counts[:2].mean(), counts[-2:].mean()) < counts.mean() / 5)
 
 
 def unfit_for_classes(column: Column, limits: Limits) -> str | None:
