@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 _TURNS_AT_ONCE = 2  # of each kind; more would only share the same cores
 _FOR_FILES, _FOR_RESULTS = 0.3, 0.35  # of the budget: the most for files, and the least for results
+_MOST_FOR_RESULTS = 0.5  # many small results leave gaps in the heap, and take more memory than their sum
 
 
 @dataclass(eq=False)
@@ -30,7 +31,7 @@ class Budget:
 
     @property
     def room_for_results(self) -> float:
-        return max(self._free(), _FOR_RESULTS * self.size)
+        return min(max(self._free(), _FOR_RESULTS * self.size), _MOST_FOR_RESULTS * self.size)
 
     @property
     def is_short_work_running(self) -> bool:

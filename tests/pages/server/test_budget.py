@@ -60,7 +60,8 @@ def test_turns_that_grow_as_they_go_all_finish():
 
     with ThreadPoolExecutor(30) as pool:
         list(pool.map(work, range(30)))
-    assert budget.room_for_results == 1000
+    budget.admit(Turn(), 600, or_give_up)  # all the room has been given back
+    assert budget.room_for_results == 400
 
 
 def test_one_visitors_slow_property_holds_up_nobody_elses():
