@@ -28,8 +28,9 @@ def label_picker(lab: Lab, where: str) -> None:
     if names:
         label = _label(table) if table else lab.state.get("label")
 
-        def choose(name: str) -> None:
-            state.change(**{"label": name, "task": None} if name else {"task": SIMILAR})
+        def choose(name: str | None) -> None:
+            if name is not None and _is_still_shown(lab):
+                state.change(**{"label": name, "task": None} if name else {"task": SIMILAR})
 
         titles = _same(names) | {_NOTHING: "Nothing: find similar rows"}
         controls.select("Label", titles, label, _key(lab, f"label {where}"), choose)
@@ -167,9 +168,16 @@ def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **opti
     titles = {_AUTOMATIC: "Automatic", **titles} | ({} if value is None or value in titles else {value: str(value)})
 
     def choose(chosen: Any) -> None:
-        state.change(**{name: None if chosen == _AUTOMATIC else chosen})
+        if _is_still_shown(lab):
+            state.change(**{name: None if chosen == _AUTOMATIC else chosen})
 
     controls.select(title, titles, _AUTOMATIC if value is None else value, _key(lab, name), choose, **options)
+
+
+def _is_still_shown(lab: Lab) -> bool:
+    """On a slow connection, a choice about one table can arrive together with the move to another."""
+    now = state.current()
+    return (now.data, now.file) == (lab.state.data, lab.state.file)
 
 
 def _key(lab: Lab, name: str) -> str:

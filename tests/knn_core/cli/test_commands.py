@@ -1,4 +1,5 @@
 import csv
+import functools
 import json
 import os
 import signal
@@ -164,7 +165,8 @@ def test_standard_output_a_closed_pipe_a_full_disk_and_ctrl_c():
         for words in (["evaluate", "iris"], ["predict", "iris", "iris", "-o", "/dev/full"]):
             process = knn_lab(*words, stdout=full)
             assert (process.communicate()[1].endswith(b"No space left on device.\n"), process.returncode) == (True, 2)
-    process = knn_lab("evaluate", "/dev/stdin", stdin=subprocess.PIPE)
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job would ignore Ctrl-C
+    process = knn_lab("evaluate", "/dev/stdin", stdin=subprocess.PIPE, preexec_fn=heed)
     process.stdin.write(b"1,a\n" * 100_000)  # returns once the command is reading
     process.send_signal(signal.SIGINT)
     assert (process.communicate()[1], process.returncode) == (b"", 130)
