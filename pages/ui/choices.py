@@ -15,6 +15,7 @@ from knn_core.settings import DECLARED, Settings, declarations, declare, titled
 from knn_core.tables.options import COLUMN_LISTS, FILE_OPTIONS, ReadOptions
 from knn_core.tables.samples import SAMPLES
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE
+from pages.ui.figures.base import PENS
 
 UPLOAD, DRAWING = "upload", "drawing"
 INLETS = ("file", "test_file", "new_file")
@@ -97,7 +98,7 @@ class Display:
     editing: bool = False  # the reading controls on Data are open
     predict: str | None = declare(None, choices={"sketch": "Draw", "row": "Type a row", "file": "Upload a file"})
     explain: str = declare("why", choices={"why": "A prediction", "similar": "Similar rows"})
-    pen: str = declare("A", "Class to draw", choices=_same(*"ABCD"))
+    pen: str = declare("A", "Class to draw", choices=_same(*PENS))
 
 
 @dataclass(frozen=True)
