@@ -92,11 +92,23 @@ def write_address() -> None:
         own.addresses.append(params)
 
 
-def control(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments for a widget that shows `value` and reports a change, so that it holds no state of its own."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return report(key, on_change)
+def control(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments for a widget that shows `value` and reports a change, so that it holds no state of its own.
+
+    The browser sends every widget's value with every request, and may be a rerun behind. So a widget whose value was
+    changed from elsewhere is replaced, and a widget that only repeats itself is not heard.
+    """
+    if st.session_state.get(renewed_key(name), value) != value:
+        renew(name)
+    st.session_state.setdefault(renewed_key(name), value)
+
+    def hear(reported: Any) -> None:
+        nonlocal value
+        if reported != value:
+            value = reported
+            on_change(reported)
+
+    return report(renewed_key(name), hear)
 
 
 def report(key: str, on_change: Callable[[Any], None]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from knn_core import Settings, choose_k, evaluate, load_table, tune
 from knn_core.search.index import Index
+from knn_core.settings import DECLARED
 from knn_core.tables.load import open_run
 from pages.ui import lab
 from pages.ui.link import to_link
@@ -18,7 +19,19 @@ from tests.support.files import (
     workbook,
     write_awkward,
 )
-from tests.support.pages import box, choose, chosen, figures, give, healthy, option_value, picture_of, press, words
+from tests.support.pages import (
+    box,
+    choose,
+    chosen,
+    figures,
+    give,
+    healthy,
+    option_value,
+    picture_of,
+    press,
+    slider,
+    words,
+)
 from tests.support.servers import ROOT
 from tests.support.traps import among_noise, leaky, rare, subjects
 
@@ -26,7 +39,7 @@ from tests.support.traps import among_noise, leaky, rare, subjects
 @pytest.mark.parametrize("page", TITLES)
 def test_a_cold_server_runs_the_router_before_any_page(page):
     app = healthy(AppTest.from_file(ROOT / "app.py", default_timeout=60).switch_page(f"pages/{page}.py").run())
-    assert app.slider(key="k").label == "K"
+    assert app.sidebar.slider[0].label == "K"
     assert figures(app)
 
 
@@ -77,14 +90,14 @@ def test_bad_input_gets_one_sentence_and_settings_survive(visit, content, cause)
     app = visit(file=content, k="9", metric="Manhattan")
     assert len(app.error) == 1
     assert cause in app.error[0].value
-    app.selectbox(key="data").set_value("iris").run()
+    box(app, "Data").set_value("iris").run()
     assert app.metric[0].value == f"{evaluate(load_table('iris'), Settings(9, metric='manhattan')).accuracy:.1%}"
 
 
 def test_k_above_the_training_rows_is_lowered_and_said(visit):
     app = visit(file=odd_tables()["six rows"], k="15")
     assert app.info[0].value == "K is 4, not 15: there are only 4 training rows."
-    assert app.slider(key="k").value == 15
+    assert slider(app, "K").value == 15
 
 
 def test_a_mangled_link_falls_back_to_defaults(visit):
@@ -134,7 +147,7 @@ def test_moving_k_repeats_no_search(visit, monkeypatch):
         app.switch_page(f"pages/{page}.py").run()
         with monkeypatch.context() as patch:
             patch.setattr(Index, "nearest", lambda *arguments: searches.append(1) or search(*arguments))
-            healthy(app.slider(key="k").set_value(app.slider(key="k").value + 1).run())
+            healthy(slider(app, "K").set_value(slider(app, "K").value + 1).run())
     assert not searches
 
 
@@ -148,11 +161,11 @@ def test_recommendations_can_be_applied(visit):
         healthy(next(button for button in app.button if button.label.startswith(label)).click().run())
 
     click("Use K")
-    assert app.slider(key="k").value == choice.best_k
+    assert slider(app, "K").value == choice.best_k
     click("Tune")
     click("Apply")
-    assert app.toggle(key="normalize").value
-    assert app.slider(key="k").value == tune("wine").settings.k
+    assert app.sidebar.toggle[0].value
+    assert slider(app, "K").value == tune("wine").settings.k
 
 
 def test_slow_work_waits_for_its_button(visit, monkeypatch):
@@ -200,9 +213,9 @@ def test_overrides_stay_with_their_own_data(visit):
     choose(app, label="species", features=("island", "sex"))
     for label in ("island", "species"):
         assert not box(app, "Label").set_value(label).run().error
-    assert not app.selectbox(key="data").set_value("iris").run().error
+    assert not box(app, "Data").set_value("iris").run().error
     assert "label" not in app.query_params
-    assert "0 numeric and 2 categorical" in words(app.selectbox(key="data").set_value("upload").run())
+    assert "0 numeric and 2 categorical" in words(box(app, "Data").set_value("upload").run())
 
 
 def test_the_teaching_links_are_understood(visit):
@@ -225,7 +238,7 @@ def test_an_honest_split_is_said_and_the_random_one_is_a_click_away(visit):
     assert app.metric[0].value == f"{evaluate(data, Settings(split='random')).accuracy:.1%}"
     assert "The score may be too high" in words(app)
     assert "never seen" in words(press(app, "Use the honest split"))
-    app.selectbox(key="split").set_value("last").run()
+    box(app, DECLARED["split"].title).set_value("last").run()
     box(app, "Split by").set_value("f0").run()
     assert app.metric[0].value == f"{evaluate(data, Settings(split='last', by='f0')).accuracy:.1%}"
     choose(app.switch_page("pages/evaluate.py"), tab="Take it away")
@@ -260,7 +273,7 @@ def test_a_saved_run_brings_back_its_reading_and_settings(visit):
     content = (ROOT / "tests" / "support" / "version-1.knnlab").read_bytes()
     app, expected = visit(file=content), evaluate(load_table(content))
     assert chosen(app).settings == load_table(content).origin.settings
-    assert (app.slider(key="share").value, app.metric[0].value) == (63, f"{expected.accuracy:.1%}")
+    assert (slider(app, "Training share").value, app.metric[0].value) == (63, f"{expected.accuracy:.1%}")
     assert "damaged" in give(app, content[:-30]).error[0].value
 
 

@@ -67,6 +67,10 @@ def box(app, label):
     return next(widget for widget in reversed(app.selectbox) if widget.label == label)
 
 
+def slider(app, label):
+    return next(widget for widget in app.slider if widget.label == label)
+
+
 def words(app):
     return " ".join(
         part.value for part in (*app.markdown, *app.caption, *app.success, *app.warning, *app.info, *app.error)

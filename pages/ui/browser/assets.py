@@ -1,5 +1,6 @@
 """What the browser needs before any result. This imports nothing heavy, so a cold server sends it first."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -12,6 +13,13 @@ from streamlit.components.v1 import declare_component
 @cache
 def script(*names: str) -> str:
     return "\n".join(Path(__file__).with_name("static").joinpath(name).read_text(encoding="utf-8") for name in names)
+
+
+@st.cache_resource(show_spinner=False, scope="session")
+def component(name: str, html: str | None = None, needs: tuple[str, ...] = ()) -> Callable[..., object]:
+    """The one whose script is static/NAME.js."""
+    js = script(*needs, f"{name}.js")
+    return st.components.v2.component(f"knn_{name}", html=html, js=js, isolate_styles=False)
 
 
 ICON, LOGO = script("icon.svg"), script("logo.svg")

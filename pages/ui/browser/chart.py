@@ -2,19 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-import streamlit as st
-
 from pages.ui import state
-from pages.ui.browser.assets import script
+from pages.ui.browser.assets import component
 from pages.ui.figures.base import INK, PAPER, Figure, to_json
 
+_HTML = '<div class="knn-chart" role="figure"></div>'
 _THEME_COLOURS = {INK: "--st-text-color", PAPER: "--st-background-color"}
-
-
-@st.cache_resource(show_spinner=False, scope="session")
-def _component() -> Callable[..., object]:
-    html = '<div class="knn-chart" role="figure"></div>'
-    return st.components.v2.component("knn_chart", html=html, js=script("chart.js"), isolate_styles=False)
 
 
 def changing_part(figure: Figure) -> dict[str, object]:
@@ -57,4 +50,4 @@ def chart(
         "frame": frame,
         "colours": _THEME_COLOURS,
     }
-    _component()(data=data, key=key, on_news_change=hear)
+    component("chart", _HTML)(data=data, key=key, on_news_change=hear)

@@ -1,20 +1,14 @@
 """The visitor's own browser keeps their work for the life of the tab, and hands it back to a server that lacks it."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from knn_core.tables.limits import MEGABYTE, dashboard_limits
 from pages.ui import link, state
-from pages.ui.browser.assets import script
+from pages.ui.browser.assets import component
 from pages.ui.choices import INLETS, File
 from pages.ui.panels import uploads
-
-
-@st.cache_resource(show_spinner=False, scope="session")
-def _component() -> Callable[..., object]:
-    return st.components.v2.component("knn_keeper", js=script("vault.js", "keeper.js"), isolate_styles=False)
 
 
 def draw() -> None:
@@ -29,7 +23,8 @@ def draw() -> None:
         "limit": dashboard_limits().file_megabytes * MEGABYTE,
     }
     with st.container(key="hidden-keeper"):
-        _component()(data=data, key="keeper", on_news_change=lambda: _hear(state.value_of("keeper").get("news")))
+        keeper = component("keeper", needs=("vault.js",))
+        keeper(data=data, key="keeper", on_news_change=lambda: _hear(state.value_of("keeper").get("news")))
 
 
 def _hear(news: Any) -> None:

@@ -5,12 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from pages.ui import state
-from pages.ui.browser.assets import script
-
-
-@st.cache_resource(show_spinner=False, scope="session")
-def _component() -> Callable[..., object]:
-    return st.components.v2.component("knn_live", js=script("live.js"), isolate_styles=False)
+from pages.ui.browser.assets import component
 
 
 def follow_slider(name: str, k: int, most_k: int, batch: int, answer: Callable[[int], str | None]) -> None:
@@ -20,4 +15,4 @@ def follow_slider(name: str, k: int, most_k: int, batch: int, answer: Callable[[
         case {"name": asked, "number": int(number), "ticket": int(ticket)} if asked == name:
             data["answer"] = {"ticket": ticket, "frames": answer(number)}
     with st.container(key="hidden-live"):
-        _component()(data=data, key="live", on_wants_change=lambda: None)
+        component("live")(data=data, key="live", on_wants_change=lambda: None)

@@ -2,17 +2,10 @@
 
 from collections.abc import Callable
 
-import streamlit as st
-
 from pages.ui import state
-from pages.ui.browser.assets import script
+from pages.ui.browser.assets import component
 
 _HTML = '<svg class="knn-pad" viewBox="0 0 100 100" role="img" aria-label="A square to draw in"><path/></svg>'
-
-
-@st.cache_resource(show_spinner=False, scope="session")
-def _component() -> Callable[..., object]:
-    return st.components.v2.component("knn_pad", html=_HTML, js=script("pad.js"), isolate_styles=False)
 
 
 def pad(path: str, on_stroke: Callable[[str], None]) -> None:
@@ -22,4 +15,4 @@ def pad(path: str, on_stroke: Callable[[str], None]) -> None:
         if isinstance(drawn := (state.value_of("pad") or {}).get("drawn"), str):
             on_stroke(drawn)
 
-    _component()(data={"path": path}, key="pad", on_drawn_change=hear)
+    component("pad", _HTML)(data={"path": path}, key="pad", on_drawn_change=hear)

@@ -9,8 +9,10 @@ import threading
 import streamlit as st
 
 from knn_core.errors import KNNLabError
+from pages.ui import state
 from pages.ui.browser import live
 from pages.ui.browser.chart import changing_part
+from pages.ui.choices import State
 from pages.ui.figures.base import to_json
 from pages.ui.figures.scores import outcome_figure
 from pages.ui.lab import ALL_BUT_K
@@ -24,8 +26,14 @@ _MOST_ROWS, _MOST_CELLS, _MOST_CLASSES = 3000, 30_000, 12  # beyond these, K mov
 _one_at_a_time = threading.Lock()  # so that a class's batches never keep a page from being drawn
 
 
-@st.fragment
 def draw(scene: Scene) -> None:
+    _send(scene, state.current())
+
+
+@st.fragment
+def _send(scene: Scene, drawn_for: State) -> None:
+    if state.current() is not drawn_for:  # Streamlit has merged the visitor's change with a request for a batch
+        st.rerun()
     lab, pictured = scene.lab, scene.view.experiment
     what = ("live", scene.kind, scene.axes, scene.shade, scene.point, scene.is_hidden)
     name = hashlib.sha256(repr(lab.key(what, ALL_BUT_K)).encode()).hexdigest()[:16]

@@ -95,6 +95,15 @@ def test_frames_of_other_settings_are_never_shown(visit):
     assert "of 45" not in text(page)
 
 
+def test_a_change_that_travels_with_a_request_for_frames_is_drawn(visit):
+    page = visit("?data=Wine")
+    wait_until_live(page)
+    page.get_by_role("button", name="Reshuffle").evaluate(
+        "button => { knnLive.ask({name: knnLive.data.name, number: 0, ticket: 999}); button.click(); }"
+    )
+    page.get_by_role("button", name="seed 1").wait_for(timeout=10_000)
+
+
 @pytest.mark.parametrize("k", [1, 2, 3, 20])
 def test_a_tap_on_the_curve_sets_k_even_on_a_phone(visit, k):
     page, curve = visit("?data=Iris", NARROW), ".st-key-chart-accuracy .knn-chart"

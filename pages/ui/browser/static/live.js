@@ -65,6 +65,7 @@ function start() {
     }, true);
   }
   for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => { live.pressed = false; }, true);
+  addEventListener("popstate", () => askForMore(live, QUIET_MS)); // a request on the heels of Back would cancel it
   return live;
 }
 

@@ -1,0 +1,45 @@
+"""A browser on a slow line sends the values of widgets that the server has since changed or removed."""
+
+import pytest
+
+from knn_core.tables.samples import bundled_file
+from tests.support.servers import serve
+from tests.support.visitor import visiting
+
+pytestmark = pytest.mark.server
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serve() as running:
+        yield running
+
+
+def shown(visitor, label):
+    return next(element for _, element in visitor.elements if getattr(element, "label", None) == label)
+
+
+def test_an_old_value_does_not_undo_a_button(server):
+    with visiting(server) as visitor:
+        visitor.query = "data=Iris"
+        visitor.page = "choose_k"
+        visitor.run()
+        visitor.set("K", 60)
+        visitor.run()
+        use = next(button.label for kind, button in visitor.elements if kind == "button" and "Use K" in button.label)
+        visitor.run(click=use)
+        visitor.run()  # still says 60
+        assert f"Use K = {shown(visitor, 'K').default[0]:.0f}" in use
+
+
+def test_a_label_does_not_follow_the_visitor_to_the_next_table(server):
+    with visiting(server) as visitor:
+        visitor.run()
+        visitor.upload(bundled_file("penguins").read_bytes())
+        visitor.run()
+        visitor.set("Label", "sex")
+        visitor.run()
+        visitor.set("Data", "Wine")
+        visitor.run()
+        visitor.run()  # still says sex
+        assert (visitor.alerts(), "of 54" in shown(visitor, "Test accuracy").delta_description) == ([], True)
