@@ -66,6 +66,10 @@ class Plan:
         """Equal for those of the rows that may not be tested on each other."""
         return self.units[rows] if self.units is not None and self.kind != LAST else None
 
+    def in_order(self, rows: Ints) -> Ints:
+        """The places among these rows from the earliest to the latest."""
+        return np.argsort(rows if self.units is None else self.units[rows], kind="stable")
+
     def count_units(self, rows: Ints) -> int:
         return len(rows) if self.units is None else len(np.unique(self.units[rows]))
 

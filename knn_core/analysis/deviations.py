@@ -14,7 +14,7 @@ from knn_core.arrays import Floats
 class Errors(Tested):
     truth: Floats
     predicted: Floats
-    guess: float  # the mean of the training rows
+    guess: float  # the mean that the baseline always answers
     unit: str = ""
 
     def __repr__(self) -> str:
@@ -40,15 +40,16 @@ class Errors(Tested):
 
     @property
     def baseline(self) -> float:
-        """The RMSE of always guessing the training rows' mean."""
+        """The RMSE of always guessing the mean."""
         return math.sqrt(np.mean((self.guess - self.truth) ** 2))
 
     @property
     def beats_baseline(self) -> bool:
-        """Whether the squared error is lower by more than its 95% margin, row for row."""
+        """Whether the squared error is lower by more than its 95% margin, row for row, and than any constant's."""
         gains = (self.guess - self.truth) ** 2 - (self.predicted - self.truth) ** 2
         count = self.units or self.total
-        return self.unseen and count > 1 and bool(gains.mean() > Z95 * gains.std() / math.sqrt(count - 1))
+        is_clear = count > 1 and bool(gains.mean() > Z95 * gains.std() / math.sqrt(count - 1))
+        return self.unseen and is_clear and self.r2 > 0
 
     def written(self, amount: float) -> str:
         return f"{figures(amount)} {self.unit}".strip()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_core.arrays import Floats, Ints
+from knn_core.arrays import Array, Floats, Ints
 from knn_core.errors import quoted
 from knn_core.splits import RANDOM
 
@@ -16,7 +16,7 @@ Z95 = 1.959963984540054
 class Tested:
     """What the test rows were."""
 
-    units: int | None = None  # how many distinct rows or groups, if the split kept them together
+    units: int | None = None  # how many of the rows are independent, if not all: distinct rows, groups or spells
     split: str = RANDOM  # the kind used
     tested_on: str = ""  # what was done and why, in one line
     notes: tuple[str, ...] = ()
@@ -30,8 +30,8 @@ class Scores(Tested):
 
     classes: tuple[str, ...]
     confusion: Ints  # (classes, classes): lines are the truth, columns the prediction
-    majority: int  # the commonest class among the training rows
-    rare: int | None = None  # the rarest among them, if it is rare
+    majority: int  # the class that the baseline always answers
+    rare: int | None = None  # the rarest among the training rows, if it is rare
 
     def __repr__(self) -> str:
         found = zip(self.classes[:10], self.confusion.diagonal(), self.support, strict=False)
@@ -132,7 +132,7 @@ class Scores(Tested):
     @property
     def beats_baseline(self) -> bool:
         _, (low, _), guessing = self._judged
-        return self.unseen and low > guessing + 1e-12
+        return self.unseen and bool(low > guessing + 1e-12)
 
     @property
     def verdict(self) -> str:
@@ -153,6 +153,18 @@ class Scores(Tested):
             f"than the {guessing:.1%} from always guessing the commonest class."
         )
         return f"{self.tested_on} {said}" if self.overlap else said
+
+
+def independent_rows(outcomes: Array) -> int:
+    """How many independent rows a series is worth, when right and wrong come in spells: its effective sample size."""
+    swings = outcomes - outcomes.mean()
+    if not swings.any():
+        return len(swings)
+    spectrum = np.abs(np.fft.rfft(swings, 2 * len(swings))) ** 2
+    covariances = np.fft.irfft(spectrum)[: len(swings)]  # with the series itself, 0, 1, 2, ... rows later
+    lasting = covariances[: (covariances <= 0).argmax()]
+    spell = 2 * lasting.sum() / covariances[0] - 1
+    return max(int(len(swings) / max(spell, 1)), 1)
 
 
 def _wilson(share: float, count: float) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """The test rows' predictions at every K, from one search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from knn_core.analysis.measures import (
     score_each_k,
     score_of,
 )
-from knn_core.analysis.scores import Scores, Tested
+from knn_core.analysis.scores import Scores, Tested, independent_rows
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Quantity
 from knn_core.errors import listed
@@ -23,7 +23,7 @@ from knn_core.experiment import Experiment, rare_class
 from knn_core.lazy import cached_property
 from knn_core.parallel import Progress
 from knn_core.settings import Settings
-from knn_core.splits import COPIES, GROUP, SAMPLE_ROWS, sampled, thinned
+from knn_core.splits import COPIES, GROUP, LAST, SAMPLE_ROWS, sampled, thinned
 from knn_core.tables.load import Data, as_dataset
 
 TRAINING_ROWS = SAMPLE_ROWS // 2
@@ -63,18 +63,33 @@ class Sweep:
     def scores(self, k: int) -> Scores:
         classes = self.experiment.dataset.classes
         confusion = np.bincount(self.truth * len(classes) + self.predicted[k - 1], minlength=len(classes) ** 2)
-        return Scores(classes, confusion.reshape(len(classes), -1), *self._commonest_and_rare, **vars(self._tested))
+        tested = self._tested_with(self.predicted[k - 1] == self.truth)
+        return Scores(classes, confusion.reshape(len(classes), -1), *self._commonest_and_rare, **vars(tested))
 
     def errors(self, k: int) -> Errors:
         target = self.experiment.dataset.target
         assert isinstance(target, Quantity)
-        guess = float(target.values[self.experiment.train].mean())
-        return Errors(self.truth, self.predicted[k - 1], guess, target.unit, **vars(self._tested))
+        guess, predicted = float(self._guessed_from.mean()), self.predicted[k - 1]
+        tested = self._tested_with((guess - self.truth) ** 2 - (predicted - self.truth) ** 2)
+        return Errors(self.truth, predicted, guess, target.unit, **vars(tested))
+
+    @property
+    def _guessed_from(self) -> Array:
+        """The targets behind the baseline. When they drift, the past's usual answer is too easy to beat."""
+        experiment = self.experiment
+        return self.truth if experiment.split_kind == LAST else experiment.dataset.targets[experiment.train]
 
     @cached_property
     def _commonest_and_rare(self) -> tuple[int, int | None]:
         known = self.experiment.dataset.labels[self.experiment.train]
-        return int(np.bincount(known).argmax()), rare_class(known)
+        return int(np.bincount(self._guessed_from).argmax()), rare_class(known)
+
+    def _tested_with(self, outcomes: Array) -> Tested:
+        if self.experiment.split_kind != LAST:
+            return self._tested
+        return replace(
+            self._tested, units=independent_rows(outcomes[self.experiment.plan.in_order(self.experiment.test)])
+        )
 
     @cached_property
     def _tested(self) -> Tested:
