@@ -40,17 +40,19 @@ class Lookup:
     """Nothing is held out, because nothing is scored."""
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
-        dataset = replace(_with_guessed_target_as_feature(dataset.training_file()), plan=Plan())
-        self.dataset, self.k = dataset, min(settings.k, len(dataset) - 1)
-        everything = np.arange(len(dataset))
-        self.experiment = Experiment(
-            dataset, replace(settings, k=self.k + 1, cutoff=None), (everything, everything[:0])
-        )
+        dataset = replace(dataset.training_file(), plan=Plan())
+        self.dataset = _with_guessed_target_as_feature(_with_unlabelled_rows(dataset))
+        self.k, everything = min(settings.k, len(self.dataset) - 1), np.arange(len(self.dataset))
+        # Only a learned distance needs the label, and so the rows that have one.
+        fitted = dataset if settings.learn != "none" and self.dataset.target else replace(self.dataset, target=None)
+        split = everything[: len(fitted)], everything[:0]
+        self.experiment = Experiment(fitted, replace(settings, k=1, cutoff=None), split).without_model()
+        self._points = self.experiment.encoder.transform(self.dataset.values)
+        self._search = replace(settings, k=1).model_for(None).fit(self._points)
 
     def nearest(self, rows: Ints, k: int, progress: Progress = None) -> tuple[Floats, Ints]:
         """(n, k) distances and rows, without the row itself, though with its copies."""
-        model = self.experiment.model.with_k(min(k, self.k) + 1)
-        distances, found = model.kneighbors(self.experiment.points(rows), progress)
+        distances, found = self._search.with_k(min(k, self.k) + 1).kneighbors(self._points[rows], progress)
         others = np.argsort(found == rows[:, None], axis=1, kind="stable")[:, :-1]
         return np.take_along_axis(distances, others, axis=1), np.take_along_axis(found, others, axis=1)
 
@@ -133,6 +135,14 @@ def place_named(dataset: Dataset, name: str) -> int:
         shown = ", ".join(map(called, origin.row_numbers[some], origin.names_of(some)))
         raise KNNLabError(f"{quoted(name)} fits {counted(len(places), 'row')}, such as {shown}; give a row's number.")
     return places[0]
+
+
+def _with_unlabelled_rows(dataset: Dataset) -> Dataset:
+    if not dataset.target or not (whole := dataset.origin.every_row):
+        return dataset
+    target = replace(dataset.target, values=whole.targets)  # type: ignore[arg-type]
+    origin = replace(dataset.origin, table=whole.table)
+    return replace(dataset, values=whole.values, target=target, origin=origin)
 
 
 def _with_guessed_target_as_feature(dataset: Dataset) -> Dataset:

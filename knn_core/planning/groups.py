@@ -13,15 +13,21 @@ from knn_core.errors import KNNLabError, quoted
 from knn_core.planning.evidence import Neighbourhoods, agreement
 from knn_core.planning.order import is_time
 from knn_core.splits import GROUP, Plan, thinned
-from knn_core.tables.grid import Cells, pick
+from knn_core.tables.grid import Cells
 from knn_core.tables.names import ID_WORDS, SUBJECT_WORDS, words
 
-# What to cut from an identifier to leave its subject: nothing; S07_2 or S07b; S07_visit1_2; 2_S07.
-_BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(\.[a-z]{2,4})?$"
-_ENDINGS = ("", rf"({_BREAK}{_PART}|\d+|[a-z]+){_SUFFIX}", rf"({_BREAK}{_PART}){{2}}{_SUFFIX}", rf"^\d+{_BREAK}")
+_BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(?:\.[a-z]{2,4})?$"
+# Where in an identifier its subject may be, as the part of a pattern that is kept.
+_STEMS = (
+    "",  # all of it
+    rf"^(.*?)(?:{_BREAK}{_PART}|\d+|[a-z]+){_SUFFIX}",  # S07_2 or S07b
+    rf"^(.*?)(?:{_BREAK}{_PART}){{2}}{_SUFFIX}",  # S07_visit1_2
+    r"^(\D*\d+).*",  # sub-07_ses-1_run-2
+    rf"^{_PART}{_BREAK}({_PART}).*",  # 2_S07 or day1_S07_2
+)
 _FEWEST_GROUPS, _FEWEST_NAMED_GROUPS = 8, 6
-_MOST_COLUMNS, _MOST_TRIED = 30, 3
-_ROWS_GLANCED_AT = 300
+_MOST_COLUMNS, _MOST_TRIED = 30, 5
+_ROWS_GLANCED_AT, _CELLS_GLANCED_AT = 300, 3000
 
 
 class _Candidate(NamedTuple):
@@ -34,8 +40,13 @@ def find_groups(dataset: Dataset) -> Plan | None:
     """Declared identifiers come first, and coarser groups before the finer ones inside them."""
     candidates = [candidate for candidate in _candidates(dataset) if _looks_like_subjects(candidate, dataset)]
     candidates.sort(key=lambda candidate: (not candidate.declared, candidate.groups.max()))
-    for name, groups, _ in candidates[:_MOST_TRIED]:
-        if _keep_to_themselves(groups, Neighbourhoods(dataset, without=name)):
+    for place, (name, groups, _) in enumerate(candidates[:_MOST_TRIED]):
+        finer = [
+            other.groups for other in candidates[place + 1 :] if other.name == name and _nests(other.groups, groups)
+        ]
+        # All rows of Ann Lee are alike, but that is no evidence about everyone called Ann.
+        among = np.unique(finer[-1], return_index=True)[1] if finer else None
+        if _keep_to_themselves(groups, Neighbourhoods(dataset, name, among), among):
             return Plan(GROUP, groups, name, "the rows of one group are much alike")
     return None
 
@@ -47,8 +58,8 @@ def groups_plan(dataset: Dataset, by: str | None) -> Plan:
             return Plan(GROUP, found.units, found.by)
         raise KNNLabError("No column was found to hold groups; choose the column to split by.")
     cells = dataset.origin.table.column(by)
-    for ending in _ENDINGS:
-        groups = _numbered(cells, ending)
+    for stem in _STEMS:
+        groups = _numbered(cells, stem)
         if 1 < groups.max() + 1 <= 0.9 * len(groups):
             return Plan(GROUP, groups, by)
     if not (groups := _numbered(cells, "")).any():
@@ -56,8 +67,15 @@ def groups_plan(dataset: Dataset, by: str | None) -> Plan:
     return Plan(GROUP, groups, by)
 
 
-def _keep_to_themselves(groups: Ints, neighbourhoods: Neighbourhoods) -> bool:
-    evidence = neighbourhoods.weigh(lambda rows, others: groups[rows] == groups[others])
+def _nests(inner: Ints, outer: Ints) -> bool:
+    """Whether each inner group lies within one outer group."""
+    outer_of = np.empty(inner.max() + 1, int)
+    outer_of[inner] = outer
+    return bool((outer_of[inner] == outer).all())
+
+
+def _keep_to_themselves(groups: Ints, neighbourhoods: Neighbourhoods, asked: Ints | None) -> bool:
+    evidence = neighbourhoods.weigh(lambda rows, others: groups[rows] == groups[others], asked)
     by_chance = ((np.bincount(groups) / len(groups)) ** 2).sum()
     return bool(evidence.convinces and evidence.share > 2 * by_chance)
 
@@ -67,13 +85,9 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
     table = dataset.origin.table
     for name in list(dataset.origin.ignored)[:_MOST_COLUMNS]:
         if not is_time(dataset, name):
-            cells = table.column(name)
             declared = _is_named_as_subject(name) or name in dataset.origin.identifiers
-            glance = pick(cells, np.arange(min(len(cells), _ROWS_GLANCED_AT)))
-            is_numbers = pc.all(pc.match_substring_regex(glance, r"^[\d.,\s-]*$")).as_py()
-            for ending in _ENDINGS[: 1 if is_numbers or not declared else None]:
-                if _numbered(glance, ending).any() or ending == "":
-                    yield _Candidate(name, _numbered(cells, ending), declared)
+            for groups in _groupings(table.column(name), declared):
+                yield _Candidate(name, groups, declared)
 
     glanced = np.sort(dataset.take(thinned(np.arange(len(dataset)), _ROWS_GLANCED_AT)), axis=0)
     third = len(glanced) // 3
@@ -83,6 +97,17 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
         name = dataset.features[place].name
         if not is_time(dataset, name):
             yield _Candidate(name, _coded(dataset.values[:, place]), _is_named_as_subject(name))
+
+
+def _groupings(cells: Cells, by_stems: bool) -> Iterator[Ints]:
+    """Each different way in which the cells repeat. The first rows show which are worth a pass over them all."""
+    glance, seen = cells[:_CELLS_GLANCED_AT], list[Ints]()
+    is_plain_number = pc.all(pc.match_substring_regex(glance, r"^[-\d\s]*$")).as_py()
+    for stem in _STEMS if by_stems and not is_plain_number else _STEMS[:1]:
+        groups = _numbered(glance, stem)
+        if groups.max() + 1 < len(groups) and not any(np.array_equal(groups, earlier) for earlier in seen):
+            seen.append(groups)
+            yield _numbered(cells, stem)
 
 
 def _looks_like_subjects(candidate: _Candidate, dataset: Dataset) -> bool:
@@ -104,7 +129,8 @@ def _looks_like_subjects(candidate: _Candidate, dataset: Dataset) -> bool:
         return False
     if candidate.declared:
         return True
-    come_in_runs = np.count_nonzero(np.diff(groups)) < 1.2 * len(sizes)
+    # Any category comes in runs in a file that is sorted by it, but its groups then differ widely in size.
+    come_in_runs = np.count_nonzero(np.diff(groups)) < 1.2 * len(sizes) and sizes.std() < 0.5 * sizes.mean()
     are_even = sizes.std() < 0.5 * np.sqrt(sizes.mean())  # more even than chance would leave them
     return bool(share_their_label or come_in_runs or are_even) and not _is_measurement(candidate.name, dataset)
 
@@ -133,11 +159,11 @@ def _coded(values: Floats) -> Ints:
     return pa.array(values).dictionary_encode().indices.to_numpy()
 
 
-def _numbered(cells: Cells, ending: str) -> Ints:
+def _numbered(cells: Cells, stem: str) -> Ints:
     """A number for each distinct stem, whatever its letter case. A row without one is a group of its own."""
     stems = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
-    if ending:
-        stems = pc.replace_substring_regex(stems, ending, "", max_replacements=1)
+    if stem:
+        stems = pc.replace_substring_regex(stems, stem, r"\1", max_replacements=1)
     codes = stems.combine_chunks().dictionary_encode().indices.to_numpy()
     is_blank = pc.binary_length(stems).to_numpy() == 0
     if not is_blank.any():

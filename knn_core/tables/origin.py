@@ -1,10 +1,11 @@
 """The file behind a Dataset, and what the reader made of it."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from knn_core.arrays import Ints
+from knn_core.arrays import Array, Floats, Ints
 from knn_core.errors import listed
 from knn_core.settings import Settings
 from knn_core.tables.grid import Table
@@ -12,6 +13,14 @@ from knn_core.tables.options import ReadOptions
 
 IDENTIFIER, DATE, ROW_NAMES = "an identifier", "a date or time", "row names"
 CLOSE_CALL = "The label is a close call"
+
+
+class EveryRow(NamedTuple):
+    """With the rows that have no label, which can still be looked up."""
+
+    table: Table
+    values: Floats
+    targets: Array  # NaN or -1 where there is none
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,7 @@ class Origin:
     target_is_guessed: bool = False
     name_column: str | None = None  # the one that was left out because it names the rows
     thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures
+    every_row: EveryRow | None = None  # if some have no label
     sample: bool = False  # bundled, and so known to need no guards
     settings: Settings = Settings()  # those of a saved run
 

@@ -11,6 +11,9 @@ TAGS = {
     "code": lambda subject, _: f"P{subject * 37 % 101:03}",
     "stem": lambda subject, take: f"S{subject:02}_{take + 1}",
     "file": lambda subject, take: f"rec-{subject}-day{take % 2}-{take}.wav",
+    "nested": lambda subject, take: f"sub-{subject:02}_ses-{take // 4}_run-{take % 4}",
+    "middle": lambda subject, take: f"v{take}_P{subject:02}_left",
+    "name": lambda subject, _: f"{'ABCDEFGHIJ'[subject % 10]}o {'KLM'[subject // 10]}ay",
 }
 
 

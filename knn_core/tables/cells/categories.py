@@ -78,6 +78,7 @@ def match_categories(names: Sequence[str], known: Sequence[str]) -> list[int | N
     """Each name's place among the known ones: spelled exactly, or else nearly so if that leaves no doubt."""
 
     def key(name: str) -> str:
+        name = {"true": "1", "false": "0"}.get(name.lower(), name)
         return folded(name).lstrip("0") if name.isdecimal() else _merge_key(name)
 
     exact, keys = {name: place for place, name in enumerate(known)}, Counter(map(key, known))

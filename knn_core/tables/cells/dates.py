@@ -23,6 +23,7 @@ _DAYS = (
     r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?",  # 2024-01-31
     r"\d\d?[-/.] ?\d\d?[-/.] ?\d\d(?:\d\d)?",  # 31.01.2024
     r"(?:19|20)\d\d[-/]\d\d",  # 2024-01
+    r"\d{4}[- ]?(?:q[1-4]|w\d\d|m\d\d)|q[1-4][-/ ]?\d{4}",  # 2024Q1, 2024-W05, Q1 2024
     r"(?:0[1-9]|1[0-2])[-/.](?:19|20)\d\d",  # 01.2024
     rf"\d\d?(?:st|nd|rd|th|er|\.)?[- /]?(?:de )?{_MONTH}(?:(?: de)?[- /,]*\d{{2,4}})?",  # 31 Jan 2024
     rf"{_MONTH}[- ]\d\d?(?:st|nd|rd|th)?,?(?: ?\d{{2,4}})?",  # Jan 31, 2024
@@ -75,9 +76,9 @@ def _days(cells: Cells) -> Floats:
     texts, codes = spellings_of(cells)
     if texts == [""]:
         return np.zeros(len(codes))
-    years, firsts, seconds = np.array([_fields(text) for text in texts], float).T
+    years, firsts, seconds = np.array([_fields(text) for text in texts], float).T  # a quarter or week counts as a month
     # 01/02/2024 may start with the day or the month. A field above 12 settles it, or else the order of the rows.
-    readings = [(years * 400 + months * 32 + days)[codes] for months, days in ((firsts, seconds), (seconds, firsts))]
+    readings = [(years * 2000 + months * 32 + days)[codes] for months, days in ((firsts, seconds), (seconds, firsts))]
     if (firsts > 12).any() or (seconds > 12).any():
         return readings[int((firsts > 12).any())]
     return min(readings, key=lambda days: np.nansum(np.abs(np.diff(days))))

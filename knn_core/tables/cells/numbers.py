@@ -19,6 +19,7 @@ _CURRENCY = "[$€£¥₹₩₽łąјђґ¤]"  # the letters are what a misjudge
 _DRESSED = re.compile(
     rf"(\(?)([-+]?) ?{_CURRENCY}? ?([-+]?)([\d.,][\d.,' ]*?)(e[-+]?\d+)? ?(?:{_CURRENCY}|(%))?(-?)(\)?)"
 )
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY} *-|- *{_CURRENCY}")
 _DIGITS = {
     mark: re.compile(
         rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}})(?:[{mark}]\d*)?"
@@ -37,9 +38,11 @@ def parse_number(text: str, decimal: str) -> float | None:
         return None
     if plain := _PLAIN.fullmatch(text):
         return float(text) if decimal == "." or not plain[1] else None
-    match = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).translate(_SIGNS).strip().lower())
-    if not match:
-        return None
+    text = unicodedata.normalize("NFKC", text).translate(_SIGNS).strip().lower()
+    if text.startswith('="') and text.endswith('"'):  # how exports keep Excel from reformatting a cell
+        text = text[2:-1]
+    if not (match := _DRESSED.fullmatch(text)):
+        return 0.0 if _ACCOUNTING_ZERO.fullmatch(text) else None
     opened, sign, inner_sign, digits, exponent, percent, trailing, closed = match.groups()
     signs = opened + sign + inner_sign + trailing
     if len(signs) > 1 or bool(opened) != bool(closed) or digits == decimal or not _DIGITS[decimal].fullmatch(digits):

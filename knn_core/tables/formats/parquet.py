@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knn_core.errors import KNNLabError, quoted
+from knn_core.errors import KNNLabError, listed
 from knn_core.tables.grid import Cells, Grid, bare_grid
 from knn_core.tables.limits import MEGABYTE, Limits
 
@@ -19,19 +19,19 @@ def read_parquet(raw: bytes, limits: Limits) -> Grid:
         limits.check_shape(max(about.num_rows, sum(group.num_rows for group in groups)), about.num_columns)
         limits.check("unpacked_megabytes", sum(group.total_byte_size for group in groups) / MEGABYTE, "The file")
         schema = about.schema.to_arrow_schema()
-        if nested := [entry.name for entry in schema if pa.types.is_nested(entry.type)]:
-            raise KNNLabError(
-                f"The column {quoted(nested[0])} holds lists or records; a table has one value in a cell."
-            )
+        nested = [entry.name for entry in schema if pa.types.is_nested(entry.type)]
+        flat = [name for name in schema.names if name not in nested]
         # One long text may be stored once and stand in every row, so text is measured before it is spelled out.
-        table = parquet.ParquetFile(pa.BufferReader(raw), read_dictionary=schema.names).read(use_threads=False)
+        table = parquet.ParquetFile(pa.BufferReader(raw), read_dictionary=flat).read(flat, use_threads=False)
         limits.check("unpacked_megabytes", sum(map(_text_bytes, table.columns)) / MEGABYTE, "The file")
         columns = [column.cast(pa.string()).fill_null("") for column in table.columns]
     except (pa.ArrowException, OSError, UnicodeError):
         raise KNNLabError("The Parquet file is damaged, or holds values that are neither numbers nor text.") from None
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
     order = sorted(range(len(names)), key=lambda at: bool(names[at]))  # pandas writes its index last
-    return bare_grid([names[at] for at in order], [columns[at] for at in order], "Parquet", row_names=names.count(""))
+    notes = [f"Left out {listed(nested)}: lists or records, where a table has one value in a cell."] * bool(nested)
+    names, columns = [names[at] for at in order], [columns[at] for at in order]
+    return bare_grid(names, columns, "Parquet", row_names=names.count(""), notes=notes)
 
 
 def parquet_cells(raw: bytes) -> int:

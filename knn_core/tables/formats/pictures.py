@@ -25,6 +25,7 @@ THUMBNAIL = 96
 
 _SUFFIXES = (".png", ".jpg", ".jpeg")
 _LISTED = re.compile(rb"\.(png|jpe?g)", re.IGNORECASE)
+_PART_OF_A_SPLIT = re.compile(r"(train|test)(ing)?|val(id(ation)?)?", re.IGNORECASE)
 _FAULTS = (OSError, ValueError, SyntaxError, EOFError, zipfile.BadZipFile)
 
 Pixels = Callable[[Image.Image], Array]
@@ -88,7 +89,7 @@ def read_pictures(raw: bytes, limits: Limits, like: tuple[list[str], Pixels] | N
         pixels = pixels[:, 1::3]
     limits.check("cells", pixels.size)
     columns = {NAME: kept} | dict(zip(like[0] if like else _pixel_names(pixels.shape[1]), pixels.T, strict=True))
-    folders = [PurePosixPath(name).parent.name for name in kept]
+    folders = _class_folders(kept)
     if not like and len(set(folders)) < 2:
         raise KNNLabError("Put the pictures in one folder for each class; there must be at least two.")
     if len(set(folders)) > 1:
@@ -99,6 +100,14 @@ def read_pictures(raw: bytes, limits: Limits, like: tuple[list[str], Pixels] | N
     cells = [pa.chunked_array([pa.array(column)]).cast(pa.string()) for column in columns.values()]
     form = f"{counted(len(kept), 'picture')} at {SIDE} × {SIDE} pixels"
     return bare_grid(list(columns), cells, form, row_names=1, notes=notes + problems, thumbnails=tuple(thumbnails))
+
+
+def _class_folders(names: list[str]) -> list[str]:
+    """The innermost ones, unless those only divide each class into training and test pictures."""
+    folders = [PurePosixPath(name).parent for name in names]
+    if all(_PART_OF_A_SPLIT.fullmatch(folder.name) for folder in folders):
+        folders = [folder.parent for folder in folders]
+    return [folder.name for folder in folders]
 
 
 def in_colour(picture: Image.Image) -> Array:

@@ -1,6 +1,4 @@
-"""Rows that are not data: blanks, comments, repeated headers, captions and totals."""
-
-import re
+"""Rows that are not data: blanks, comments, repeated headers and captions."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,9 +7,6 @@ from knn_core.arrays import Bools, Ints
 from knn_core.tables.cells.numbers import NUMBER_GAPS, is_number
 from knn_core.tables.formats.dialect import COMMENT_MARKS
 from knn_core.tables.grid import Grid, is_filled, pick
-
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|итого|合计|合計)\W*")
-_STATISTIC = re.compile(r"(average|avg|mean|median|count|min|max)\W*")  # these can also be a name or a class
 
 
 def sparse_rows(grid: Grid) -> tuple[Bools, Bools]:
@@ -54,20 +49,3 @@ def captions(grid: Grid, rows: Ints, lone: Bools, blank: Bools, repeated: Bools,
         texts = [text.strip() for text in pick(grid.columns[0], rows[suspects]).to_pylist()]
         found[suspects] = [not is_number(text) and text.lower() not in NUMBER_GAPS for text in texts]
     return found
-
-
-def totals(grid: Grid, rows: Ints) -> Bools:
-    """Closing rows whose only word is Total, Average or the like, where that is not a value of the column."""
-    found, sure = np.zeros(len(rows), bool), False
-    for place in range(len(rows) - 1, max(len(rows) - 8, 0), -1):
-        before, row = grid.rows(rows[place - 1 : place + 1])
-        words = [(at, cell) for at, cell in enumerate(row) if cell.lower() not in NUMBER_GAPS and not is_number(cell)]
-        at, word = words[0] if len(words) == 1 else (0, "")
-        if (_TOTAL.fullmatch(word.lower()) or _STATISTIC.fullmatch(word.lower())) and not any(row[:at]):
-            above = pc.utf8_trim_whitespace(pick(grid.columns[at], rows[:place]))
-            found[place] = not pc.any(pc.equal(above, word)).as_py()
-            unlike_data = is_number(before[at]) or sum(map(bool, row)) < sum(map(bool, before))
-            sure |= unlike_data or rows[place] - rows[place - 1] > 1 or bool(_TOTAL.fullmatch(word.lower()))
-        if not found[place] and sum(map(bool, row)) > 1:
-            break
-    return found & (sure or found.sum() > 1)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from knn_core.tables.cells.columns import Column
+from knn_core.arrays import Floats
+from knn_core.tables.cells.columns import Column, WholeNumbers
 from knn_core.tables.cells.dates import are_dates
 from knn_core.tables.grid import Table
 from knn_core.tables.guess.evidence import Relations
@@ -40,11 +41,19 @@ def _dates(column: Column) -> str | None:
     elif 19000101 <= column.whole.low <= column.whole.high <= 21001231:
         days, months = column.numbers % 100, column.numbers // 100 % 100
         return None if ((days < 1) | (days > 31) | (months < 1) | (months > 12)).any() else DATE
+    if column.whole and column.numbers is not None and _is_a_clock(column.numbers, column.whole):
+        return DATE
     if column.numbers is None or not (DATE_WORDS | {"day", "time"}).intersection(column.words[-1:] + column.words[:1]):
         return None
     low, high = np.nanmin(column.numbers), np.nanmax(column.numbers)
     is_day_number = 10_000 < low <= high < 80_000 and (DATE_WORDS.intersection(column.words) or len(column.words) == 1)
     return DATE if is_day_number or 5e8 < low <= high < 5e12 else None
+
+
+def _is_a_clock(numbers: Floats, whole: WholeNumbers) -> bool:
+    """Seconds or milliseconds of Unix time in this century, running forwards."""
+    is_recent = any(9e8 * unit < whole.low < whole.high < 2.2e9 * unit for unit in (1, 1000))
+    return is_recent and whole.distinct * 2 > whole.filled and bool((np.diff(numbers) >= 0).all())
 
 
 def _text(column: Column, limits: Limits) -> str | None:
@@ -64,10 +73,14 @@ def _text(column: Column, limits: Limits) -> str | None:
 
 
 def _numbering(column: Column, columns: list[Column]) -> str | None:
-    """Whole numbers that name rows and measure nothing."""
-    if column.whole is None or column.numbers is None or column.distinct < 2:
-        return None
+    """Numbers that name rows and measure nothing."""
     whole, name = column.whole, column.words
+    if column.numbers is None:
+        return None
+    if whole is None:  # subject 7, take 3 may be written 7.3
+        return IDENTIFIER if name[-1:] == ["id"] and column.distinct == column.filled else None
+    if column.distinct < 2:
+        return None
     if name[-1:] == ["id"] or name[:1] == ["id"] or (name and set(name) <= ID_WORDS):
         return IDENTIFIER if column.distinct * 2 > whole.filled or column.distinct > 12 else None  # a few are codes
     if column.distinct < 0.85 * whole.filled:

@@ -23,7 +23,7 @@ class Training(NamedTuple):
 
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-–%°$€£].?|.*/.*|[kcmµμnd]?[gmlsvwaj][²³23]?|units?|years?|days?|min|h|in|ft|lbs?|text"
+    r"[(\[{].*[)\]}]|[-–%°$€£].?|.*/.*|[kcmµμnd]?[gmlsvwaj][²³23]?|units?|years?|days?|min|h|in|ft|lbs?|text"
 )
 _MEASURED = re.compile(r"[-+]?\d[\d.,:/ -]*\D{0,5}")  # a date, or a number with its unit
 _COLUMNS_JUDGED = 48

@@ -10,7 +10,9 @@ from knn_core.errors import KNNLabError, counted, listed
 from knn_core.tables.cells.numbers import is_number
 from knn_core.tables.grid import Cells, Grid, Table, is_filled, pick
 from knn_core.tables.guess import clutter
+from knn_core.tables.guess.blocks import filled_down
 from knn_core.tables.guess.header import Training, count_footers, find_header
+from knn_core.tables.guess.totals import totals
 from knn_core.tables.names import distinct_names
 
 _HEAD_ROWS = 60
@@ -50,7 +52,7 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
         rows = rows[start:]
     stray = clutter.repeats_of(headings, grid, rows)
     if grid.names is None and len(rows) and not (like and like.keep_all):
-        stray |= clutter.captions(grid, rows, lone, blank, stray, usual) | clutter.totals(grid, rows)
+        stray |= clutter.captions(grid, rows, lone, blank, stray, usual) | totals(grid, rows)
         stray[len(rows) - count_footers(first_rows[start:-1] or first_rows, grid.rows(rows[-5:])) :] = True
     skipped, rows = sorted([*skipped, *rows[stray]]), rows[~stray]
     if not len(rows):
@@ -61,8 +63,8 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
         notes.append(
             f"Skipped {counted(len(skipped), 'row')} of titles, comments, units or totals: {listed(texts)}{more}."
         )
-    if like and like.keep_all and len(totals := rows[clutter.totals(grid, rows)]):
-        notes.append(f"Row {totals[0] + grid.first_row:,} looks like a total, but is predicted like any other.")
+    if like and like.keep_all and len(sums := rows[totals(grid, rows)]):
+        notes.append(f"Row {sums[0] + grid.first_row:,} looks like a total, but is predicted like any other.")
 
     cells = [pick(column, rows) for column in grid.columns]
     numbers = rows + grid.first_row
@@ -71,7 +73,7 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
     # A training file may leave its last columns unnamed. In a second file, extra cells mean shifted ones.
     width = named_width if grid.names or (like and headings) else max(named_width, usual)
     _check_lengths(cells, lengths[rows], numbers, width, usual, notes)
-    return replace(_named(cells, headings, numbers, like.width if like else 0), label=label)
+    return filled_down(replace(_named(cells, headings, numbers, like.width if like else 0), label=label), notes)
 
 
 def _is_orange(rows: list[list[str]]) -> bool:

@@ -5,14 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from knn_core.arrays import Floats, Ints
+from knn_core.arrays import Bools, Floats, Ints
+from knn_core.splits import thinned
 from knn_core.tables.cells.categories import MISSING
 from knn_core.tables.cells.columns import Column
 
 COPY = "a copy of the label under another coding (a leak)"
 SOURCE = "the label follows from it without a single error (a leak)"
 FLAGS = "flags that spell out the label (a leak)"
-LEAKS = (COPY, SOURCE, FLAGS)
+FILLED = "filled in for one class and empty for the other (a leak)"
+PARTS = "the number to predict is their sum (a leak)"
+LEAKS = (COPY, SOURCE, FLAGS, FILLED, PARTS)
 
 _ROWS_GLANCED_AT, _FEWEST_STEPS = 200, 20
 _BY_LUCK = 1e-5  # a pattern that chance gives more often than this in any of the columns proves nothing
@@ -33,7 +36,15 @@ def find_leaks(columns: list[Column], labels: Ints, class_count: int) -> dict[st
         known = rows[~np.isnan(column.values[rows])]
         if len(known) * 2 > len(rows) and _is_source(column, column.values[known], labels[known], len(columns)):
             leaks[column.name] = SOURCE
+    for column in others if class_count == 2 and len(rows) >= _FEWEST_STEPS else ():
+        if all(_is_one_side(np.isnan(column.values[some]), labels[some]) for some in (glance, rows)):
+            leaks[column.name] = FILLED
     return leaks | dict.fromkeys(_spelling_flags(others, labels, rows, glance, class_count), FLAGS)
+
+
+def _is_one_side(flags: Bools, labels: Ints) -> bool:
+    """Whether the flags are set in just the rows of one of two classes."""
+    return bool((flags == labels).all() or (flags != labels).all())
 
 
 def is_copy(column: Column, labels: Ints, classes: int) -> bool:
@@ -48,10 +59,16 @@ def is_copy(column: Column, labels: Ints, classes: int) -> bool:
 
 
 def gives_away(column: Column, labels: Ints, classes: int) -> bool:
-    """Whether a category alone all but settles the class. That may be a leak or just a very good feature."""
-    if column.numbers is not None or not 1 < column.distinct <= len(labels) / 5 or len(labels) < 30:
+    """Whether a category, or being zero or not, all but settles the class. It may be just a very good feature."""
+    if len(labels) < 30:
         return False
-    counts = np.bincount((column.categories.codes + 1) * classes + labels, minlength=(column.distinct + 1) * classes)
+    if column.numbers is None and 1 < column.distinct <= len(labels) / 5:
+        codes = column.categories.codes + 1
+    elif column.numbers is not None and classes == 2 and (is_zero := column.numbers == 0).any():
+        codes = is_zero
+    else:
+        return False
+    counts = np.bincount(codes * classes + labels, minlength=(codes.max() + 1) * classes)
     errors = len(labels) - counts.reshape(-1, classes).max(axis=1).sum()
     return bool(errors <= 0.03 * (len(labels) - np.bincount(labels).max()))
 
@@ -66,18 +83,22 @@ def _settles(values: Floats, labels: Ints, column: Column, class_count: int) -> 
 
 
 def _is_source(column: Column, values: Floats, labels: Ints, column_count: int) -> bool:
+    if column.numbers is not None:
+        return _is_cut_from(values, labels, column_count)
+    is_mixed = len(np.unique(np.c_[values, labels], axis=0)) > len(np.unique(values))
+    repeats, chance_to_agree = len(values) - column.distinct, ((np.bincount(labels) / len(labels)) ** 2).sum()
+    return not is_mixed and repeats * math.log(chance_to_agree) < math.log(_BY_LUCK / column_count)
+
+
+def _is_cut_from(values: Floats, labels: Ints, column_count: int) -> bool:
+    """Whether thresholds on these numbers give the classes."""
     order = np.lexsort((labels, values))
     values, labels = values[order], labels[order]
     sizes = np.bincount(labels)
     sizes, mixed = sizes[sizes > 0], values[1:][(labels[1:] != labels[:-1]) & (values[1:] == values[:-1])]
-    log_luck = math.log(_BY_LUCK / column_count)
     log_orders = math.lgamma(len(labels) + 1) - sum(math.lgamma(size + 1) for size in sizes)
-    if len(sizes) < 2 or -log_orders > log_luck:
+    if len(sizes) < 2 or -log_orders > math.log(_BY_LUCK / column_count):
         return False
-    if column.numbers is None:
-        repeats, chance_to_agree = len(values) - column.distinct, ((sizes / len(labels)) ** 2).sum()
-        return not len(mixed) and repeats * math.log(chance_to_agree) < log_luck
-
     on_a_cut = np.isin(values, mixed)  # rounded after the label was computed, as 0.00 for a tiny rise or fall
     if len(mixed) >= len(sizes) or on_a_cut.mean() > 0.02:
         return False
@@ -128,17 +149,46 @@ def _marked_class(flags: Floats, labels: Ints) -> int | None:
 
 
 def find_recodings(columns: list[Column], amounts: Floats) -> dict[str, str]:
-    """Columns that put the rows in exactly the order of the number to predict, as another unit would."""
-    order = np.argsort(amounts)[: np.count_nonzero(~np.isnan(amounts))]
-    rises = np.sign(np.diff(amounts[order]))
-    if np.count_nonzero(rises) < _FEWEST_STEPS:
+    """Columns that are the number to predict in another unit or in bands, or that add up to it."""
+    rows = np.flatnonzero(~np.isnan(amounts))
+    glance = thinned(rows, _ROWS_GLANCED_AT)
+    if len(np.unique(amounts[glance])) <= _FEWEST_STEPS:
         return {}
+    copies = [
+        column
+        for column in columns
+        if _hardly_turns(column, glance, amounts[glance])
+        if _is_recoding(column, rows[~np.isnan(column.values[rows])], amounts, len(columns))
+    ]
+    numeric = [column for column in columns if column.numbers is not None and column not in copies]
+    return {c.name: COPY for c in copies} | {c.name: PARTS for c in _parts_of_a_sum(numeric, amounts, glance, rows)}
 
-    def follows(numbers: Floats) -> bool:
-        steps = np.sign(np.diff(numbers[order]))
-        is_monotone = (steps >= 0).all() or (steps <= 0).all()
-        return bool(
-            is_monotone and np.count_nonzero(steps) > 0.5 * np.count_nonzero(rises) and not steps[rises == 0].any()
-        )
 
-    return {column.name: COPY for column in columns if column.numbers is not None and follows(column.numbers)}
+def _hardly_turns(column: Column, rows: Ints, amounts: Floats) -> bool:
+    """A quick look: sorted by the amounts, do the values run one way, or each category keep together?"""
+    values = column.values[rows]
+    steps = np.diff(values[np.lexsort((values, amounts))])
+    if column.numbers is None:
+        return int(np.count_nonzero(np.nan_to_num(steps))) <= column.distinct
+    falls = np.diff(values[np.lexsort((-values, amounts))])
+    return not (steps < 0).any() or not (falls > 0).any()
+
+
+def _is_recoding(column: Column, rows: Ints, amounts: Floats, column_count: int) -> bool:
+    levels, bands = np.unique(column.values[rows], return_inverse=True)
+    if len(rows) * 2 < len(amounts) or len(levels) < 2:
+        return False
+    if len(levels) <= _FEWEST_STEPS:  # bands are classes that were computed from the amounts
+        return _is_cut_from(amounts[rows], bands, column_count)
+    return column.numbers is not None and _hardly_turns(column, rows, amounts[rows])
+
+
+def _parts_of_a_sum(columns: list[Column], amounts: Floats, glance: Ints, rows: Ints) -> list[Column]:
+    """Least squares on a few rows proposes them, and all rows must agree."""
+    if not 2 < len(columns) < len(glance) / 3:
+        return []
+    values = np.nan_to_num(np.column_stack([column.values[glance] for column in columns]))
+    factors = np.linalg.lstsq(values, amounts[glance], rcond=None)[0]
+    parts = [column for column, factor in zip(columns, factors, strict=True) if abs(factor - 1) < 1e-6]
+    total = np.nansum([column.values[rows] for column in parts], axis=0)
+    return parts if len(parts) > 1 and np.allclose(total, amounts[rows], rtol=1e-9, atol=0) else []

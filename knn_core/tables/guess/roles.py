@@ -19,9 +19,10 @@ from knn_core.tables.guess.target import read_target
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import ID_WORDS, find_columns
 from knn_core.tables.options import ReadOptions, about
-from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, ROW_NAMES, Origin
+from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, ROW_NAMES, EveryRow, Origin
 
 _NOTES_ON_COLUMNS = 12
+_MOST_DOUBTED = 3  # if more columns give the class away, it is simply easy
 _NAMING = (IDENTIFIER, ROW_NAMES, "free text", "over the limit")
 _CELLS = 1 << 20
 
@@ -99,6 +100,9 @@ def build_dataset(
         name_column=name_column,
         thumbnails=grid.thumbnails and tuple(grid.thumbnails[row] for row in labelled),
     )
+    if target and len(labelled) < len(table) and not is_tidy:
+        every_row = EveryRow(table, stack([column.values for column in used], np.arange(len(table))), target.values)
+        origin = replace(origin, every_row=every_row)
     return Dataset(features, values, target and target.of_rows(labelled), origin)
 
 
@@ -224,8 +228,9 @@ def _feature(column: Column, limits: Limits) -> Feature:
 def _doubts(used: list[Column], target: Classes | Quantity | None) -> list[str]:
     doubts = doubt_about(used)
     if isinstance(target, Classes) and (target.values != MISSING).all() and len(used) > 1:
-        leaks = (column.name for column in used if gives_away(column, target.values, len(target.names)))
+        leaks = [column.name for column in used if gives_away(column, target.values, len(target.names))]
         doubts += [
-            f"{quoted(name)} alone gives away the class. Leave it out if new rows will not have it." for name in leaks
+            f"{quoted(name)} alone gives away the class. Leave it out if new rows will not have it."
+            for name in (leaks if len(leaks) <= _MOST_DOUBTED else ())
         ]
     return doubts

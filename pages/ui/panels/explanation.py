@@ -66,7 +66,8 @@ def pictures(dataset: Dataset, values: Floats, rows: Ints, own: int | bytes | No
         images = row_pictures(np.vstack([values, dataset.take(shown)]), side)
     else:
         return
-    kinds = [f"{quoted(dataset.classes[dataset.labels[at]])}, " if dataset.has_classes else "" for at in shown]
+    labels = dataset.labels[shown] if dataset.has_classes else [-1] * len(shown)
+    kinds = [f"{quoted(dataset.classes[label])}, " if label >= 0 else "" for label in labels]
     captions = [f"{kind}row {number}" for kind, number in zip(kinds, dataset.origin.row_numbers[shown], strict=True)]
     with st.container(horizontal=True):
         for image, caption in zip(images, ["this row", *captions], strict=True):

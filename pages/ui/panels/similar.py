@@ -65,7 +65,7 @@ def _pick(lab: Lab) -> int:
             st.text_input("Search by name or row number", table.find or "", max_chars=100, **bound)
             if text := (table.find or "").strip():
                 numbered = np.flatnonzero(numbers == int(text)).tolist() if text.isdecimal() and len(text) < 10 else []
-                matches = numbered + lab.get(("named", text), "Searching", lambda _: places_named(lab.table, text), ())
+                matches = numbered + lab.get(("named", text), "Searching", lambda _: places_named(dataset, text), ())
                 places = np.array(matches, int) if matches else places
                 if not matches:
                     st.warning(literal(f"No row has the name or number {quoted(text)}."))

@@ -6,7 +6,7 @@ import pytest
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
-from knn_core import KNNLabError, evaluate, load_table, similar
+from knn_core import KNNLabError, Settings, evaluate, load_table, similar
 from knn_core.cli import main
 from tests.support.traps import houses, unrelated
 
@@ -59,3 +59,10 @@ def test_copies_are_listed_but_the_row_itself_is_not():
 def test_an_unclear_row_is_refused(asked, said):
     with pytest.raises(KNNLabError, match=said):
         similar(unrelated(), **asked)
+
+
+def test_a_row_without_a_label_is_found_and_listed():
+    labelled = TOWNS.assign(kind=["a", "b", None] * 20).to_csv(index=False).encode()
+    for name in TOWNS.town[:6]:
+        assert similar(labelled, name).neighbours == similar(unrelated(), name).neighbours
+    assert len(similar(labelled, TOWNS.town[2], settings=Settings(7, learn="map")).neighbours) == 7

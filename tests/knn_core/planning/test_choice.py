@@ -37,11 +37,53 @@ def test_an_unrelated_label_scores_near_chance(trap):
         )
 
 
+@pytest.mark.parametrize("tag", TAGS)
+def test_the_groups_are_the_subjects_and_neither_finer_nor_coarser(tag):
+    assert Experiment(load_table(subjects(0, tag)), Settings()).plan.units.max() + 1 == 30
+
+
+@pytest.mark.parametrize("ids", [lambda n: f"{n // 8 + 1}.{n % 8 + 1}", lambda n: "" if n % 8 else n // 8 + 1])
+def test_subjects_written_as_decimals_or_only_once(ids):
+    rng, subject = np.random.default_rng(0), np.arange(240) // 8
+    points = rng.normal(size=(30, 4))[subject] + rng.normal(scale=0.05, size=(240, 4))
+    data = load_table(with_features(points, {"id": [*map(ids, range(240))]}, **{"class": subject % 2}))
+    assert (Experiment(data, Settings()).plan.units == subject).all()
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [
+        lambda n: 1_700_000_000 + 60 * n,
+        lambda n: f"{1850 + n // 4}Q{n % 4 + 1}",
+        lambda n: f"{2010 + n // 52}-W{n % 52 + 1:02}",
+    ],
+)
+def test_time_is_known_by_its_values(moment):
+    points = np.random.default_rng(0).normal(size=(600, 5)).cumsum(axis=0)
+    data = load_table(with_features(points, {"zq": [*map(moment, range(600))]}, **{"class": np.arange(600) // 25 % 2}))
+    assert (Experiment(data, Settings()).plan.units == np.arange(600)).all()
+
+
+@pytest.mark.parametrize("as_target", [lambda walk: walk > np.median(walk), np.around])
+def test_a_drifting_target_is_clearly_predicted_only_when_the_features_hold_it(as_target):
+    praised, days = np.zeros(2, int), np.datetime64("2020-01-01") + np.arange(800)
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        walks, tide = rng.normal(size=(800, 4)).cumsum(axis=0), 20 * np.sin(np.arange(800) / 9)
+        for is_real, (points, signal) in enumerate([(walks[:, 1:], walks[:, 0]), (np.c_[tide, walks[:, 1]], tide)]):
+            target = as_target(signal + rng.normal(size=800))
+            task = "classification" if target.dtype == bool else "regression"
+            data = load_table(with_features(points, {"date": days}, target=target), task=task)
+            praised[is_real] += evaluate(data, Settings(split="last")).beats_baseline
+    assert (praised[0] <= 2, praised[1] >= 27) == (True, True)
+
+
 def innocent(seed):
     rng = np.random.default_rng(seed)
     labels, few = rng.integers(0, 2, 600), rng.integers(0, 3, (3, 600))
     points, ages = rng.normal(size=(600, 3)) + labels[:, None], np.sort(rng.integers(20, 60, 600))
     days = np.datetime64("2020-01-01") + np.arange(600)
+    makes = np.sort(rng.choice(12, 600, p=np.arange(1, 13) ** 2 / 650))
     return {
         "few ways to differ": table_csv({"u": few[0], "v": few[1], "w": few[2], "class": (few.sum(0) + labels) > 3}),
         "dates without drift": with_features(points, {"date": days}, **{"class": labels}),
@@ -49,6 +91,11 @@ def innocent(seed):
             points, {"customer id": rng.integers(1, 200, 600)}, **{"class": labels}
         ),
         "a category": with_features(points, {"job": rng.choice(list("abcdefghijkl"), 600)}, **{"class": labels}),
+        "sorted by a category": with_features(
+            points + rng.normal(scale=4, size=(12, 3))[makes],
+            {"make": np.take(list("abcdefghijkl"), makes)},
+            **{"class": labels},
+        ),
         "sorted by a measurement": table_csv({"id": np.arange(600), "age": ages, "born": 2020 - ages, "class": labels}),
         "harmless copies": with_features(
             (points + 9 * labels[:, None])[np.arange(600) % 500], **{"class": labels[np.arange(600) % 500]}

@@ -88,3 +88,13 @@ def test_a_category_can_be_given_an_order():
     for order, cause in (("size=low<high", "leaves out “medium”"), ("weight=a<b", "column's name")):
         with pytest.raises(KNNLabError, match=cause):
             read(text, order=order)
+
+
+def test_an_accounting_zero_and_a_guarded_cell_are_numbers():
+    data = read('x,y,c\n $-  ,"=""48""",a\n$3.50,"=""27""",b\n$1.25,"=""30""",a\n')
+    assert columns(data) == {"x": [0, 3.5, 1.25], "y": [48, 27, 30]}
+
+
+def test_ones_and_zeros_match_true_and_false():
+    result = predict(read("on,c\nTRUE,a\nFALSE,b\nTRUE,b\nTRUE,a", label="c"), b"on\n1\n0\n", Settings(1))
+    assert result.labels == ["a", "b"]

@@ -194,3 +194,8 @@ def test_libreoffice_finds_the_same_cells_and_no_formula(kind, tmp_path):
         *map(list, zip(*(c.to_pylist() for c in result.columns().values()), strict=True)),
     ]
     assert [row[2] for row in shown[1:]] == list("++--+")
+
+
+def test_a_parquet_column_of_lists_is_left_out_and_named():
+    data = load_table(as_parquet(x=[1.5, 2.5, 0.5], tags=[[1], [], [2, 3]], c=["a", "b", "a"]))
+    assert ([feature.name for feature in data.features], "“tags”" in data.origin.notes[0]) == (["x"], True)

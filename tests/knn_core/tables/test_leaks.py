@@ -61,3 +61,39 @@ def test_the_only_feature_stays_and_a_leak_can_be_kept():
     assert len(load_table(table_csv({"v": values, "class": values > 4})).features) == 1
     kept = load_table(table_csv({"v": values, "x": values % 1, "class": values > 4}), keep=["v"])
     assert (len(kept.features), "a leak" in kept.origin.warnings[0]) == (2, True)
+
+
+def test_a_column_that_only_one_class_has():
+    rng, gone = np.random.default_rng(0), np.arange(200) % 3 == 0
+    refund = rng.uniform(10, 90, 200).round(1)
+    assert leaks(rng, gone, refund=np.where(gone, refund, "")) == ["refund"]
+    assert leaks(rng, gone, refund=np.where(np.arange(200) % 4 == 0, refund, "")) == []
+    kept = load_table(table_csv({"refund": refund * gone, "x": refund % 1, "class": gone}))
+    assert kept.origin.warnings[0].startswith("“refund” alone gives away the class")
+
+
+RECODED = {
+    "rounded logarithm": (lambda rng, price: np.log(price).round(1), True),
+    "discount": (lambda rng, price: (-0.2 * price).round(), True),
+    "above a mark": (lambda rng, price: 1 * (price > 150), True),
+    "bands": (lambda rng, price: np.take(list("qbzk"), np.digitize(price, [100, 150, 220])), True),
+    "close estimate": (lambda rng, price: (price * rng.normal(1, 0.02, len(price))).round(2), False),
+}
+
+
+@pytest.mark.parametrize("kind", RECODED)
+def test_a_recoding_of_the_number_to_predict(kind):
+    recode, is_leak = RECODED[kind]
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        price = rng.lognormal(5, 0.5, 400).round(2)
+        assert leaks(rng, price, other=recode(rng, price)) == ["other"] * is_leak
+
+
+def test_the_parts_of_a_sum_are_a_leak_but_causes_are_not():
+    rng = np.random.default_rng(0)
+    casual, regular, dear = rng.integers(0, 300, 300), rng.integers(0, 900, 300), rng.random(300) < 0.4
+    assert leaks(rng, casual + regular, casual=casual, regular=regular) == ["casual", "regular"]
+    assert leaks(rng, 2 * casual + regular, casual=casual, regular=regular) == []
+    assert leaks(rng, (casual + regular + rng.normal(size=300)).round(1), casual=casual, regular=regular) == []
+    assert leaks(rng, (9 * dear + rng.normal(size=300)).round(2), dear=1 * dear) == []

@@ -81,3 +81,13 @@ def test_drawn_digits_are_recognised_wherever_they_are_drawn(shrink):
     }
     said = predict("digits", album(pictures), Settings()).labels
     assert sum(map(str.__eq__, said, DIGITS)) >= 9, said
+
+
+@pytest.mark.parametrize("path", ["{kind}/{part}/{seed}.png", "{part}/{kind}/{seed}.png"])
+def test_train_and_test_folders_are_no_classes(path):
+    files = {
+        path.format(kind=kind, part=part, seed=seed): shape(kind, seed)
+        for kind in ("ring", "cross")
+        for seed, part in enumerate(["train", "train", "test"])
+    }
+    assert load_table(album(files)).classes == ("cross", "ring")

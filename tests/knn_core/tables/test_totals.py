@@ -1,0 +1,61 @@
+"""Rows that a spreadsheet adds to the data, and values that it leaves out."""
+
+import numpy as np
+import pytest
+
+from knn_core import load_table, predict
+from tests.support.files import columns, labels, notes, read
+
+ROWS = [[("North", "South", "West")[n // 8], n % 5 + 1.5, n * 7 % 11, "ab"[n % 2]] for n in range(24)]
+
+
+def text(rows):
+    return "\n".join(",".join(map(str, row)) for row in [["area", "x", "y", "class"], *rows])
+
+
+def sums(name, rows):
+    return [name, sum(row[1] for row in rows), sum(row[2] for row in rows), ""]
+
+
+def with_subtotals(wording, grand):
+    blocks = [ROWS[start : start + 8] for start in (0, 8, 16)]
+    return [row for block in blocks for row in (*block, sums(wording.format(block[0][0]), block))] + grand
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*ROWS, sums("", ROWS)],
+        [*ROWS, sums("Yhteensä", ROWS)],
+        with_subtotals("{} Total", [sums("Grand Total", ROWS)]),
+        with_subtotals("Total {}", []),
+        [[area if n % 8 == 0 else "", *rest] for n, (area, *rest) in enumerate(ROWS)],
+    ],
+)
+def test_a_spreadsheets_layout_gives_the_plain_tables_rows(rows):
+    data, plain = read(text(rows)), read(text(ROWS))
+    assert (columns(data), labels(data)) == (columns(plain), labels(plain))
+    assert "Skipped" in notes(data) or "copied" in notes(data)
+    assert "Dropped" not in notes(data)
+
+
+def test_a_class_written_once_for_its_block():
+    rows = [[*row[:3], "pqr"[n // 8] * (n % 8 == 0)] for n, row in enumerate(ROWS)]
+    assert labels(read(text(rows))) == list("p" * 8 + "q" * 8 + "r" * 8)
+
+
+@pytest.mark.parametrize("last", [["West", 9000, 7000, "a"], ["Total Recall", 2, 3, "a"]])
+def test_an_odd_last_row_is_data(last):
+    assert len(read(text([*ROWS, last]))) == 25
+
+
+def test_a_sum_among_new_rows_is_predicted_and_pointed_out():
+    result = predict(text(ROWS).encode(), text([*ROWS, sums("", ROWS)]).encode())
+    assert (len(result.labels), "Row 26 looks like a total" in repr(result)) == (25, True)
+
+
+def test_scattered_gaps_are_not_filled_down():
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        rows = [[rng.integers(1, 9) if rng.random() < 0.35 else "", *row[1:]] for row in ROWS * 2]
+        assert "copied" not in notes(load_table(text(rows).encode(), label="class"))
