@@ -1,5 +1,9 @@
-"""Which column is the label. Each rule gives a column points for one kind of evidence, and the most points win."""
+"""Which column is the label. Each rule gives a column points for one kind of evidence, and the most points win.
 
+Points are logarithms of odds: a column with one more is e times as likely to be the label.
+"""
+
+import math
 from collections import Counter
 from typing import NamedTuple
 
@@ -14,10 +18,10 @@ from knn_core.tables.guess.leaks import is_copy
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import AMOUNT_WORDS, FEATURE_WORDS, LABEL_WORDS, MAYBE_LABEL_WORDS
 
-_SKILL = 4  # points for a column that the others predict perfectly
-_NAMED = 3.5
-_CLOSE_CALL = 1.25  # more than place alone can give one end over the other
-_LEAST_FOR_AN_AMOUNT = 0.5
+_SKILL, _SKILL_OF_AN_AMOUNT = 5, 4  # for a column that the others predict perfectly
+_NAMED, _FIRST, _LAST = 5, 2, 3
+_SURE, _WORTH_OFFERING = 0.8, 0.03  # chances of being the label
+_ROWS_FOR_CLASSES, _ROWS_FOR_AMOUNTS = 10, 50  # with fewer, skill is often luck and counts for less
 _MOST_WEIGHED, _FEW_GRADES, _MOST_CLASSES = 12, 12, 200
 _MEASUREMENT = "it is a measurement, not a set of classes"
 
@@ -31,31 +35,35 @@ def guess_label(columns: list[Column], usable: list[Column], task: str | None, l
     """`usable` are the columns that were not left out."""
     table = _Table(usable or columns)
     classes, amounts = _candidates(columns, usable, table, task, limits)
-    points = {c: by_name(c) + table.by_place(c) + table.by_contrast(c) + by_values(c) for c in classes}
-    for column in amounts:  # a table of measurements has to start with one, so first place says nothing
-        place = table.by_place(column) if column is table.last else 0
-        points[column] = by_name(column) + place + table.by_contrast(column) + as_amount(column)
+    points = {c: table.by_place(c) + table.by_contrast(c) + by_name(c) + by_gaps(c) for c in classes + amounts}
+    for column in points:
+        points[column] += as_amount(column, len(amounts)) if column in amounts else as_classes(column)
+    ends = [table.last] if table.last in classes else [table.first, table.last]  # where an amount may be meant
+    if table.first in amounts:  # features have to start somewhere, above all when classes follow them
+        points[table.first] -= 0.5 if table.first in ends else _FIRST
     ranked = sorted(points, key=points.__getitem__, reverse=True)[:_MOST_WEIGHED]
-    ranked = [column for column in ranked if points[column] + _SKILL + _CLOSE_CALL > points[ranked[0]]]
+    ranked = [column for column in ranked if points[column] + _SKILL + 1 > points[ranked[0]]]
     if len(ranked) == 1 and ranked[0] in classes:
         return Guess(ranked[0], [])
 
     relations, copies = Relations(table.columns), {c: [o for o in ranked if _pair_off(c, o)] for c in ranked}
-    for column in ranked:
-        is_amount = column in amounts
-        points[column] += (
-            _SKILL * relations.skill(column, None) if is_amount else by_skill(column, relations, copies[column])
-        )
-    ranked = [column for column in ranked if column in classes or task or points[column] >= _LEAST_FOR_AN_AMOUNT]
-    if not ranked:
-        return Guess(None, [])
-    winner, *others = sorted(ranked, key=points.__getitem__, reverse=True)
+    for column in ranked.copy():
+        if column in classes:
+            points[column] += by_skill(column, relations, copies[column])
+            continue
+        skill = relations.skill(column, None)
+        points[column] += _SKILL_OF_AN_AMOUNT * skill * min(column.filled / _ROWS_FOR_AMOUNTS, 1)
+        # A table of measurements may have no label at all.
+        if not (task or _is_named_as_amount(column) or skill > (0.3 if column in ends else 0.75)):
+            ranked.remove(column)
+    return _decide({column: points[column] for column in ranked}, copies) if ranked else Guess(None, [])
 
-    rivals = [column for column in others if points[winner] - points[column] < _CLOSE_CALL]
-    # The label is at an end so often that passing both ends over takes a telling name.
-    if by_name(winner) < _NAMED and not table.by_place(winner):
-        rivals += [c for c in others if c in classes and table.by_place(c) and by_name(c) + by_values(c) > -1]
-    rivals = [column for column in dict.fromkeys(rivals) if column not in copies[winner]][:3]
+
+def _decide(points: dict[Column, float], copies: dict[Column, list[Column]]) -> Guess:
+    winner, *others = sorted(points, key=points.__getitem__, reverse=True)
+    odds = {column: math.exp(points[column] - points[winner]) for column in others if column not in copies[winner]}
+    chance = 1 / (1 + sum(odds.values()))
+    rivals = [column for column in odds if chance < _SURE and odds[column] * chance > _WORTH_OFFERING][:3]
     if winner.numbers is not None and by_name(winner) < _NAMED:  # names read better than their codes
         winner = next((column for column in copies[winner] if column.numbers is None), winner)
     return Guess(winner, rivals)
@@ -71,7 +79,7 @@ def _candidates(
     amounts = [column for column in numbers if task == REGRESSION or is_measurement(column, limits)]
     measured = set(amounts)
     classes = [c for c in varied if task != REGRESSION and not unfit_for_classes(c, limits) and c not in measured]
-    if classes or (amounts and (task or any(as_amount(column) > 0 for column in amounts))):
+    if classes or (amounts and (task or any(map(_is_named_as_amount, amounts)))):
         return classes, amounts
     # A measurement is no stand-in for classes that were plainly meant, but are too many.
     meant = [c for c in (columns[-1], *named) if c.numbers is None and c.distinct > 1]
@@ -95,15 +103,22 @@ def by_name(column: Column) -> float:
     name = column.words
     if name == ["y"] and column.numbers is not None and column.distinct > 2:  # may be just a coordinate
         return 0
-    for vocabulary, points in ((LABEL_WORDS, _NAMED), (FEATURE_WORDS, -2), (MAYBE_LABEL_WORDS, 1.5)):
+    for vocabulary, points in ((LABEL_WORDS, _NAMED), (FEATURE_WORDS, -3), (MAYBE_LABEL_WORDS, 3)):
         if vocabulary.intersection(name):
             return points if len(name) == 1 else points / 2
     return 0
 
 
-def by_values(column: Column) -> float:
+def by_gaps(column: Column) -> float:
+    """A table is collected for its label, so that is seldom missing."""
+    return -1.0 * (column.filled < len(column.cells))
+
+
+def as_classes(column: Column) -> float:
     """Classes are few and recur. Whole numbers with many values, or nearly all zero, are more often counts."""
-    if column.numbers is None or column.distinct < 3:
+    if column.numbers is None:  # towns or makes trail off into values that hardly occur
+        return -1.5 * (column.distinct > _FEW_GRADES and int(np.bincount(column.classes.codes + 1)[1:].min()) < 3)
+    if column.distinct < 3:
         return 0
     if column.whole is None:
         return -1.5
@@ -115,9 +130,13 @@ def by_values(column: Column) -> float:
     return -0.5 - (column.distinct > 10) - has_holes - 2 * is_mostly_blank - 2 * (column.distinct * 2 > whole.filled)
 
 
-def as_amount(column: Column) -> float:
-    """Most measurements are features, so one needs more evidence than a set of classes does."""
-    return -2.5 + _NAMED * bool(AMOUNT_WORDS.intersection(column.words[-1:]))
+def as_amount(column: Column, amounts: int) -> float:
+    """Most measurements are features: the more there are, the less likely is each."""
+    return _NAMED * bool(AMOUNT_WORDS.intersection(column.words[-1:])) - 0.5 - math.log(amounts)
+
+
+def _is_named_as_amount(column: Column) -> bool:
+    return bool(AMOUNT_WORDS.intersection(column.words[-1:])) or by_name(column) >= _NAMED
 
 
 def by_skill(column: Column, relations: Relations, copies: list[Column]) -> float:
@@ -125,7 +144,9 @@ def by_skill(column: Column, relations: Relations, copies: list[Column]) -> floa
     if len(column.classes.names) < 2:
         return _SKILL
     benefit_of_doubt = 0.5 * (by_name(column) >= _NAMED)
-    return _SKILL * max(relations.skill(column, column.classes.codes, copies), benefit_of_doubt)
+    as_grades = relations.skill(column, None, copies) if column.numbers is not None and column.distinct > 2 else 0
+    skill = max(relations.skill(column, column.classes.codes, copies), 0.8 * as_grades)
+    return _SKILL * max(skill * min(column.filled / _ROWS_FOR_CLASSES, 1), benefit_of_doubt)
 
 
 class _Table:
@@ -135,20 +156,21 @@ class _Table:
         # One constant at the end may be a label with one class. Among several it is just another blank column.
         self.last = columns[-1] if columns[-1].numbers is None or self._alike["constant"] == 1 else varying[-1]
         self._has_named = any(by_name(column) >= _NAMED for column in columns)
-        self._first, self._texts = varying[0], sum(column.numbers is None for column in varying)
+        self.first, self._texts = varying[0], sum(column.numbers is None for column in varying)
 
     def by_place(self, column: Column) -> float:
         """Last place says less when the column only continues a run of its own kind."""
         if column is not self.last:
-            return 1 if column is self._first else 0
+            return _FIRST * (column is self.first)
         before = self.columns[: self.columns.index(column)][-2:]
-        return 1 if len(before) == 2 and all(_scale(other) == _scale(column) for other in before) else 2
+        continues = len(before) == 2 and all(_scale(other) == _scale(column) for other in before)
+        return _LAST / 2 if continues else _LAST
 
     def by_contrast(self, column: Column) -> float:
         """The one column of words among numbers stands out. One of many on the same scale, like a pixel, does not."""
         if column.numbers is None and self._texts == 1:
-            return 0 if self._has_named else 1.5
-        return -1.5 * (self._alike[_scale(column)] > max(2, len(self.columns) / 3) or self._alike[_scale(column)] > 8)
+            return 0 if self._has_named else 2
+        return -1.0 * (self._alike[_scale(column)] > max(2, len(self.columns) / 3) or self._alike[_scale(column)] > 8)
 
 
 def _scale(column: Column) -> object:

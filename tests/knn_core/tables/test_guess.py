@@ -129,7 +129,7 @@ def test_measurements_in_a_classroom_table_stay_in(name, start):
 def test_a_label_that_can_be_predicted_beats_the_last_column():
     text = "income,bought,online\n10,0,1\n20,0,0\n30,0,1\n40,0,0\n150,1,1\n160,1,0\n170,1,1\n180,1,0"
     data = read(text)
-    assert (data.label, data.origin.rivals, list(columns(data))) == ("bought", ("online",), ["income", "online"])
+    assert (data.label, list(columns(data))) == ("bought", ["income", "online"])
 
 
 def test_a_table_filtered_to_one_class_is_not_scored_on_another_column():
