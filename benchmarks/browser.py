@@ -26,6 +26,14 @@ _WATCH = f"""() => {{
     look();
   }}, {{once: true, capture: true}}));
 }}"""
+_TIME_PICTURES = f"""
+  window.shownAt = {{}};
+  const look = () => {{
+    const found = {{picture: document.querySelector('.knn-preview image') ?? {_PICTURE}, chart: {_PICTURE}}};
+    for (const name in found) if (found[name]) setTimeout(() => shownAt[name] ??= performance.now());  // once painted
+    if (!found.chart) requestAnimationFrame(look);
+  }};
+  look();"""
 
 
 def press(page, control, key="ArrowRight"):
@@ -55,14 +63,15 @@ def cold_start(browser, app):
 
 
 def second_visit(page):
-    """Seconds to the first picture in a new tab of a browser that has been here before."""
-    tab, start = page.context.new_page(), time.perf_counter()
+    """Seconds to the first picture, and to the chart with its axes, in a new tab of a browser that has been here."""
+    tab = page.context.new_page()
+    tab.add_init_script(_TIME_PICTURES)
     tab.goto(page.url.partition("?")[0])
-    tab.wait_for_function(f"!!{_PICTURE}", timeout=120_000)
-    seconds = time.perf_counter() - start
+    tab.wait_for_function("shownAt.chart", timeout=120_000, polling=200)
+    shown = tab.evaluate("shownAt")
     settle(tab)
     tab.close()
-    return seconds
+    return shown["picture"] / 1000, shown["chart"] / 1000
 
 
 def main():
@@ -74,7 +83,7 @@ def main():
 
     with chromium() as browser:
         report(
-            "Cold start to first picture",
+            "Cold start to the chart with its axes",
             *zip(*([cold_start(browser, app) for app in APPS] for _ in range(5)), strict=True),
         )
         with serve() as ours, serve(**APPS["baseline"]) as theirs, tempfile.TemporaryDirectory() as folder:
@@ -82,7 +91,8 @@ def main():
             for page in pages:
                 settle(page)
             visits = [[second_visit(page) for page in pages] for _ in range(7)]
-            report("Second visit to first picture", *zip(*visits, strict=True))
+            for at, measure in enumerate(("first picture", "the chart with its axes")):
+                report(f"Second visit to {measure}", *([pair[app][at] for pair in visits] for app in (0, 1)))
             wait_until_live(pages[0])
             k_moves = list(zip(*([press(page, slider(page, "K")) for page in pages] for _ in range(15)), strict=True))
             report("K key press to redrawn regions", *k_moves)

@@ -41,4 +41,5 @@ if lab.state.data != DRAWING:
 
 if dataset:
     overview.rows(dataset)
-    overview.matrix(lab)
+    if not dataset.origin.thumbnails:
+        overview.matrix(lab)

@@ -26,7 +26,7 @@ titles = dict(zip(TABS, TABS, strict=True))
 if isinstance(scores, Scores):
     rivals["Majority class"] = scores.baseline if score == ACCURACY else 1 / len(scores.tested)
 else:
-    rivals["The mean"], titles["Classes"] = scores.baseline, "Errors"
+    rivals["Always guessing the mean"], titles["Classes"] = scores.baseline, "Errors"
     del titles["Curves"]
 with st.container(horizontal=True, gap="large", key="rivals"):
     for name, value in rivals.items():

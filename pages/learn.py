@@ -24,7 +24,7 @@ LESSONS = {
 number = current_lab().state.learning.lesson
 with st.container(horizontal=True, vertical_alignment="center"):
     heading = st.container(width="stretch")
-    with st.container(horizontal=True, wrap=False, width="content", gap="xsmall"):
+    with st.container(horizontal=True, wrap=False, width="content", gap="xsmall", key="lessons"):
         for label, step in (("Previous", -1), ("Next", 1)):
             go = partial(state.change, lesson=number + step)
             st.button(label, disabled=number + step not in LESSONS, on_click=go)

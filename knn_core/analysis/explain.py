@@ -73,7 +73,7 @@ def _distance_tie(distances: Floats, overflow: int, k: int, rule: str) -> list[s
     opening = f"{tied:,} rows are equally near and compete for {counted(seats, 'place')}"
     if rule != "shared":
         return [f"{opening}; the earliest in the training data got in."]
-    hidden = f" ({unlisted:,} are not listed)" if unlisted else ""
+    hidden = f" ({unlisted:,} not listed)" if unlisted else ""
     return [f"{opening}, so they share {'it' if seats == 1 else 'them'} equally{hidden}."]
 
 

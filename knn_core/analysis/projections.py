@@ -61,10 +61,8 @@ def pair_falls_short(dataset: Dataset, train: Ints, pair: tuple[int, ...]) -> bo
     if len(pair) == len(dataset.features) or (dataset.plan or Plan()).most_folds(rows) < 5:
         return False
     score = default_score(dataset.targets[rows])
-    full, flat = (Bench(data, rows, score, 5).as_given(Settings()) for data in (dataset, dataset.only_features(pair)))
-    return full.steady_score - flat.steady_score > 0.1 * (
-        1 if dataset.has_classes else float(dataset.targets[rows].var())
-    )
+    full, flat = (Bench(data, rows, score, 5).each_k(Settings())[-1] for data in (dataset, dataset.only_features(pair)))
+    return full - flat > 0.1 if dataset.has_classes else flat**2 - full**2 > 0.1 * float(dataset.targets[rows].var())
 
 
 def learned_plane(experiment: Experiment) -> tuple[Dataset, list[Arrow]]:

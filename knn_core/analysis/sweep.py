@@ -165,6 +165,6 @@ def tie_notes(experiment: Experiment) -> dict[int, str]:
     notes = {2: "acts as K = 1: the nearer row wins a tie"} if to_nearest else {}
     voters = experiment.voters(experiment.points(thinned(experiment.test, 100)))
     tied = (voting.leading(voting.shares_each_k(voters)).sum(axis=0) > 1).mean(axis=1)
-    winner = "the nearest class" if to_nearest else "one fixed class"
+    winner = "the nearest" if to_nearest else "one class"
     swamped = np.flatnonzero(np.minimum(tied[1:], tied[:-1]) > _MANY_TIES) + 2  # not just at an even K
-    return dict.fromkeys(swamped.tolist(), f"many votes tie, and go to {winner}") | notes
+    return dict.fromkeys(swamped.tolist(), f"many votes tie; {winner} wins") | notes

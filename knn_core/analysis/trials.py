@@ -35,7 +35,7 @@ class Trial:
         return bool(leads.sum() > errors * leads.std() * np.sqrt(len(leads)) + abs(self.credits.mean()))
 
 
-def plainest(trials: Sequence[Trial], errors: float = 1) -> Trial:
+def plainest(trials: Sequence[Trial], errors: float = 0.5) -> Trial:
     """`trials` are of the same rows, and plainer ones come first."""
     best = max(trials, key=lambda trial: trial.steady_score)
     return next(trial for trial in trials if not best.clearly_beats(trial, errors))
@@ -64,11 +64,12 @@ class Bench:
             rule = rule if line else replace(rule, weights="uniform")  # one neighbour has all the weight anyway
             credits = (blur[line] @ earned) * worths
             trials.append(Trial(replace(rule, k=line + 1), float(as_score(self.score, earned[line] @ worths)), credits))
-        return plainest(trials, errors=2 if rules[-1].cutoff else 1)  # a cut-off has a price in false alarms
+        return plainest(trials, errors=2 if rules[-1].cutoff else 0.5)  # a cut-off has a price in false alarms
 
-    def as_given(self, settings: Settings, progress: Progress = None) -> Trial:
-        ((earned, worths),) = self._earnings([settings], progress)
-        return Trial(settings, float(as_score(self.score, earned[-1] @ worths)), earned[-1] * worths)
+    def each_k(self, settings: Settings) -> list[float]:
+        """The score of these settings with every K up to theirs."""
+        ((earned, worths),) = self._earnings([settings], None)
+        return [float(as_score(self.score, line @ worths)) for line in earned]
 
     def _earnings(self, rules: list[Settings], progress: Progress) -> list[tuple[Floats, Floats]]:
         folds = min(_FOLDS, (self.dataset.plan or Plan()).most_folds(self.rows))

@@ -29,11 +29,13 @@ _SPACES = [
     ("zscore", "cosine", "none"),
     ("whiten", "euclidean", "none"),
     ("zscore", "euclidean", "weights"),
+    ("zscore", "manhattan", "weights"),
     ("zscore", "euclidean", "map"),
 ]
 _FIRST_ROUND_ROWS, _FIRST_ROUND_K = 1500, 40
 _FINALISTS = 3
-_MATTERS = 0.15  # of the largest weight
+_ROUNDING = 1e-9
+_MATTERS = 0.1  # of the largest weight
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Tuning:
 
     def __repr__(self) -> str:
         before, after = written(self.score, self.before), written(self.score, self.after)
+        if not self.changes:
+            return f"{TITLES[self.score]} on held-out training rows is {before}, and nothing else does clearly better."
         earned = "".join(f"\n{written_gain(self.score, amount)}: {change}" for change, amount in self.changes)
         return f"{TITLES[self.score]} on held-out training rows goes from {before} to {after}.{earned}"
 
@@ -67,12 +71,15 @@ class Tuning:
 
 
 def tune(data: Data, settings: Settings | None = None, score: str | None = None, progress: Progress = None) -> Tuning:
-    """The plainest settings that no others clearly beat. The split, seed, ties and balance stay as given."""
+    """The plainest settings that no others clearly beat, or the given ones if they do as well.
+
+    The split, seed, ties and balance stay as given.
+    """
     dataset = as_dataset(data)
     settings = settings or dataset.origin.settings
     dataset = planned(dataset, settings)
     score = checked_score(score, dataset.targets[split_rows(dataset, settings)[0]])
-    return outcome(dataset, settings, score, search(dataset, settings, score, progress))
+    return outcomes(dataset, settings, score, search(dataset, settings, score, progress))[-1]
 
 
 def untuned(settings: Settings) -> Settings:
@@ -99,20 +106,30 @@ def search(dataset: Dataset, settings: Settings, score: str, progress: Progress 
     return Search(winner, _ranked(final), dropped, most_k, feature_weights(dataset, winner.settings))
 
 
-def outcome(dataset: Dataset, settings: Settings, score: str, found: Search) -> Tuning:
-    """The way from these settings to the winner's: first to a better vote, then to a better distance."""
-    bench, after = Bench(dataset, split_rows(dataset, settings)[0], score, found.most_k), found.winner
-    before = bench.as_given(settings)
-    of_distance = _changes(settings, after.settings, _OF_DISTANCE)
-    of_vote = _changes(settings, after.settings, _OF_VOTE)
-    changes = [(", ".join(filter(None, [of_distance, of_vote])), gain(score, before.score, after.score))]
-    if of_distance and of_vote:
-        between = bench.as_given(replace(settings, **{name: getattr(after.settings, name) for name in _OF_VOTE}))
-        gains = gain(score, between.score, after.score), gain(score, before.score, between.score)
-        if min(gains) > 0:  # otherwise they only help together
-            changes = list(zip((of_distance, of_vote), gains, strict=True))
-    changes = sorted((change for change in changes if change[0]), key=lambda change: -change[1])
-    return Tuning(after.settings, score, before.score, after.score, changes, found.weights)
+def outcomes(dataset: Dataset, settings: Settings, score: str, found: Search) -> list[Tuning]:
+    """The way to the winner from these settings, with each K up to theirs: first the vote, then the distance."""
+    bench, winner = Bench(dataset, split_rows(dataset, settings)[0], score, found.most_k), found.winner
+    of_distance = _changes(settings, winner.settings, _OF_DISTANCE)
+    halfway = replace(settings, **{name: getattr(winner.settings, name) for name in _OF_VOTE})
+    between = bench.each_k(halfway)[-1] if of_distance else winner.score
+
+    def way_from(start: Settings, before: float) -> Tuning:
+        if gain(score, before, winner.score) <= _ROUNDING * abs(before):
+            return Tuning(start, score, before, before, [], found.weights)
+        of_vote = _changes(start, winner.settings, _OF_VOTE)
+        changes = [(of_distance, gain(score, between, winner.score)), (of_vote, gain(score, before, between))]
+        if min(amount for _, amount in changes) <= 0:  # they only help together, or there is just one
+            changes = [(", ".join(filter(None, [of_distance, of_vote])), gain(score, before, winner.score))]
+        changes.sort(key=lambda change: -change[1])
+        return Tuning(winner.settings, score, before, winner.score, changes, found.weights)
+
+    return [way_from(replace(settings, k=k), before) for k, before in enumerate(bench.each_k(settings), 1)]
+
+
+def score_with_only(names: list[str], dataset: Dataset, settings: Settings, score: str) -> float:
+    """On the same held-out training rows as the search used."""
+    fewer = dataset.only_features([place for place, feature in enumerate(dataset.features) if feature.name in names])
+    return Bench(fewer, split_rows(dataset, settings)[0], score, settings.k).each_k(settings)[-1]
 
 
 def feature_weights(dataset: Dataset, settings: Settings) -> dict[str, float]:

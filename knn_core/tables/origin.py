@@ -12,6 +12,7 @@ from knn_core.tables.grid import Table
 from knn_core.tables.options import ReadOptions
 
 IDENTIFIER, DATE, ROW_NAMES = "an identifier", "a date or time", "row names"
+NOT_CHOSEN = "not chosen"
 CLOSE_CALL = "The label is a close call"
 
 
@@ -37,6 +38,7 @@ class Origin:
     test_name: str | None = None
     declared: frozenset[str] = frozenset()  # columns whose categories the format declares
     rivals: tuple[str, ...] = ()  # columns that came close to being the label
+    kept_leaks: tuple[str, ...] = ()  # features only because the user insists
     target_is_guessed: bool = False
     name_column: str | None = None  # the one that was left out because it names the rows
     thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures

@@ -21,7 +21,7 @@ SAMPLES = BUNDLED | {name: "XOR" if name == "xor" else name.title() for name in 
 """Name in code -> title on the page."""
 
 ABOUT = {
-    "banknote": "Genuine and forged banknotes, from four measures of their photos.",
+    "banknote": "Two classes of banknote, genuine and forged, from four measures of their photos.",
     "iris": "Three species of iris, from the size of their flowers.",
     "wine": "Wines of three grape varieties, from their chemistry.",
     "breast_cancer": "Benign and malignant tumours, from the shape of their cells.",

@@ -139,6 +139,7 @@ class State:
     normalize: bool = declare(True, "Normalize", "Put all features on one scale.")
     file: File | None = None
     drawing: tuple[Point, ...] = ()
+    cleared: tuple[Point, ...] = ()  # the drawing before Clear, for Undo
     controls: Settings = _SUGGESTED  # as the sidebar has them, including those that are switched off
     display: Display = field(default_factory=Display)
     learning: Lesson = field(default_factory=Lesson)

@@ -47,6 +47,7 @@ def buttons(name: str, value: Any = None) -> Any:
         list(titles),
         default=value,
         required=True,
+        wrap=True,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
         **_bound(name, value),

@@ -215,6 +215,8 @@ class Lab:
     @property
     def needs_a_plane(self) -> bool:
         """Whether no two features make a fair picture. It is settled once for a split, so the picture does not flip."""
+        if self.dataset.origin.thumbnails:
+            return True
         return not (pair := self.best_axes) or self.get(
             ("plane",),
             "Choosing the picture",

@@ -19,7 +19,7 @@ Params = dict[str, list[str]]
 MOST_POINTS = 2000
 
 _IN_LINKS = {"train_share": "share"}
-_NEVER_LINKED = (*INLETS, "drawing", "pen", *(name for name in PATHS if name.startswith("new_")))
+_NEVER_LINKED = (*INLETS, "drawing", "cleared", "pen", *(name for name in PATHS if name.startswith("new_")))
 _BLANK = State()
 
 

@@ -91,7 +91,7 @@ class Column:
         keep_case = self.notation.keep_case or self.declared
         return read_categories(self.spellings, ("", "?") if self.declared else gaps, self.decimal, keep_case)
 
-    @property
+    @cached_property
     def filled(self) -> int:
         return self.whole.filled if self.whole else len(self.cells) - int(np.count_nonzero(np.isnan(self.values)))
 

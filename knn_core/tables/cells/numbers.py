@@ -53,7 +53,9 @@ def parse_number(text: str, decimal: str) -> float | None:
 
 
 def is_number(text: str) -> bool:
-    return text.isdecimal() or parse_number(text, ".") is not None or parse_number(text, ",") is not None
+    if text.removeprefix("-").replace(".", "", 1).isdecimal():  # most are this plain
+        return True
+    return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 
 def decimal_evidence(texts: Iterable[str]) -> str | None:

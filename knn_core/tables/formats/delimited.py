@@ -9,6 +9,7 @@ from pyarrow import csv
 
 from knn_core.arrays import Ints
 from knn_core.errors import KNNLabError, quoted
+from knn_core.parallel import slices
 from knn_core.tables.formats.dialect import guess_separator, sample_of, split_rows, usual_width
 from knn_core.tables.grid import Cells, Grid, columns_of
 from knn_core.tables.limits import Limits
@@ -24,8 +25,8 @@ def read_delimited(text: bytes, separator: str | None, limits: Limits) -> Grid:
     sample = sample_of(text)
     separator = separator or guess_separator(sample)
     width = usual_width(split_rows(sample, separator))
-    lines = max(np.count_nonzero(np.frombuffer(text, np.uint8) == end) for end in b"\n\r" if end == 10 or end in text)
-    limits.check_shape(int(lines), width)
+    lines = max(_count(end, text) for end in b"\n\r")
+    limits.check_shape(lines, width)
 
     text = _tidy_spaces(text, separator)
     columns, lengths = _parse(text, separator, width, limits)
@@ -37,6 +38,13 @@ def read_delimited(text: bytes, separator: str | None, limits: Limits) -> Grid:
         _check_quotes(columns, text, separator, width)
     name = {mark: name for name, mark in SEPARATORS.items()}.get(separator, quoted(separator))
     return Grid(columns, lengths, f"{name}-separated text", separator=separator)
+
+
+def _count(byte: int, text: bytes) -> int:
+    """`text.count`, several times faster, in pieces that stay in the CPU's cache."""
+    values = np.frombuffer(text, np.uint8)
+    parts = slices(len(values), 1 << 18) if byte in text else []
+    return sum(int(np.count_nonzero(values[part] == byte)) for part in parts)
 
 
 def _without_empty_tail(text: bytes) -> bytes:

@@ -19,7 +19,7 @@ from knn_core.tables.guess.target import read_target
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import ID_WORDS, find_columns
 from knn_core.tables.options import ReadOptions, about
-from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, ROW_NAMES, EveryRow, Origin
+from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, NOT_CHOSEN, ROW_NAMES, EveryRow, Origin
 
 _NOTES_ON_COLUMNS = 12
 _MOST_DOUBTED = 3  # if more columns give the class away, it is simply easy
@@ -66,10 +66,10 @@ def build_dataset(
     drop |= set() if wanted is None else set(table.names) - keep
     risky = {name: why for name, why in reasons.items() if name in keep - drop and why in (IDENTIFIER, *LEAKS)}
     warnings += [
-        f"{quoted(name)} is used as a feature, though it would be left out: {why}." for name, why in risky.items()
+        f"{quoted(name)} is used as a feature, so the score may be too high: {why}." for name, why in risky.items()
     ]
     reasons = {name: why for name, why in reasons.items() if name not in keep}
-    reasons = {column.name: "not chosen" for column in others if column.name in drop} | reasons
+    reasons = {column.name: NOT_CHOSEN for column in others if column.name in drop} | reasons
     used = [column for column in others if column.name not in reasons]
     if not used:
         why = "; ".join(f"{quoted(name)} is {reason}" for name, reason in list(reasons.items())[:3])
@@ -82,7 +82,8 @@ def build_dataset(
     notes += feature_notes(used, values, table)
     warnings += _doubts(used, target)
     marks = {column.decimal for column in used if column.numbers is not None}
-    form = f"{grid.form}, {'with' if table.has_header else 'no'} header{', decimal comma' if ',' in marks else ''}"
+    header = "" if is_tidy else f", {'with' if table.has_header else 'no'} header"
+    form = f"{grid.form}{header}{', decimal comma' if ',' in marks else ''}"
     ignored = {name: reasons[name] for name in table.names if name in reasons}
     origin = Origin(
         table.subset(labelled),
@@ -96,6 +97,7 @@ def build_dataset(
         sample=sample,
         declared=grid.declared,
         rivals=tuple(rival.name for rival in rivals),
+        kept_leaks=tuple(name for name, why in risky.items() if why in LEAKS),
         target_is_guessed=chosen is None,
         name_column=name_column,
         thumbnails=grid.thumbnails and tuple(grid.thumbnails[row] for row in labelled),

@@ -15,7 +15,7 @@ _WORD = r"(?:grand |sub)?(?:totals?|sum|summe|gesamt|(?:gesamt)?ergebnis|ито�
 _TOTAL = re.compile(rf"{_WORD}\W*")
 _SUBTOTAL = re.compile(rf"{_WORD}\W+(.+)|(.+?)\W+{_WORD}\W*")
 _STATISTIC = re.compile(r"(average|avg|mean|median|count|min|max)\W*")  # these can also be a name or a class
-_FEWEST_SUMMED, _GLANCED_AT = 5, 30
+_FEWEST_SUMMED, _MOST_SUMMED, _GLANCED_AT = 5, 30, 30
 
 
 def totals(grid: Grid, rows: Ints) -> Bools:
@@ -59,19 +59,20 @@ def _named_totals(grid: Grid, rows: Ints) -> Bools:
 
 def _ends_with_sums(grid: Grid, rows: Ints) -> bool:
     """Whatever it is called, if anything: every number of the last row is the sum of those above it."""
-    *glanced, last = grid.rows(np.r_[rows[:-1][:_GLANCED_AT], rows[-1]])
-    places = [at for at, cell in enumerate(last[:_GLANCED_AT]) if is_number(cell)]
-    decimal = decimal_evidence(row[at] for row in (*glanced, last) for at in places) or "."
+    last = [column[int(rows[-1])].as_py().strip() for column in grid.columns[:_MOST_SUMMED]]
+    places = [at for at, cell in enumerate(last) if is_number(cell)]
+    glanced = {at: pick(grid.columns[at], rows[:-1][:_GLANCED_AT]).to_pylist() for at in places[:3] + places[-1:]}
+    decimal = decimal_evidence(text for at, texts in glanced.items() for text in (last[at], *texts[:5])) or "."
 
     def numbers(texts: Iterable[str]) -> list[float]:
         return [number for text in texts if (number := parse_number(text.strip(), decimal))]
 
     def stands_out(at: int) -> bool:
-        sizes = [abs(number) for number in numbers(row[at] for row in glanced)]
+        sizes = [abs(number) for number in numbers(glanced[at])]
         return len(sizes) >= _FEWEST_SUMMED and abs(sum(numbers([last[at]]))) > 2 * max(sizes)
 
     def is_sum(at: int) -> bool:
         *above, total = pick(grid.columns[at], rows).to_pylist()
         return math.isclose(sum(numbers([total])), sum(numbers(above)), rel_tol=1e-3, abs_tol=1e-6)
 
-    return any(map(stands_out, places)) and all(map(is_sum, places))  # the first spares reading ordinary tables
+    return any(map(stands_out, glanced)) and all(map(is_sum, places))  # the first spares reading ordinary tables

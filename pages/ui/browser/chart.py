@@ -50,4 +50,4 @@ def chart(
         "frame": frame,
         "colours": _THEME_COLOURS,
     }
-    component("chart", _HTML)(data=data, key=key, on_news_change=hear)
+    component("chart", _HTML, needs=("preview.js",))(data=data, key=key, on_news_change=hear)

@@ -115,7 +115,12 @@ def plane_layout(box: Box, titles: tuple[str, str], title: str = "", font: int =
     )
     spec = layout(x, y, title, font, legend=zoom, dragmode="zoom" if zoom else False, uirevision=repr((titles, box)))
     if zoom:  # classes below, and the kinds of mark above
-        spec["legend2"] = spec["legend"] | {"itemclick": False, "itemdoubleclick": False, "font": {"size": font - 1}}
+        spec["legend2"] = spec["legend"] | {
+            "x": 0.96,
+            "itemclick": False,
+            "itemdoubleclick": False,
+            "font": {"size": font - 1},
+        }
         spec["legend"] |= {"x": 0, "xanchor": "left", "y": 0, "yref": "container", "font": {"size": font - 1}}
     spec["legend"] |= {"itemclick": False, "itemdoubleclick": False}
     return spec
@@ -155,4 +160,6 @@ def spokes(spot: tuple[float, float], ends: Floats, tint: str = INK, width: floa
 
 def query_dot(spot: tuple[float, float]) -> Spec:
     style = {"symbol": "x", "size": 15, "color": INK, "line": {"color": PAPER, "width": 1.5}}
-    return dots([spot[0]], [spot[1]], style, "query", showlegend=False, hovertemplate="%{x}, %{y}")
+    return dots(
+        [spot[0]], [spot[1]], style, "query", showlegend=False, hovertemplate="%{x:.4~g}, %{y:.4~g}<extra></extra>"
+    )

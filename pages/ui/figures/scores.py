@@ -17,7 +17,6 @@ from pages.ui.figures.base import (
     CLEAR,
     INK,
     MUTED,
-    PAPER,
     Figure,
     Spec,
     axis,
@@ -47,13 +46,7 @@ def accuracy_figure(
         line(ks, test, "test"),
     ]
     alt = f"{title}. At K = {k}: test {written(score, test[k - 1])}, training {written(score, training[k - 1])}."
-    spec, low, high = (
-        _against_k(title, score, len(ks), k, ACCENT, notes),
-        np.r_[test, training].min(),
-        np.r_[test, training].max(),
-    )
-    margin = 0.06 * (high - low or high or 1)
-    spec["yaxis"]["range"] = [low - margin, high + margin]  # with a range of its own, moving the rule redraws no more
+    spec = _against_k(title, score, len(ks), k, ACCENT, notes, np.r_[test, training])
     return Figure(traces, spec, alt, steady=len(traces))
 
 
@@ -72,23 +65,29 @@ def validation_figure(
         traces.append(line(ks, test[: len(ks)], "test", width=1.2))
     best = written(validation.score, validation.best_score)
     alt = f"{name} against K. Cross-validation is best at K = {validation.best_k} with {best}."
-    return Figure(traces, _against_k(name, validation.score, len(ks), k, INK, notes), alt)
+    shown = np.concatenate([trace["y"] for trace in traces])
+    shown = shown if validation.score == RMSE else shown.clip(0, 1)
+    return Figure(traces, _against_k(name, validation.score, len(ks), k, INK, notes, shown), alt)
 
 
-def _against_k(title: str, score: str, most: int, k: int, tint: str, notes: Mapping[int, str]) -> Spec:
+def _against_k(title: str, score: str, most: int, k: int, tint: str, notes: Mapping[int, str], shown: Floats) -> Spec:
     """With a rule at the chosen K, and a few words where ties shape the curve. Small K gets the most room."""
     ticks = [at for at in (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100) if at <= most]
     x = axis("K", showgrid=False, type="log", tickvals=ticks, range=[-0.03, math.log10(most) + 0.03])
-    y = axis(tickformat=_form(score), hoverformat=_form(score))
-    y |= {} if score == RMSE else {"autorangeoptions": {"clipmin": -0.02, "clipmax": 1.02}}
+    swamped, margin = [at for at in notes if 2 < at <= most], 0.06 * (np.ptp(shown) or shown.max() or 1)
+    # With a range of its own, moving the rule redraws no more. Words get room below the curves.
+    ends = [shown.min() - margin * (7 if swamped else 3), shown.max() + margin]
+    y = axis(tickformat=_form(score), hoverformat=_form(score), range=ends)
     spec = layout(x, y, title, legend=True, hovermode="x unified")
     spec["shapes"] = [rule(k, f"K = {k}" + (f" {notes[k]}" if k == 2 and k in notes else ""), tint)]
     if k > most / 2:  # or the label would leave the plot
         spec["shapes"][0]["label"]["xanchor"] = "right"
-    if swamped := [at for at in notes if 2 < at <= most]:
+    if swamped:
         at = k if k in swamped else swamped[-1]
-        corner = {"y": 1, "yref": "paper", "yanchor": "top", "xanchor": "right" if at * at > most else "left"}
-        spec["annotations"] = [{"x": math.log10(at), "text": notes[at], "showarrow": False, "bgcolor": PAPER, **corner}]
+        side = "right" if at * at > most / 4 else "left"
+        place = {"x": math.log10(at), "y": 0, "yref": "paper", "yshift": 17, "xanchor": side, "yanchor": "bottom"}
+        text = f"{notes[at]} ▴" if side == "right" else f"▴ {notes[at]}"
+        spec["annotations"] = [{"text": text, "showarrow": False, "font": {"size": 11}, **place}]
     return spec
 
 

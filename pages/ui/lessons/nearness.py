@@ -1,5 +1,7 @@
 """Lessons on what makes a row near, and on finding it fast."""
 
+import math
+
 import streamlit as st
 
 from knn_core.analysis.probe import probe
@@ -36,7 +38,7 @@ def one_prediction() -> str:
         f"Then sort. The nearest row is of class **{CLASSES[result.labels[nearest]]}**, "
         f"**{result.distances[nearest]:.2f}** away.",
         f"The nearest {k} vote: **{a:g} for A, {b:g} for B**. So the ✕ is called **{CLASSES[result.winner]}**"
-        + (", the class of its nearest row." if a == b else "."),
+        + (": a tie goes to the nearest row." if math.isclose(a, b) else "."),
     )[step]
 
 

@@ -23,7 +23,7 @@ def draw(lab: Lab, scores: Scores) -> None:
     def tap(x: float, y: float) -> None:
         state.change(cell=tuple(min(max(round(along), 0), len(names) - 1) for along in (y, x)))
 
-    height = 300 if len(names) <= 10 else 520
+    height = 300 if len(names) <= 5 else 450 if len(names) <= 10 else 520
     left, right = st.columns(2, gap="medium")
     with left:
         chart(confusion_figure(scores, chosen), "cells", height, tap)
@@ -77,7 +77,7 @@ def _class_scores(scores: Scores, height: int) -> None:
             for name, why in zip(ratios, meanings, strict=True)
         },
         hide_index=True,
-        height="content" if len(scores.classes) <= 5 else height,
+        height="content" if len(scores.classes) <= 10 else height,
         placeholder="–",
         alt="Precision, recall and F1 for each class",
     )

@@ -29,7 +29,7 @@ def draw(lab: Lab, scores: Scores) -> None:
         is_set = cutoff is not None and cutoff.numbered(scores.classes)[0] == number
         percent = max(round(cutoff.share * 100), 1) if cutoff and is_set else _USUAL_PERCENT
         title = f"Call {quoted(name, 20)} from this share of the vote" + (
-            "" if is_set else " (off: the most votes win)"
+            "" if is_set else " (off)" if cutoff else " (off: the most votes win)"
         )
         bound = state.control(f"cutoff {hash(name)}", percent, lambda new: state.change(cutoff=(name, new / 100)))
         st.slider(literal(title), 1, 100, percent, format="%d%%", width=420, **bound)

@@ -1,14 +1,12 @@
 """Draw your own data: each click adds a point of the chosen class."""
 
-from functools import partial
-
 import numpy as np
 import streamlit as st
 
 from knn_core.tables.synthetic import points_csv
 from pages.ui import controls, state
 from pages.ui.browser.chart import chart
-from pages.ui.choices import Point
+from pages.ui.choices import Point, State
 from pages.ui.figures.base import Figure
 from pages.ui.figures.regions import class_dots, mark_mistakes, plane_layout
 from pages.ui.link import MOST_POINTS
@@ -17,10 +15,17 @@ from pages.ui.source import DRAWING_BOX, DRAWING_FILE
 
 def tools(points: tuple[Point, ...]) -> None:
     controls.buttons("pen")
-    undo = partial(state.update, lambda now: now.put(drawing=now.drawing[:-1]))
-    st.button("Undo", disabled=not points, on_click=undo)
-    st.button("Clear", disabled=not points, on_click=lambda: state.change(drawing=()))
+    st.button("Undo", disabled=not (points or state.current().cleared), on_click=lambda: state.update(_undone))
+    st.button("Clear", disabled=not points, on_click=lambda: state.update(_cleared))
     controls.download("CSV", lambda: points_csv(points), DRAWING_FILE)
+
+
+def _cleared(now: State) -> State:
+    return now.put(drawing=(), cleared=now.drawing or now.cleared)
+
+
+def _undone(now: State) -> State:
+    return now.put(drawing=now.drawing[:-1]) if now.drawing else now.put(drawing=now.cleared, cleared=())
 
 
 def add(x: float, y: float) -> None:

@@ -1,7 +1,5 @@
 """One prediction taken apart: the neighbours, their votes, and what made them near."""
 
-import base64
-
 import numpy as np
 import streamlit as st
 
@@ -18,7 +16,7 @@ from pages.ui.figures.numbers import mean_figure
 from pages.ui.figures.rows import row_pictures
 from pages.ui.figures.scores import class_bars, largest_bars
 from pages.ui.lab import Lab
-from pages.ui.panels.tables import show_rows
+from pages.ui.panels.tables import inline, show_rows
 from pages.ui.text import literal
 
 _MOST_PICTURES, _MOST_CHOICES = 15, 2000
@@ -60,8 +58,7 @@ def pictures(dataset: Dataset, values: Floats, rows: Ints, own: int | bytes | No
     """A row and its neighbours, if rows are pictures. `own` is its place in the dataset, or its thumbnail."""
     shown, thumbnails = rows[:_MOST_PICTURES], dataset.origin.thumbnails
     if thumbnails and own is not None:
-        contents = [own if isinstance(own, bytes) else thumbnails[own], *(thumbnails[at] for at in shown)]
-        images = [f"data:image/jpeg;base64,{base64.b64encode(content).decode()}" for content in contents]
+        images = inline([own if isinstance(own, bytes) else thumbnails[own], *(thumbnails[at] for at in shown)])
     elif side := dataset.image_side:
         images = row_pictures(np.vstack([values, dataset.take(shown)]), side)
     else:
@@ -99,10 +96,11 @@ def of_values(
         else:
             st.caption("The neighbours are identical to this row, so no feature adds any distance.")
     st.caption("The most similar training rows, numbered as in the file.")
+    ballot = "vote" if dataset.has_classes else "weight"
     in_test_file = result.rows >= len(dataset.origin.table)  # Predict trains on those rows too
     for some, alt in ((~in_test_file, "The neighbours"), (in_test_file, "The neighbours from the test file")):
         if some.any():
-            show_rows(dataset, result.rows[some], alt, {"distance": result.distances[some], "vote": result.votes[some]})
+            show_rows(dataset, result.rows[some], alt, {"distance": result.distances[some], ballot: result.votes[some]})
 
 
 def _verdict(dataset: Dataset, result: Explanation, row: int | None) -> str:

@@ -11,13 +11,15 @@ from knn_core.planning.choice import planned
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import AUTO, RANDOM
 from knn_core.tables.formats.pictures import RAW_PIXELS
-from knn_core.tables.origin import CLOSE_CALL
+from knn_core.tables.origin import CLOSE_CALL, NOT_CHOSEN
 from pages.ui import controls, state
 from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab
 from pages.ui.server.waiting import StoppedError
 from pages.ui.source import NoDataError
 from pages.ui.text import literal
+
+_LEARNED = {"weights": "learned weights", "map": "a learned map"}
 
 
 def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
@@ -26,7 +28,7 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
         lab.scores if split_too and lab.table.target else None
     )  # first, so that no table is held while its job waits for room
     dataset, origin = lab.dataset, lab.dataset.origin
-    with st.container(key="notices", gap="xxsmall"):
+    with st.container(key="notices", horizontal=True, vertical_alignment="center", gap="xxsmall"):
         if lab.state.data == DRAWING:  # its canvas must not move
             return
         warnings(dataset)
@@ -39,15 +41,12 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
             features += f", tested on {quoted(files[1].name)}" if files[1:] else ""
             doing = f"Predicting {quoted(dataset.label)} from" if dataset.target else "Comparing rows by"
             caveat = f" {RAW_PIXELS}" if origin.thumbnails else ""
-            st.caption(literal(f"{doing} {features}.{caveat}{more}"))
-        if leaks := origin.leaks:
-            put_back = {
-                "keep": (*lab.state.get("keep"), *leaks),
-                "drop": tuple(set(lab.state.get("drop")) - set(leaks)),
-            }
-            line(f"Left out {listed(leaks)}, which would give the label away.", "Put it back", put_back)
+            st.caption(literal(f"{doing} {features}.{caveat}{more}"), width="content")
+        _columns(lab)
         if scores:
             _split(lab)
+        if lab.wanted.learn != "none" and dataset.target:
+            line(f"Distances use {_LEARNED[lab.wanted.learn]}.", "Switch off", {"learn": "none"})
         if cutoff := lab.wanted.cutoff:
             line(
                 f"{quoted(cutoff.name)} is called from {cutoff.share:.0%} of the vote.",
@@ -62,7 +61,7 @@ def warnings(dataset: Dataset) -> None:
         if not warning.startswith(CLOSE_CALL):
             st.warning(literal(warning))
     if origin.rivals:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
             st.markdown(f"**{CLOSE_CALL}.** Which column should be predicted?", width="content")
             for place, name in enumerate((dataset.label, *origin.rivals)):
                 kind = "secondary" if place else "primary"
@@ -70,7 +69,7 @@ def warnings(dataset: Dataset) -> None:
 
 
 def line(text: str, remedy: str = "", values: Mapping[str, Any] | None = None) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.markdown(literal(text), width="content")
         if values:
             controls.action(remedy, values, type="tertiary", key=f"remedy-{remedy}")
@@ -98,6 +97,23 @@ def problem(lab: Lab, error: Exception) -> None:
         st.error(literal(str(error)))
         if (plain := {"split": AUTO, "by": None, "cutoff": None}) != {name: lab.state.get(name) for name in plain}:
             st.button("Reset the split and the cut-off", on_click=lambda: state.change(**plain))
+
+
+def _columns(lab: Lab) -> None:
+    """Those left out, or kept, with much effect on the score."""
+    origin, keep, drop = lab.dataset.origin, lab.state.get("keep"), lab.state.get("drop")
+    if leaks := origin.leaks:
+        put_back = {"keep": (*keep, *leaks), "drop": tuple(name for name in drop if name not in leaks)}
+        line(f"Left out {listed(leaks)}, which would give the label away.", "Put it back", put_back)
+    if origin.kept_leaks and not lab.state.get("features"):
+        controls.action(
+            "Leave it out again",
+            {"keep": tuple(set(keep) - set(origin.kept_leaks))},
+            type="tertiary",
+            key="remedy-leak",
+        )
+    if unchosen := [name for name, why in origin.ignored.items() if why == NOT_CHOSEN]:
+        line(f"You left out {counted(len(unchosen), 'column')}.", "Use all", {"drop": (), "features": None})
 
 
 def _split(lab: Lab) -> None:

@@ -101,12 +101,19 @@ class Scene:
             return _number_headline(scores, query)
         lines = [Headline("Test accuracy", f"{scores.accuracy:.1%}", f"{scores.correct:,} of {scores.total:,}")]
         names = [quoted(name, len(name) + 1) for name in short_names(scores.classes, 14)]
-        if (rare := scores.rare_tested) is not None:
-            lines.append(
-                Headline(f"Rare {names[rare]} found", f"{scores.outcomes(rare)[0]:,} of {scores.support[rare]:,}")
-            )
         guessing = "The score of always guessing the commonest class."
         lines.append(Headline("Majority-class baseline", f"{scores.baseline:.1%}", help=guessing))
+        if (rare := scores.rare_tested) is not None:
+            found, why = scores.outcomes(rare)[0], "Every class counts the same. With a rare class, judge by this."
+            lines += [
+                Headline(f"Rare {names[rare]} found", f"{found:,} of {scores.support[rare]:,}"),
+                Headline(
+                    "Balanced accuracy",
+                    f"{scores.balanced_accuracy:.1%}",
+                    f"guessing: {1 / len(scores.tested):.0%}",
+                    why,
+                ),
+            ]
         if query:
             lines.append(Headline("Your point", names[query.explanation.winner], _votes(query, names)))
         return lines

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from knn_core.dataset import SIMILAR
 from knn_core.settings import DECLARED, MAX_SEED
 from knn_core.splits import GROUP, LAST
 from knn_core.tables.synthetic import GENERATED
@@ -52,16 +53,17 @@ def _data(now: State) -> None:
 
 def _settings(now: State) -> st.delta_generator.DeltaGenerator:
     """K, the split and Normalize are in view. Every other declared setting gets a control under Advanced."""
-    has_test_file, seed = now.table.test_file is not None, now.controls.seed
-    controls.draw("k")
-    _training_share(now, disabled=has_test_file)
+    has_no_split, seed = now.table.test_file is not None or now.get("task") == SIMILAR, now.controls.seed
+    with st.container(key="pinned"):
+        controls.draw("k")
+    _training_share(now, disabled=has_no_split)
     controls.draw("normalize")
     st.button(
         f"Reshuffle · seed {seed}",
         icon=":material/shuffle:",
         key="reshuffle",
         on_click=lambda: state.change(seed=(state.current().controls.seed + 1) % (MAX_SEED + 1)),
-        disabled=has_test_file,
+        disabled=has_no_split,
         width="stretch",
     )
     with st.expander("Advanced"):

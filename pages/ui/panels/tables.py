@@ -1,6 +1,8 @@
 """Users' rows on the page, as their file has them."""
 
+import base64
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
@@ -12,6 +14,7 @@ from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.names import distinct_names
 
 _MOST_COLUMNS = 60
+_THUMBNAIL = "looks"
 _BARE = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
 _CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose digits
 _GAPS = ("", "?", "NA", "NaN", "nan")
@@ -35,11 +38,19 @@ def show_rows(dataset: Dataset, rows: Ints, alt: str, leading: dict[str, Any] | 
     first = (dataset.target and dataset.label, dataset.origin.name_column)
     order = sorted(range(len(table.names)), key=lambda at: table.names[at] not in first)
     ours = {"row": table.row_numbers[places], **(leading or {})}
+    if thumbnails := dataset.origin.thumbnails:  # they say more than their pixels' numbers
+        order = [at for at in order if table.names[at] in first]
+        ours[_THUMBNAIL] = inline(thumbnails[row] for row in rows)
+        options["column_config"] = {_THUMBNAIL: st.column_config.ImageColumn(width="small")}
     names = distinct_names([*(table.names[at] for at in order), *ours])  # on a clash, the user's column keeps its name
     columns = dict(zip(names[len(order) :], ours.values(), strict=True))
     for name, at in zip(names, order, strict=False):
         columns[name] = table.cells[at].take(places) if len(columns) < _MOST_COLUMNS else None
     return show_columns(columns, alt, **options)
+
+
+def inline(jpegs: Iterable[bytes]) -> list[str]:
+    return [f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" for jpeg in jpegs]
 
 
 def _sortable(cells: Any) -> Any:

@@ -7,9 +7,9 @@ import numpy as np
 import streamlit as st
 
 from knn_core.analysis.measures import TITLES, written, written_gain
-from knn_core.analysis.tuning import TUNED, Search, Tuning, outcome, search, untuned
+from knn_core.analysis.tuning import TUNED, Search, Tuning, outcomes, score_with_only, search, untuned
 from knn_core.errors import counted
-from knn_core.settings import DECLARED
+from knn_core.settings import DECLARED, MAX_K
 from pages.ui import controls
 from pages.ui.browser.chart import chart
 from pages.ui.choices import DRAWING
@@ -29,13 +29,17 @@ def draw(lab: Lab, score: str) -> None:
         return
     is_in_use = found.winner.settings == replace(now, p=DECLARED["p"].default)
     start = untuned(now) if is_in_use else now
-    tuning = lab.get(("tuned", score), "Comparing", lambda _: outcome(lab.dataset, start, score, found), EVERY_SETTING)
+    every_k = replace(start, k=MAX_K)
+    tunings = lab.get(
+        ("tuned", score, every_k), "Comparing", lambda _: outcomes(lab.dataset, every_k, score, found), _UNTUNED
+    )
+    tuning = tunings[min(start.k, len(tunings)) - 1]
     story, picture = st.columns(2, gap="medium")
     with story:
         _tell(tuning, "With the defaults" if is_in_use else "Now")
-        _offer(lab, tuning, is_in_use)
+        _offer(lab, tuning, is_in_use or not tuning.changes)
     with picture:
-        title = "Weight of each feature" + (", if learned" if tuning.settings.learn == "none" else "")
+        title = "Weight of each feature" + (", if learned" if found.winner.settings.learn == "none" else "")
         chart(largest_bars(list(tuning.weights), np.array(list(tuning.weights.values())), title, 15, ".0%"), "weights")
     _rank(found, score)
 
@@ -65,8 +69,14 @@ def _offer(lab: Lab, tuning: Tuning, is_in_use: bool) -> None:
                 "keep": tuple(name for name in reading.keep if name not in needless),
                 "features": reading.features and tuple(tuning.matter),
             }
-            label = f"Apply with only the top {counted(len(tuning.matter), 'feature')}"
-            controls.action(label, chosen | fewer, help="Leaves the others out. The Data page can put them back.")
+            then = lab.get(
+                ("fewer features", tuning.score, tuning.settings),
+                "Trying fewer features",
+                lambda _: score_with_only(tuning.matter, lab.dataset, tuning.settings, tuning.score),
+                _UNTUNED,
+            )
+            label = f"Apply with only the top {counted(len(tuning.matter), 'feature')}: {written(tuning.score, then)}"
+            controls.action(label, chosen | fewer, help="Leaves the others out; one click puts them back.")
 
 
 def _rank(found: Search, score: str) -> None:

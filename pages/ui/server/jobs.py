@@ -41,8 +41,8 @@ class Request:
     holds_for: Callable[[Any], bool] = lambda _: True  # whether a later Lab would still ask for it
 
 
-class _AbandonedError(Exception):
-    pass
+class AbandonedError(Exception):
+    """Nobody wanted the job any more."""
 
 
 class Job:
@@ -121,7 +121,7 @@ class Job:
     def _wait_at(self, place: int) -> None:
         self.place, self._began = place, time.monotonic()
         if not self._visitors:
-            raise _AbandonedError
+            raise AbandonedError
 
     def _report(self, share: float) -> None:
         self.share = share
@@ -131,4 +131,4 @@ class Job:
             time.sleep(0.05)
             self._given_way += 0.05
         if not self._visitors:
-            raise _AbandonedError
+            raise AbandonedError

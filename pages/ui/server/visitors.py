@@ -62,6 +62,12 @@ class Visitor:
             self.forget(name)
         self._interests[name] = interest
 
+    def finished(self, name: Hashable, job: Job) -> None:
+        """A later rerun may follow another job of this name by now."""
+        if (interest := self._interests.get(name)) and interest.job is job:
+            self.awaited = None
+            self.forget(name)
+
     def follows(self, key: Hashable) -> bool:
         return any(interest.job.key == key for interest in list(self._interests.values()))
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from knn_core.errors import KNNLabError
 from pages.ui.server.budget import Turn
-from pages.ui.server.jobs import BUDGET, STORE, Job, Request
+from pages.ui.server.jobs import BUDGET, STORE, AbandonedError, Job, Request
 from pages.ui.server.visitors import Interest, Visitor
 
 _QUIET_SECONDS, _TICK_SECONDS = 0.4, 0.25
@@ -45,6 +45,10 @@ class Waiter:
         if result is _MISSING:
             outer = Job.on_this_thread()
             result = outer.work_out(request) if outer else self._from_a_job(request, is_long)
+        while isinstance(result, AbandonedError):  # an earlier and a later rerun overlap, and one let go of it
+            if not self._is_finished:
+                self._bar.empty()  # ends this rerun if it is the earlier one
+            result = self._from_a_job(request, is_long)
         if isinstance(result, KNNLabError):
             raise type(result)(str(result))  # a fresh one, or the stored error would keep this rerun's frames alive
         if isinstance(result, Exception):
@@ -68,8 +72,7 @@ class Waiter:
             doing = f"Waiting for room on the server: number {job.place} in line" if job.place else request.doing
             self._bar.progress(min(job.share, 1.0), f"{doing}. Faded results are old.")
             shown = True
-        self.visitor.awaited = None
-        self.visitor.forget(request.name)
+        self.visitor.finished(request.name, job)
         if shown:
             self._bar.empty()
         return job.result

@@ -113,3 +113,15 @@ def test_a_failed_fetch_of_the_charts_is_tried_again(browser, server):
     settle(page)
     assert page.locator(".st-key-chart-regions image").count() == 1
     page.context.close()
+
+
+def test_the_regions_and_points_are_shown_while_the_charts_load(browser, server):
+    page = browser.new_context(**LAPTOP).new_page()
+    page.route("**/plotly.min.js*", lambda route: route.abort())
+    page.goto(f"{server.url}/?data=Moons")
+    early = page.locator(".knn-preview image").get_attribute("href")
+    assert page.locator(".knn-preview").inner_html().count("h0") == 400
+    page.unroute("**/plotly.min.js*")
+    settle(page)
+    assert page.locator(".st-key-chart-regions image").evaluate("image => image.href.baseVal") == early
+    page.context.close()

@@ -39,6 +39,11 @@ function showFrame(layout, frames, number) {
   layout.sliders[0].active = number;
 }
 
+function shrinkToFit(title, room, usualSize) {
+  const letters = Math.max(...title.text.split("<br>").map((line) => line.replace(/<.*?>/g, "").replace(/&#\d+;/g, "x").length));
+  title.font = { ...title.font, size: Math.min(title.font?.size ?? usualSize, Math.max(room / letters / 0.5, 8)) };
+}
+
 function listen(plot) {
   plot.listening = true;
   reportTaps(plot);
@@ -55,7 +60,10 @@ function listen(plot) {
 async function draw(plot, data) {
   plot.wanted = data;
   plot.setAttribute("aria-label", data.alt);
+  if (!window.Plotly) preview(plot, data);
   const Plotly = await loadedPlotly();
+  const isMainPicture = data.config.displayModeBar;
+  if (!plot.content && !isMainPicture) await new Promise((resolve) => setTimeout(resolve, 20)); // that is painted first
   const style = getComputedStyle(plot);
   const swaps = Object.fromEntries(Object.entries(data.colours).map(([light, name]) => [light, style.getPropertyValue(name)]));
   const theme = JSON.stringify(swaps);
@@ -77,6 +85,11 @@ async function draw(plot, data) {
     layout.margin.t += 24;
     layout.modebar.orientation = "h";
   }
+  shrinkToFit(layout.title, plot.clientWidth - 8, layout.font.size);
+  const sides = Object.keys(layout).filter((name) => /^[xy]axis/.test(name));
+  for (const side of sides.length > 2 ? sides : []) { // a matrix of small plots
+    shrinkToFit(layout[side].title, (plot.clientWidth - 80) * 2 / sides.length, layout.font.size);
+  }
   const config = { ...data.config, modeBarButtons: [["zoomIn2d", "zoomOut2d", resetButton(Plotly)]] };
   if (matchMedia("(pointer: coarse)").matches) {
     layout.dragmode = data.zoom ? "pan" : false; // until there is a zoom to move, a finger drag scrolls the page
@@ -86,6 +99,7 @@ async function draw(plot, data) {
   if (data.zoom) [layout.xaxis.range, layout.yaxis.range] = [data.zoom.slice(0, 2), data.zoom.slice(2)];
   const frames = themed(data.frames, swaps);
   if (frames.length) showFrame(layout, frames, data.frame);
+  plot.querySelector(".knn-preview")?.remove();
   await Plotly.react(plot, { data: traces, layout, frames, config });
   if (!plot.listening) listen(plot);
   if (!plot.watcher) {
