@@ -6,6 +6,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from knn_core import Settings, choose_k, evaluate, load_table, tune
 from knn_core.analysis.linear import linear_predictions
+from knn_core.analysis.measures import gain
+from knn_core.analysis.tuning import outcomes, score_with_only, search
 from knn_core.experiment import Experiment
 from knn_core.tables.synthetic import arrays_csv
 from tests.support.traps import among_noise
@@ -18,7 +20,7 @@ def test_it_finds_the_features_that_matter_and_its_story_adds_up():
     assert len(tuning.matter) < 5
     assert evaluate(data, tuning.settings).accuracy > 0.88 > 0.75 > evaluate(data).accuracy
     assert "learned" in tuning.changes[0][0]
-    assert sum(gain for _, gain in tuning.changes) == pytest.approx(tuning.after - tuning.before)
+    assert sum(amount for _, amount in tuning.changes) == pytest.approx(tuning.after - tuning.before)
     for settings, score in ((Settings(), tuning.before), (tuning.settings, tuning.after)):
         assert choose_k(data, settings).scores[settings.k - 1] == pytest.approx(score)
 
@@ -64,3 +66,20 @@ def test_the_linear_model_agrees_with_scikit_learn(sample, score):
     theirs = LinearDiscriminantAnalysis(priors=priors).fit(data.values[experiment.train], data.labels[experiment.train])
     agree = linear_predictions(experiment, score) == theirs.predict(data.values[experiment.test])
     assert agree.mean() > 0.975  # ours is slightly shrunk
+
+
+@pytest.mark.parametrize("sample", ["iris", "wine", "moons", "wave"])
+def test_settings_that_do_as_well_are_left_alone(sample):
+    data, score = load_table(sample), "rmse" if sample == "wave" else "accuracy"
+    curve = choose_k(data, max_k=30).scores
+    for k, tuning in enumerate(outcomes(data, Settings(30), score, search(data, Settings(), score)), 1):
+        gains = [amount for _, amount in tuning.changes]
+        assert tuning.before == pytest.approx(curve[k - 1])
+        assert sum(gains) == pytest.approx(gain(score, tuning.before, tuning.after))
+        assert min(gains) > 0 if gains else tuning.settings == Settings(k)
+
+
+def test_the_score_with_fewer_features_is_that_of_the_table_without_the_others():
+    data, settings = load_table(among_noise()), Settings(7, learn="weights")
+    fewer = choose_k(load_table(among_noise(), features=["f0", "f3"]), settings)
+    assert score_with_only(["f3", "f0"], data, settings, "accuracy") == pytest.approx(fewer.scores[6])

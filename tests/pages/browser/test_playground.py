@@ -160,6 +160,26 @@ def test_drawing_on_a_narrow_phone_is_steady(visit):
     assert len(colours) == 1
 
 
+def test_undo_brings_back_a_cleared_drawing(visit):
+    page = visit("?data=Draw+your+own")
+    for number in range(3):
+        tap(page, 2 + number, 5)
+    click(page, "Clear")
+    assert "with 0 points" in text(page)
+    click(page, "Undo")
+    assert "with 3 points" in text(page)
+
+
+def test_on_a_phone_k_is_in_reach_while_the_picture_is_in_view(visit):
+    page = visit("?data=Moons", NARROW)
+    page.touchscreen.tap(190, slider(page, "K").locator("../..").bounding_box()["y"] + 5)
+    settle(page)
+    assert 40 < plot(page, "accuracy", "plot.layout.shapes[0].x0") < 60
+    page = visit("learn", NARROW)
+    box = page.get_by_role("button", name="Next").bounding_box()
+    assert box["x"] + box["width"] <= 360
+
+
 def test_a_tooltip_is_readable_in_the_dark(visit):
     page, curve = visit("", LAPTOP | {"color_scheme": "dark"}), ".st-key-chart-accuracy .knn-chart"
     page.mouse.move(*pixel(page, 10, 0.99, curve))
