@@ -24,7 +24,7 @@ rivals = {
 }
 titles = dict(zip(TABS, TABS, strict=True))
 if isinstance(scores, Scores):
-    rivals["Majority class"] = scores.baseline if score == ACCURACY else 1 / len(scores.tested)
+    rivals["Majority class"] = scores.baseline if score == ACCURACY else scores.balanced_baseline
 else:
     rivals["Always guessing the mean"], titles["Classes"] = scores.baseline, "Errors"
     del titles["Curves"]

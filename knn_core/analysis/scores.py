@@ -66,6 +66,11 @@ class Scores(Tested):
         return int(self.support[self.majority]) / self.total
 
     @property
+    def balanced_baseline(self) -> float:
+        """The balanced accuracy of that answer."""
+        return bool(self.support[self.majority]) / len(self.tested)
+
+    @property
     def interval(self) -> tuple[float, float]:
         """For the accuracy, counting copies of a row, or the rows of a group, as one."""
         return _wilson(self.accuracy, self.units or self.total)
@@ -126,8 +131,7 @@ class Scores(Tested):
         """The score that the verdict rests on, its interval, and what guessing gets."""
         if self.rare is None:
             return self.accuracy, self.interval, self.baseline
-        guessing = bool(self.support[self.majority]) / np.count_nonzero(self.support)
-        return self.balanced_accuracy, self.balanced_interval, guessing
+        return self.balanced_accuracy, self.balanced_interval, self.balanced_baseline
 
     @property
     def beats_baseline(self) -> bool:
@@ -160,6 +164,7 @@ def independent_rows(outcomes: Array) -> int:
     swings = outcomes - outcomes.mean()
     if not swings.any():
         return len(swings)
+    swings /= np.abs(swings).max()
     spectrum = np.abs(np.fft.rfft(swings, 2 * len(swings))) ** 2
     covariances = np.fft.irfft(spectrum)[: len(swings)]  # with the series itself, 0, 1, 2, ... rows later
     lasting = covariances[: (covariances <= 0).argmax()]

@@ -10,8 +10,9 @@ from knn_core.dataset import Dataset, Feature, Quantity
 from knn_core.errors import KNNLabError, counted, quoted, require_whole
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
+from knn_core.planning.choice import planned
 from knn_core.settings import Settings
-from knn_core.splits import Plan
+from knn_core.splits import RANDOM, Plan
 from knn_core.tables.load import Data, as_dataset
 from knn_core.tables.names import folded
 from knn_core.tables.writing import csv_bytes, text_cells
@@ -40,15 +41,16 @@ class Lookup:
     """Nothing is held out, because nothing is scored."""
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
-        dataset = replace(dataset.training_file(), plan=Plan())
-        self.dataset = _with_guessed_target_as_feature(_with_unlabelled_rows(dataset))
-        self.k, everything = min(settings.k, len(self.dataset) - 1), np.arange(len(self.dataset))
-        # Only a learned distance needs the label, and so the rows that have one.
-        fitted = dataset if settings.learn != "none" and self.dataset.target else replace(self.dataset, target=None)
-        split = everything[: len(fitted)], everything[:0]
-        self.experiment = Experiment(fitted, replace(settings, k=1, cutoff=None), split).without_model()
-        self._points = self.experiment.encoder.transform(self.dataset.values)
-        self._search = replace(settings, k=1).model_for(None).fit(self._points)
+        self.dataset = dataset = _compared(dataset.training_file(), settings)
+        self.k, everything = min(settings.k, len(dataset) - 1), np.arange(len(dataset))
+        settings = replace(settings, k=1, cutoff=None)
+        if settings.learn != "none" and dataset.target:  # only the rows with a label can teach a distance
+            fitted = everything[dataset.targets >= 0 if dataset.has_classes else ~np.isnan(dataset.targets)]
+        else:
+            dataset, fitted = replace(dataset, target=None), everything
+        self.experiment = Experiment(dataset, settings, (fitted, everything[:0])).without_model()
+        self._points = self.experiment.points(everything)
+        self._search = settings.model_for(None).fit(self._points)
 
     def nearest(self, rows: Ints, k: int, progress: Progress = None) -> tuple[Floats, Ints]:
         """(n, k) distances and rows, without the row itself, though with its copies."""
@@ -137,18 +139,19 @@ def place_named(dataset: Dataset, name: str) -> int:
     return places[0]
 
 
-def _with_unlabelled_rows(dataset: Dataset) -> Dataset:
-    if not dataset.target or not (whole := dataset.origin.every_row):
-        return dataset
-    target = replace(dataset.target, values=whole.targets)  # type: ignore[arg-type]
-    origin = replace(dataset.origin, table=whole.table)
-    return replace(dataset, values=whole.values, target=target, origin=origin)
+def compares_target(dataset: Dataset, settings: Settings) -> bool:
+    """A lookup predicts nothing, so a measurement counts unless somebody has made it the target, or learns from it."""
+    return isinstance(dataset.target, Quantity) and dataset.origin.target_is_guessed and settings.learn == "none"
 
 
-def _with_guessed_target_as_feature(dataset: Dataset) -> Dataset:
-    """A lookup predicts nothing, so a measurement counts unless somebody has said that it is the target."""
-    target = dataset.target
-    if not isinstance(target, Quantity) or not dataset.origin.target_is_guessed:
-        return dataset
-    values = np.vstack([dataset.values.T, target.values]).T
-    return replace(dataset, features=(*dataset.features, Feature(target.name)), values=values, target=None)
+def _compared(dataset: Dataset, settings: Settings) -> Dataset:
+    """The rows and the features of a lookup."""
+    is_a_feature, usual = compares_target(dataset, settings), {feature.name for feature in dataset.features}
+    if whole := dataset.origin.whole:
+        dataset = Dataset(whole.features, whole.values, whole.target, replace(dataset.origin, table=whole.table))
+        kept = [f.name in usual or (is_a_feature and f.name in dataset.origin.leaks) for f in whole.features]
+        dataset = dataset.only_features(np.flatnonzero(kept).tolist())
+    if is_a_feature:
+        features, values = (*dataset.features, Feature(dataset.label)), np.vstack([dataset.values.T, dataset.targets]).T
+        dataset = replace(dataset, features=features, values=values, target=None)
+    return replace(planned(dataset, replace(settings, split=RANDOM)), plan=Plan())  # without the column `by`

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.analysis.measures import BALANCED, Measure, as_score
-from knn_core.analysis.validation import hold_out_in_turn
+from knn_core.analysis.validation import HeldOut, hold_out_in_turn
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.experiment import rare_class
@@ -22,7 +22,7 @@ _BLUR = 0.3  # in the logarithm of K
 class Trial:
     settings: Settings
     score: float
-    credits: Floats  # (rows,) each row's part of the score, blurred over the nearest Ks
+    credits: Floats  # each row's or subject's part of the score, blurred over the nearest Ks
 
     @property
     def steady_score(self) -> float:
@@ -30,7 +30,7 @@ class Trial:
         return float(self.credits.sum())
 
     def clearly_beats(self, other: "Trial", errors: float) -> bool:
-        """By a row more than so many standard errors of the difference."""
+        """By a row, or a subject, more than so many standard errors of the difference."""
         leads = self.credits - other.credits
         return bool(leads.sum() > errors * leads.std() * np.sqrt(len(leads)) + abs(self.credits.mean()))
 
@@ -57,25 +57,28 @@ class Bench:
             for cutoff in self._cutoffs()
             for weights in ("uniform", "distance", "squared")
         ]
-        trials = []
-        for rule, (earned, worths) in zip(rules, self._earnings(rules, progress), strict=True):
+        held, trials = self._held_out(rules, progress), []
+        subjects, worths = (self.dataset.plan or Plan()).subjects(held.rows), held.worths
+        for rule, earned in zip(rules, held.earned, strict=True):
             blur = _blur(len(earned))
             line = int(_first_best(blur @ (earned @ worths)))
             rule = rule if line else replace(rule, weights="uniform")  # one neighbour has all the weight anyway
             credits = (blur[line] @ earned) * worths
+            if subjects is not None:  # a subject's rows are right or wrong together
+                credits = np.bincount(np.unique(subjects, return_inverse=True)[1], credits)
             trials.append(Trial(replace(rule, k=line + 1), float(as_score(self.score, earned[line] @ worths)), credits))
         return plainest(trials, errors=2 if rules[-1].cutoff else 0.5)  # a cut-off has a price in false alarms
 
     def each_k(self, settings: Settings) -> list[float]:
         """The score of these settings with every K up to theirs."""
-        ((earned, worths),) = self._earnings([settings], None)
-        return [float(as_score(self.score, line @ worths)) for line in earned]
+        held = self._held_out([settings])
+        scores = [float(as_score(self.score, line @ held.worths)) for line in held.earned[0]]
+        return scores + scores[-1:] * (settings.k - len(scores))  # a fold may have fewer rows than K
 
-    def _earnings(self, rules: list[Settings], progress: Progress) -> list[tuple[Floats, Floats]]:
+    def _held_out(self, rules: list[Settings], progress: Progress = None) -> HeldOut:
         folds = min(_FOLDS, (self.dataset.plan or Plan()).most_folds(self.rows))
         measure = Measure(self.score, rules)
-        held = hold_out_in_turn(self.dataset, rules[0], self.rows, folds, measure, progress, SAMPLE_ROWS)
-        return [(earned, held.worths) for earned in held.earned]
+        return hold_out_in_turn(self.dataset, rules[0], self.rows, folds, measure, progress, SAMPLE_ROWS)
 
     def _cutoffs(self) -> list[Cutoff | None]:
         """From none down to the rare class's own share of the rows, where balanced accuracy should peak."""

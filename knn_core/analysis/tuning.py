@@ -78,7 +78,8 @@ def tune(data: Data, settings: Settings | None = None, score: str | None = None,
     dataset = as_dataset(data)
     settings = settings or dataset.origin.settings
     dataset = planned(dataset, settings)
-    score = checked_score(score, dataset.targets[split_rows(dataset, settings)[0]])
+    train, _ = split_rows(dataset, settings)
+    settings, score = replace(settings, k=min(settings.k, len(train))), checked_score(score, dataset.targets[train])
     return outcomes(dataset, settings, score, search(dataset, settings, score, progress))[-1]
 
 

@@ -77,6 +77,7 @@ class HeldOut:
     """What each training row earned while it was held out."""
 
     earned: Array  # (rules, k, rows)
+    rows: Ints
     truth: Array
     worths: Floats
     strata: Ints
@@ -166,7 +167,7 @@ def hold_out_in_turn(
     worths = worth(fold_of if measure.score in (ACCURACY, RMSE) and plan.kind == RANDOM else strata)
     # When rows are ranked across folds, each pair of rows is credited half to one fold and half to the other.
     widen = 2 if measure.score == AUC and len(by_fold) == 1 else 1
-    return HeldOut(earned, truth, worths, strata, fold_of, widen)
+    return HeldOut(earned, rows, truth, worths, strata, fold_of, widen)
 
 
 def _fold_count(plan: Plan, train: Ints, folds: int | str) -> int:

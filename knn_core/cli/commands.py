@@ -14,12 +14,12 @@ from knn_core.analysis.export import as_options
 from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
 from knn_core.analysis.scores import Scores
-from knn_core.analysis.similar import Lookup, similar
+from knn_core.analysis.similar import Lookup, compares_target, similar
 from knn_core.analysis.sweep import Sweep, sweep
 from knn_core.analysis.tuning import TUNED, tune
 from knn_core.analysis.validation import choose_k
 from knn_core.cli.output import STANDARD_OUTPUT, Output
-from knn_core.dataset import REGRESSION, Dataset
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
@@ -147,8 +147,8 @@ def save_command(arguments: Namespace) -> None:
 def similar_command(arguments: Namespace) -> None:
     output = arguments.output and Output(arguments.output, (arguments.data,))
     data = open_run(run := _run(arguments))
-    is_a_feature = data.task == REGRESSION and data.origin.target_is_guessed
-    _tell(note for note in data.origin.remarks if not (is_a_feature and note.startswith(CLOSE_CALL)))
+    is_a_feature = compares_target(data, run.settings)
+    _tell(note for note in data.origin.remarks if not (is_a_feature and (CLOSE_CALL in note or "(a leak)" in note)))
     if data.target and not is_a_feature:
         _tell([f"{quoted(data.label)} is the label, so rows are not compared by it; --task similar includes it."])
     if output:

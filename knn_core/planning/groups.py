@@ -1,5 +1,6 @@
 """Subjects with several rows each: a person recorded six times, a machine sampled all day."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,8 +14,8 @@ from knn_core.errors import KNNLabError, quoted
 from knn_core.planning.evidence import Neighbourhoods, agreement
 from knn_core.planning.order import is_time
 from knn_core.splits import GROUP, Plan, thinned
-from knn_core.tables.grid import Cells
-from knn_core.tables.names import ID_WORDS, SUBJECT_WORDS, words
+from knn_core.tables.grid import Cells, pick
+from knn_core.tables.names import names_subjects
 
 _BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(?:\.[a-z]{2,4})?$"
 # Where in an identifier its subject may be, as the part of a pattern that is kept.
@@ -85,7 +86,7 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
     table = dataset.origin.table
     for name in list(dataset.origin.ignored)[:_MOST_COLUMNS]:
         if not is_time(dataset, name):
-            declared = _is_named_as_subject(name) or name in dataset.origin.identifiers
+            declared = names_subjects(name) or name in dataset.origin.identifiers
             for groups in _groupings(table.column(name), declared):
                 yield _Candidate(name, groups, declared)
 
@@ -96,12 +97,13 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
     for place in np.flatnonzero(is_whole & is_spread_out)[:_MOST_COLUMNS].tolist():
         name = dataset.features[place].name
         if not is_time(dataset, name):
-            yield _Candidate(name, _coded(dataset.values[:, place]), _is_named_as_subject(name))
+            yield _Candidate(name, _coded(dataset.values[:, place]), names_subjects(name))
 
 
 def _groupings(cells: Cells, by_stems: bool) -> Iterator[Ints]:
-    """Each different way in which the cells repeat. The first rows show which are worth a pass over them all."""
-    glance, seen = cells[:_CELLS_GLANCED_AT], list[Ints]()
+    """Each different way in which the cells repeat. A sample shows which are worth a pass over them all."""
+    enough_for_pairs = max(_CELLS_GLANCED_AT, 6 * math.isqrt(len(cells)))
+    glance, seen = pick(cells, thinned(np.arange(len(cells)), enough_for_pairs)), list[Ints]()
     is_plain_number = pc.all(pc.match_substring_regex(glance, r"^[-\d\s]*$")).as_py()
     for stem in _STEMS if by_stems and not is_plain_number else _STEMS[:1]:
         groups = _numbered(glance, stem)
@@ -145,13 +147,6 @@ def _is_measurement(name: str, dataset: Dataset) -> bool:
         scores = (values - values.mean(axis=0)) / values.std(axis=0)
         correlations = scores.T @ scores[:, names.index(name)] / len(scores)
     return int((np.abs(correlations) > 0.8).sum()) > 1
-
-
-def _is_named_as_subject(name: str) -> bool:
-    found = words(name)
-    return bool(found) and (
-        found[-1] in ID_WORDS or set(found) - {"no", "nr", "number", "code", "name"} <= SUBJECT_WORDS
-    )
 
 
 def _coded(values: Floats) -> Ints:

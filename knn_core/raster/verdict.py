@@ -36,6 +36,7 @@ class Judge:
         self._k, self._rows, self._roll, self._exact_shares = index.k, index.rows, model.roll_, exact_shares
         self._class_weights, self._cutoff = model.voting_.class_weights[:, None], model.voting_.cutoff
         self._power = ballots.power * (2 if index.metric.angular else 1)
+        self._ties = ballots.ties
         self._sites = first_copies(index.points, share=0.05) if ballots.shared else None
 
     def decide(self, near: Contenders) -> tuple[Bools, Ints, Floats]:
@@ -70,11 +71,32 @@ class Judge:
         winners, best = lowest.argmax(axis=0), lowest.max(axis=0)
         alive = highest * _MARGIN >= best
         decided = alive.sum(axis=0, dtype=np.int32) == 1
+        # An unweighted vote can be tied over a wide area, as when K takes in two whole classes of one size.
+        if not self._power and len(level := np.flatnonzero(~decided & (highest.max(axis=0) == best))):
+            favourites, are_sure = self._win_a_tie(near, rows, level, alive[:, level])
+            settled = are_sure & (lowest[favourites, level] == best[level])
+            winners[level[settled]], decided[level[settled]] = favourites[settled], True
         if self._exact_shares:
             decided &= shares_are_known
         # With all voters at one site, none is nearer than another: a tied vote goes to the smallest label.
         decided |= one_site & (seats == self._k) & (alive == (lowest == best)).all(axis=0)
         return decided, winners, low[winners, np.arange(count)] / totals
+
+    def _win_a_tie(self, near: Contenders, rows: Ints, tiles: Ints, alive: Bools) -> tuple[Ints, Bools]:
+        """For these tiles, the class that a tied vote goes to, and whether it does so at every pixel."""
+        if self._ties in ("smallest", "first_seen"):
+            order = self._roll.first_rows if self._ties == "first_seen" else np.arange(len(alive))
+            return np.where(alive, order[:, None], np.inf).argmin(axis=0), np.ones(len(tiles), bool)
+        place_of_tile = np.full(len(near.kth), -1)
+        place_of_tile[tiles] = np.arange(len(tiles))
+        places = place_of_tile.take(near.tiles)
+        inside = np.flatnonzero(places >= 0)
+        cells = self._roll.labels.take(rows.take(inside)) * np.intp(len(tiles)) + places.take(inside)
+        nearest = np.full(alive.size, np.inf, near.lengths.dtype)  # of each class's rows
+        np.minimum.at(nearest, cells, near.lengths.take(inside))
+        nearest = np.where(alive, nearest.reshape(alive.shape), np.inf)
+        first, second = np.sort(nearest, axis=0)[:2]
+        return nearest.argmin(axis=0), (first + 2 * near.drift.take(tiles)) * _MARGIN < second
 
     def _after_cutoff(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         """The class with a cut-off gets all or nothing: all at worst if it must reach it, and at best if it may."""

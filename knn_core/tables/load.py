@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, listed, quoted
+from knn_core.tables.building import build_dataset
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.frame import Frame
 from knn_core.tables.formats.pictures import zipped
 from knn_core.tables.guess.layout import find_table
-from knn_core.tables.guess.roles import build_dataset
 from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
 from knn_core.tables.matching import NewRows, read_new_rows, with_test_file
 from knn_core.tables.names import loose

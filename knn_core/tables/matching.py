@@ -8,6 +8,7 @@ import numpy as np
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, Quantity, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.tables.building import feature_notes, stack
 from knn_core.tables.cells.categories import MISSING, Categories, in_order, match_categories
 from knn_core.tables.cells.codes import blanked, ranked
 from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
@@ -17,7 +18,7 @@ from knn_core.tables.formats.pictures import CLASS, is_album, is_picture, read_p
 from knn_core.tables.grid import Grid, Table
 from knn_core.tables.guess.header import Training
 from knn_core.tables.guess.layout import find_table
-from knn_core.tables.guess.roles import feature_notes, rows_with_labels, stack
+from knn_core.tables.guess.roles import rows_with_labels
 from knn_core.tables.ink import pixels_for
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import folded, loose, match_names

@@ -43,6 +43,14 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def names_subjects(name: str) -> bool:
+    """Such as `patient`, `Subject no` or `machine_id`."""
+    found = words(name)
+    return bool(found) and (
+        found[-1] in ID_WORDS or set(found) - {"no", "nr", "number", "code", "name"} <= SUBJECT_WORDS
+    )
+
+
 def distinct_names(headings: Sequence[str]) -> tuple[str, ...]:
     wanted = [tidy(heading) or f"column_{number}" for number, heading in enumerate(headings, 1)]
     names: dict[str, None] = {}

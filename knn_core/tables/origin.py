@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_core.arrays import Array, Floats, Ints
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Classes, Feature, Quantity
 from knn_core.errors import listed
 from knn_core.settings import Settings
 from knn_core.tables.grid import Table
@@ -16,12 +17,13 @@ NOT_CHOSEN = "not chosen"
 CLOSE_CALL = "The label is a close call"
 
 
-class EveryRow(NamedTuple):
-    """With the rows that have no label, which can still be looked up."""
+class Whole(NamedTuple):
+    """For lookups, which predict nothing: with the rows that have no label, and the leaks of a guessed number."""
 
     table: Table
+    features: tuple[Feature, ...]
     values: Floats
-    targets: Array  # NaN or -1 where there is none
+    target: Classes | Quantity  # -1 or NaN where there is none
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Origin:
     target_is_guessed: bool = False
     name_column: str | None = None  # the one that was left out because it names the rows
     thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures
-    every_row: EveryRow | None = None  # if some have no label
+    whole: Whole | None = None  # if it has more than the dataset
     sample: bool = False  # bundled, and so known to need no guards
     settings: Settings = Settings()  # those of a saved run
 

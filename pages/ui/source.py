@@ -17,7 +17,7 @@ from pages.ui.server.files import HeldFile
 from pages.ui.server.visitors import Visitor
 
 DRAWING_BOX = (0.0, 10.0, 0.0, 10.0)
-DRAWING_FILE = "drawing.csv"
+DRAWING_FILE, RUN_FILE = "drawing.csv", "run.knnlab"
 
 
 class NoDataError(KNNLabError):
@@ -108,9 +108,17 @@ class Source:
 
     def as_arguments(self, dataset: Dataset) -> tuple[str, dict[str, Any]]:
         """What to pass to load_table or the command line to read the same table."""
+        if self.is_an_edited_run:
+            return RUN_FILE, {}
         test = {"test": self.files[1].name} if self.files[1:] else {}
         label = {"label": dataset.label} if self.state.private and dataset.target else {}
         return self._file_name, test | label | self.shape | self.reading.changed()
+
+    @cached_property
+    def is_an_edited_run(self) -> bool:
+        """Options can replace a saved run's but not take them back, so code must then start from a new one."""
+        content = self.content(self.files[0]) if self.files and self.held(self.files[0]).is_run else None
+        return content is not None and run_of(content, limits=dashboard_limits()).reading != self.reading
 
     @property
     def _file_name(self) -> str:

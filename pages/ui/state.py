@@ -26,7 +26,7 @@ class Session:
     lab: "Lab | None" = None
     restored: bool = False  # the browser has handed over what it kept
     renewals: dict[str, int] = field(default_factory=dict)
-    addresses: deque[link.Params] = field(default_factory=lambda: deque(maxlen=3))  # the last ones written
+    addresses: deque[link.Params] = field(default_factory=lambda: deque(maxlen=30))  # the last ones written
     reruns: int = 0
     step: int = 0
     steps: dict[int, tuple[str, File | None, Table]] = field(default_factory=dict)

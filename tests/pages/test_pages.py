@@ -10,7 +10,8 @@ from streamlit.testing.v1 import AppTest
 from knn_core import Settings, choose_k, evaluate, load_table, tune
 from knn_core.search.index import Index
 from knn_core.settings import DECLARED
-from knn_core.tables.load import open_run
+from knn_core.tables.load import open_run, run_of
+from knn_core.tables.runs import run_bytes
 from pages.ui import lab
 from pages.ui.link import to_link
 from pages.ui.navigation import TITLES
@@ -251,11 +252,22 @@ def test_a_leak_is_said_and_can_be_put_back(visit):
     kept = evaluate(load_table(leaky(0), keep="change")).accuracy
     assert press(app, "Put it back").metric[0].value == f"{kept:.1%}"
     assert kept > 0.85
+    assert "Left out “change”" in words(press(app, "Leave it out again"))
+
+
+def test_choices_that_hide_in_other_places_are_said_beside_the_score(visit):
+    app = visit(data="Wine", learn="Map", drop="alcohol")
+    assert ("a learned map" in words(app), "You left out 1 column" in words(app)) == (True, True)
+    press(press(app, "Switch off"), "Use all")
+    assert (dict(app.query_params), app.metric[0].value) == ({"data": "Wine"}, f"{evaluate('wine').accuracy:.1%}")
 
 
 def test_the_cutoff_is_a_setting_like_any_other(visit):
     app, data = visit(file=rare(0), k="25"), load_table(rare(0))
-    assert (app.metric[1].label, app.metric[1].value) == ("Rare “buyer” found", "0 of 18")
+    assert [(line.label, line.value) for line in app.metric[2:]] == [
+        ("Rare “buyer” found", "0 of 18"),
+        ("Balanced accuracy", f"{evaluate(data, Settings(25)).balanced_accuracy:.1%}"),
+    ]
     assert figures(app)["accuracy"].layout.title.text == "Balanced accuracy against K"
     before = picture_of(figures(app)["regions"])
     choose(app.switch_page("pages/evaluate.py"), tab="Curves")
@@ -275,6 +287,13 @@ def test_a_saved_run_brings_back_its_reading_and_settings(visit):
     assert chosen(app).settings == load_table(content).origin.settings
     assert (slider(app, "Training share").value, app.metric[0].value) == (63, f"{expected.accuracy:.1%}")
     assert "damaged" in give(app, content[:-30]).error[0].value
+
+
+def test_code_for_a_saved_run_starts_from_a_new_one_once_its_reading_was_changed(visit):
+    run = run_of("wine", drop="alcohol")
+    app = choose(visit("evaluate", file=run_bytes(run, open_run(run))), tab="Take it away")
+    assert "load_table('table.csv'" in app.code[0].value
+    assert "load_table('run.knnlab')" in press(app, "Use all").code[0].value
 
 
 def test_a_close_call_is_settled_with_one_click(visit):

@@ -21,6 +21,7 @@ _SETTLED = """() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const busy = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
     || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
+    || performance.now() - window.unansweredSince < 5000
     || all('[data-testid=stSkeleton]').length
     || all('.st-key-no-data').some((notice) => notice.innerText.includes('Restoring'))
     || all('[data-testid=stMain] [class*=st-key-chart-]').some((frame) => {
@@ -29,6 +30,17 @@ _SETTLED = """() => {
     });
   if (busy) window.quietSince = performance.now();
   return performance.now() - window.quietSince > 450;
+}"""
+
+# The page only says that it is running once the server has answered, which a busy one may be slow to do.
+_START_WAITING = """() => {
+  window.quietSince = performance.now();
+  window.plainSend ??= WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    window.unansweredSince = performance.now();
+    this.addEventListener('message', () => { window.unansweredSince = NaN; }, {once: true});
+    return plainSend.call(this, message);
+  };
 }"""
 
 
@@ -48,13 +60,13 @@ def chromium():
 
 def settle(page, timeout=90):
     """Wait until the script has finished and every chart is drawn, and it has stayed so for a moment."""
-    page.evaluate("window.quietSince = performance.now()")
+    page.evaluate(_START_WAITING)
     page.wait_for_function(_SETTLED, timeout=timeout * 1000, polling=25)
 
 
 def wait_until_live(page):
     """Until the browser holds every K."""
-    page.wait_for_function("document.body.dataset.liveK == knnLive.data.mostK", timeout=120_000)
+    page.wait_for_function("document.body.dataset.liveK == knnLive.data.lastSent", timeout=120_000)
     settle(page)
 
 

@@ -5,32 +5,32 @@ from itertools import pairwise
 
 import numpy as np
 
-from knn_core.arrays import Ints
 from knn_core.errors import quoted
 from knn_core.tables.cells.numbers import is_number
 from knn_core.tables.grid import Cells, Table, is_filled
-from knn_core.tables.names import NOTE_WORDS, words
+from knn_core.tables.names import NOTE_WORDS, names_subjects, words
+
+_FEWEST_ROWS = 10
 
 
 def filled_down(table: Table, notes: list[str]) -> Table:
-    """Only the first columns, where blocks may lie within blocks, and the last. Elsewhere blanks are gaps."""
+    """Only the first columns, where headings of blocks stand. Further right a blank may be a gap, and stays one."""
     cells = list(table.cells)
-    for places in (range(len(cells) - 1), [len(cells) - 1]):
-        for place in places:
-            firsts = _first_rows_of_blocks(cells[place], may_recur=0 < place < len(cells) - 1)
-            if firsts is None or NOTE_WORDS.intersection(words(table.names[place])):
-                break
-            cells[place] = cells[place].take(firsts)
-            notes.append(f"In {quoted(table.names[place])}, each value was copied to the empty cells below it.")
+    for place, (name, column) in enumerate(zip(table.names[:-1], table.cells, strict=False)):
+        is_heading = names_subjects(name) or not (is_number(column[0].as_py().strip()) or NOTE_WORDS & {*words(name)})
+        if not is_heading or not looks_like_blocks(column, may_recur=place > 0):
+            break
+        starts = np.flatnonzero(is_filled(column))
+        cells[place] = column.take(starts.repeat(np.diff(starts, append=len(column))))
+        notes.append(f"In {quoted(name)}, each value was copied to the empty cells below it.")
     return replace(table, cells=cells)
 
 
-def _first_rows_of_blocks(cells: Cells, may_recur: bool) -> Ints | None:
+def looks_like_blocks(cells: Cells, may_recur: bool = False) -> bool:
     """Scattered gaps would leave some values side by side, some repeated, and the first row as empty as any."""
-    if is_filled(cells[:2]).tolist() != [True, False]:
-        return None
+    if len(cells) < _FEWEST_ROWS or is_filled(cells[:2]).tolist() != [True, False]:
+        return False
     starts = np.flatnonzero(is_filled(cells))
     sizes, texts = np.diff(starts, append=len(cells)), [text.strip() for text in cells.take(starts).to_pylist()]
-    are_names = all(text.count(" ") < 3 and (text.isdecimal() or not is_number(text)) for text in texts[:100])
     are_new = all(a != b for a, b in pairwise(texts)) if may_recur else len(set(texts)) == len(texts)
-    return starts.repeat(sizes) if are_names and are_new and len(starts) > 1 and (sizes == 1).mean() <= 0.1 else None
+    return are_new and len(starts) > 1 and (sizes == 1).mean() <= 0.1 and all(text.count(" ") < 3 for text in texts)

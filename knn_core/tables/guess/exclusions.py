@@ -51,9 +51,11 @@ def _dates(column: Column) -> str | None:
 
 
 def _is_a_clock(numbers: Floats, whole: WholeNumbers) -> bool:
-    """Seconds or milliseconds of Unix time in this century, running forwards."""
+    """Seconds or milliseconds of Unix time in this century, running forwards at a steady pace or for a short while."""
     is_recent = any(9e8 * unit < whole.low < whole.high < 2.2e9 * unit for unit in (1, 1000))
-    return is_recent and whole.distinct * 2 > whole.filled and bool((np.diff(numbers) >= 0).all())
+    if not is_recent or whole.distinct * 2 <= whole.filled or not ((steps := np.diff(numbers)) >= 0).all():
+        return False
+    return bool(whole.high < 1.05 * whole.low or (steps == np.median(steps)).mean() > 0.5)
 
 
 def _text(column: Column, limits: Limits) -> str | None:
@@ -78,7 +80,8 @@ def _numbering(column: Column, columns: list[Column]) -> str | None:
     if column.numbers is None:
         return None
     if whole is None:  # subject 7, take 3 may be written 7.3
-        return IDENTIFIER if name[-1:] == ["id"] and column.distinct == column.filled else None
+        is_tag = name[-1:] == ["id"] and all(len(text.partition(".")[2]) < 3 for text in column.sample)
+        return IDENTIFIER if is_tag and column.distinct == column.filled else None
     if column.distinct < 2:
         return None
     if name[-1:] == ["id"] or name[:1] == ["id"] or (name and set(name) <= ID_WORDS):
@@ -95,7 +98,7 @@ def _numbering(column: Column, columns: list[Column]) -> str | None:
         is_compact and (np.diff(numbers) > 0).all()
     )
     counts_rows &= whole.filled >= 30 or (whole.filled > 4 and whole.low <= 1 and bool((np.diff(numbers) == 1).all()))
-    is_long = whole.filled > 4 and np.median(numbers) >= 1e5
+    is_long = whole.filled > 4 and 1e5 <= np.median(numbers) < 1e20
     evidence = {
         "counts the rows": 2 * counts_rows,
         "long numbers, in the first column or of one length": is_long

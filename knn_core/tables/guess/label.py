@@ -19,6 +19,7 @@ from knn_core.tables.limits import Limits
 from knn_core.tables.names import AMOUNT_WORDS, FEATURE_WORDS, LABEL_WORDS, MAYBE_LABEL_WORDS
 
 _SKILL, _SKILL_OF_AN_AMOUNT = 5, 4  # for a column that the others predict perfectly
+_SKILL_AT_AN_END, _SKILL_ELSEWHERE = 0.3, 0.75  # the least for an amount without a telling name
 _NAMED, _FIRST, _LAST = 5, 2, 3
 _SURE, _WORTH_OFFERING = 0.8, 0.03  # chances of being the label
 _ROWS_FOR_CLASSES, _ROWS_FOR_AMOUNTS = 10, 50  # with fewer, skill is often luck and counts for less
@@ -35,28 +36,35 @@ def guess_label(columns: list[Column], usable: list[Column], task: str | None, l
     """`usable` are the columns that were not left out."""
     table = _Table(usable or columns)
     classes, amounts = _candidates(columns, usable, table, task, limits)
-    points = {c: table.by_place(c) + table.by_contrast(c) + by_name(c) + by_gaps(c) for c in classes + amounts}
+    # Features have to start somewhere, so a measurement before a set of classes gets nothing for being first.
+    ends = [table.last] if table.last in classes else [table.first, table.last]
+    points = {column: table.by_place(column) + as_classes(column) for column in classes}
+    points |= {
+        column: table.by_place(column) * (column in ends) + as_amount(column, len(amounts)) for column in amounts
+    }
     for column in points:
-        points[column] += as_amount(column, len(amounts)) if column in amounts else as_classes(column)
-    ends = [table.last] if table.last in classes else [table.first, table.last]  # where an amount may be meant
-    if table.first in amounts:  # features have to start somewhere, above all when classes follow them
-        points[table.first] -= 0.5 if table.first in ends else _FIRST
-    ranked = sorted(points, key=points.__getitem__, reverse=True)[:_MOST_WEIGHED]
-    ranked = [column for column in ranked if points[column] + _SKILL + 1 > points[ranked[0]]]
-    if len(ranked) == 1 and ranked[0] in classes:
-        return Guess(ranked[0], [])
+        points[column] += by_name(column) + by_gaps(column) + table.by_contrast(column)
 
-    relations, copies = Relations(table.columns), {c: [o for o in ranked if _pair_off(c, o)] for c in ranked}
-    for column in ranked.copy():
+    contenders = _contenders(points)
+    if len(contenders) == 1 and contenders[0] in classes:
+        return Guess(contenders[0], [])
+    relations, totals = Relations(table.columns), {}
+    copies = {column: [other for other in contenders if _pair_off(column, other)] for column in contenders}
+    for column in contenders:
         if column in classes:
-            points[column] += by_skill(column, relations, copies[column])
+            totals[column] = points[column] + by_skill(column, relations, copies[column])
             continue
         skill = relations.skill(column, None)
-        points[column] += _SKILL_OF_AN_AMOUNT * skill * min(column.filled / _ROWS_FOR_AMOUNTS, 1)
         # A table of measurements may have no label at all.
-        if not (task or _is_named_as_amount(column) or skill > (0.3 if column in ends else 0.75)):
-            ranked.remove(column)
-    return _decide({column: points[column] for column in ranked}, copies) if ranked else Guess(None, [])
+        if task or _is_named_as_amount(column) or skill > (_SKILL_AT_AN_END if column in ends else _SKILL_ELSEWHERE):
+            totals[column] = points[column] + _SKILL_OF_AN_AMOUNT * skill * min(column.filled / _ROWS_FOR_AMOUNTS, 1)
+    return _decide(totals, copies) if totals else Guess(None, [])
+
+
+def _contenders(points: dict[Column, float]) -> list[Column]:
+    """Skill takes time to measure, so only for the columns that it could bring near the lead."""
+    ranked = sorted(points, key=points.__getitem__, reverse=True)[:_MOST_WEIGHED]
+    return [column for column in ranked if points[column] + _SKILL + 1 > points[ranked[0]]]
 
 
 def _decide(points: dict[Column, float], copies: dict[Column, list[Column]]) -> Guess:

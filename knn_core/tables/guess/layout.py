@@ -73,7 +73,8 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
     # A training file may leave its last columns unnamed. In a second file, extra cells mean shifted ones.
     width = named_width if grid.names or (like and headings) else max(named_width, usual)
     _check_lengths(cells, lengths[rows], numbers, width, usual, notes)
-    return filled_down(replace(_named(cells, headings, numbers, like.width if like else 0), label=label), notes)
+    table = replace(_named(cells, headings, numbers, like.width if like else 0), label=label)
+    return table if like and like.keep_all else filled_down(table, notes)  # new rows come back as they were written
 
 
 def _is_orange(rows: list[list[str]]) -> bool:

@@ -18,6 +18,9 @@ PARTS = "the number to predict is their sum (a leak)"
 LEAKS = (COPY, SOURCE, FLAGS, FILLED, PARTS)
 
 _ROWS_GLANCED_AT, _FEWEST_STEPS = 200, 20
+_FEWEST_ROWS = 8  # of a class, for its gaps to mean anything
+_WIDE_GAP = 8  # times the usual distance between neighbouring values
+_PRESSED = 0.75  # a side's nearest quarter lies within this many of its interquartile ranges from the cut
 _BY_LUCK = 1e-5  # a pattern that chance gives more often than this in any of the columns proves nothing
 
 
@@ -36,7 +39,7 @@ def find_leaks(columns: list[Column], labels: Ints, class_count: int) -> dict[st
         known = rows[~np.isnan(column.values[rows])]
         if len(known) * 2 > len(rows) and _is_source(column, column.values[known], labels[known], len(columns)):
             leaks[column.name] = SOURCE
-    for column in others if class_count == 2 and len(rows) >= _FEWEST_STEPS else ():
+    for column in others if class_count == 2 and np.bincount(labels[rows], minlength=2).min() >= _FEWEST_ROWS else ():
         if all(_is_one_side(np.isnan(column.values[some]), labels[some]) for some in (glance, rows)):
             leaks[column.name] = FILLED
     return leaks | dict.fromkeys(_spelling_flags(others, labels, rows, glance, class_count), FLAGS)
@@ -122,9 +125,11 @@ def _meet(below: Floats, above: Floats, step: float) -> bool:
     sides = cut - below[::-1], above - cut  # distances from the cut, ascending
     reach = max(min(len(below), len(above)) // 2, 4)
     spacing = sum(np.ptp(side[:reach]) for side in sides) / max(sum(len(side[:reach]) - 1 for side in sides), 1)
-    has_gap = above[0] - below[-1] > 1.01 * step + 8 * spacing
+    step *= 1.01  # for rounding
+    has_gap = above[0] - below[-1] > step + _WIDE_GAP * spacing
     quartiles = [np.quantile(side, [0.25, 0.75]) for side in sides]
-    return not has_gap and any(near - 0.51 * step <= 0.75 * (far - near) for near, far in quartiles)
+    is_pressed = any(near - step / 2 <= _PRESSED * (far - near) for near, far in quartiles)
+    return is_pressed and not has_gap
 
 
 def _spelling_flags(columns: list[Column], labels: Ints, rows: Ints, glance: Ints, class_count: int) -> list[str]:
@@ -180,7 +185,16 @@ def _is_recoding(column: Column, rows: Ints, amounts: Floats, column_count: int)
         return False
     if len(levels) <= _FEWEST_STEPS:  # bands are classes that were computed from the amounts
         return _is_cut_from(amounts[rows], bands, column_count)
-    return column.numbers is not None and _hardly_turns(column, rows, amounts[rows])
+    amounts, values = amounts[rows], column.values[rows]
+    scales = [amounts, *(np.log(amounts + shift) for shift in (0, 1) if amounts.min() + shift > 0)]
+    return column.numbers is not None and any(_on_a_line(scale, values) for scale in scales)
+
+
+def _on_a_line(x: Floats, y: Floats) -> bool:
+    """But for rounding. Two quantities that merely both grow stray much further."""
+    x, y = ((side - side.mean()) / side.std() for side in (x / np.abs(x).max(), y / np.abs(y).max()))
+    rounding = sum(np.diff(levels).min() for side in (x, y) if len(levels := np.unique(side)) < len(side))
+    return bool(np.std(y - x * np.mean(x * y)) <= rounding / 3 + 1e-3)
 
 
 def _parts_of_a_sum(columns: list[Column], amounts: Floats, glance: Ints, rows: Ints) -> list[Column]:

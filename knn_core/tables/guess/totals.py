@@ -2,27 +2,26 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pyarrow.compute as pc
 
 from knn_core.arrays import Bools, Ints
 from knn_core.tables.cells.numbers import NUMBER_GAPS, decimal_evidence, is_number, parse_number
-from knn_core.tables.grid import Grid, pick
+from knn_core.tables.grid import Cells, Grid, pick
 
 _WORD = r"(?:grand |sub)?(?:totals?|sum|summe|gesamt|(?:gesamt)?ergebnis|итого?|合计|合計)"
 _TOTAL = re.compile(rf"{_WORD}\W*")
 _SUBTOTAL = re.compile(rf"{_WORD}\W+(.+)|(.+?)\W+{_WORD}\W*")
 _STATISTIC = re.compile(r"(average|avg|mean|median|count|min|max)\W*")  # these can also be a name or a class
-_FEWEST_SUMMED, _MOST_SUMMED, _GLANCED_AT = 5, 30, 30
+_FEWEST_SUMMED, _MOST_SUMMED, _GLANCED_AT, _MOST_CLOSING = 5, 30, 30, 8
 
 
 def totals(grid: Grid, rows: Ints) -> Bools:
     found = _subtotals(grid, rows)
     found[~found] = _named_totals(grid, rows[~found])
-    if len(rest := np.flatnonzero(~found)) > _FEWEST_SUMMED:
-        found[rest[-1]] = _ends_with_sums(grid, rows[rest])
+    if len(rest := np.flatnonzero(~found)) > _FEWEST_SUMMED:  # a sum under any name, or none
+        found[rest[-1]] = _last_stands_out(grid, rows[rest]) and _last_is_a_sum(grid, rows[rest])
     return found
 
 
@@ -35,44 +34,68 @@ def _subtotals(grid: Grid, rows: Ints) -> Bools:
             for place, text in enumerate(texts):
                 found[place] = bool((match := _SUBTOTAL.fullmatch(text)) and group in match.groups())
                 group = group if found[place] or not text else text
-            if found.any():
+            if found.any() and _last_is_a_sum(grid, rows[: found.argmax() + 1]):  # `hip total` may be a class
                 return found | [bool(_TOTAL.fullmatch(text)) for text in texts]
     return np.zeros(len(rows), bool)
 
 
 def _named_totals(grid: Grid, rows: Ints) -> Bools:
-    """Closing rows whose only word is Total, Average or the like, where that is not a value of the column."""
-    found, sure = np.zeros(len(rows), bool), False
-    for place in range(len(rows) - 1, max(len(rows) - 8, 0), -1):
+    """Closing rows whose only word is Total, Average or the like. A lone `Max` may be a person, and needs more."""
+    found, is_sure = np.zeros(len(rows), bool), False
+    for place in range(len(rows) - 1, max(len(rows) - _MOST_CLOSING, 0), -1):
         before, row = grid.rows(rows[place - 1 : place + 1])
-        words = [(at, cell) for at, cell in enumerate(row) if cell.lower() not in NUMBER_GAPS and not is_number(cell)]
-        at, word = words[0] if len(words) == 1 else (0, "")
-        if (_TOTAL.fullmatch(word.lower()) or _STATISTIC.fullmatch(word.lower())) and not any(row[:at]):
-            above = pc.utf8_trim_whitespace(pick(grid.columns[at], rows[:place]))
-            found[place] = not pc.any(pc.equal(above, word)).as_py()
-            unlike_data = is_number(before[at]) or sum(map(bool, row)) < sum(map(bool, before))
-            sure |= unlike_data or rows[place] - rows[place - 1] > 1 or bool(_TOTAL.fullmatch(word.lower()))
-        if not found[place] and sum(map(bool, row)) > 1:
+        if (at := _summing_word(row)) is not None and not _occurs(row[at], pick(grid.columns[at], rows[:place])):
+            is_set_apart = rows[place] - rows[place - 1] > 1
+            is_unlike_data = is_number(before[at]) or _filled(row) < _filled(before)
+            is_sure |= is_set_apart or is_unlike_data or bool(_TOTAL.fullmatch(row[at].lower()))
+            found[place] = True
+        elif _filled(row) > 1:  # the data ends here
             break
-    return found & (sure or found.sum() > 1)
+    return found & (is_sure or found.sum() > 1)
 
 
-def _ends_with_sums(grid: Grid, rows: Ints) -> bool:
-    """Whatever it is called, if anything: every number of the last row is the sum of those above it."""
-    last = [column[int(rows[-1])].as_py().strip() for column in grid.columns[:_MOST_SUMMED]]
-    places = [at for at, cell in enumerate(last) if is_number(cell)]
-    glanced = {at: pick(grid.columns[at], rows[:-1][:_GLANCED_AT]).to_pylist() for at in places[:3] + places[-1:]}
-    decimal = decimal_evidence(text for at, texts in glanced.items() for text in (last[at], *texts[:5])) or "."
+def _summing_word(row: list[str]) -> int | None:
+    """Its place, if it opens the row and the rest are numbers."""
+    words = [at for at, cell in enumerate(row) if cell.lower() not in NUMBER_GAPS and not is_number(cell)]
+    if len(words) != 1 or any(row[: words[0]]):
+        return None
+    word = row[words[0]].lower()
+    return words[0] if _TOTAL.fullmatch(word) or _STATISTIC.fullmatch(word) else None
 
-    def numbers(texts: Iterable[str]) -> list[float]:
-        return [number for text in texts if (number := parse_number(text.strip(), decimal))]
 
-    def stands_out(at: int) -> bool:
-        sizes = [abs(number) for number in numbers(glanced[at])]
-        return len(sizes) >= _FEWEST_SUMMED and abs(sum(numbers([last[at]]))) > 2 * max(sizes)
+def _occurs(word: str, cells: Cells) -> bool:
+    return bool(pc.any(pc.equal(pc.utf8_trim_whitespace(cells), word)).as_py())
 
-    def is_sum(at: int) -> bool:
-        *above, total = pick(grid.columns[at], rows).to_pylist()
-        return math.isclose(sum(numbers([total])), sum(numbers(above)), rel_tol=1e-3, abs_tol=1e-6)
 
-    return any(map(stands_out, glanced)) and all(map(is_sum, places))  # the first spares reading ordinary tables
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _last_stands_out(grid: Grid, rows: Ints) -> bool:
+    """As a sum would, in a glance at a few columns. One number in a short and full row could be luck."""
+    last = _last_numbers(grid, rows)
+    if len(last) == 1 and len(rows) < _GLANCED_AT and all(grid.rows(rows[-1:])[0]):
+        return False
+    for at in [*last][:3] + [*last][-1:]:
+        total, *glanced = _numbers([last[at], *pick(grid.columns[at], rows[:-1][:_GLANCED_AT]).to_pylist()])
+        if np.count_nonzero(glanced) >= _FEWEST_SUMMED and abs(total) > 2 * max(map(abs, glanced)):
+            return True
+    return False
+
+
+def _last_is_a_sum(grid: Grid, rows: Ints) -> bool:
+    """Whether every number of the last of these rows is the sum of those above it."""
+    columns = (_numbers(pick(grid.columns[at], rows).to_pylist()) for at in _last_numbers(grid, rows))
+    are_sums = (math.isclose(total, sum(above), rel_tol=1e-3, abs_tol=1e-6) for *above, total in columns)
+    return next(are_sums, False) and all(are_sums)
+
+
+def _last_numbers(grid: Grid, rows: Ints) -> dict[int, str]:
+    cells = (column[int(rows[-1])].as_py().strip() for column in grid.columns[:_MOST_SUMMED])
+    return {at: cell for at, cell in enumerate(cells) if is_number(cell)}
+
+
+def _numbers(texts: list[str]) -> list[float]:
+    """Anything else adds nothing."""
+    decimal = decimal_evidence(texts[:6]) or "."
+    return [parse_number(text.strip(), decimal) or 0 for text in texts]

@@ -8,9 +8,11 @@ from pages.ui import state
 from pages.ui.browser.assets import component
 
 
-def follow_slider(name: str, k: int, most_k: int, batch: int, answer: Callable[[int], str | None]) -> None:
+def follow_slider(
+    name: str, k: int, most_k: int, last_sent: int, batch: int, answer: Callable[[int], str | None]
+) -> None:
     """`name` stands for all that is on screen but K. `answer` gives a numbered batch of frames as JSON."""
-    data = {"name": name, "k": k, "mostK": most_k, "batch": batch}
+    data = {"name": name, "k": k, "mostK": most_k, "lastSent": last_sent, "batch": batch}
     match (state.value_of("live") or {}).get("wants"):
         case {"name": asked, "number": int(number), "ticket": int(ticket)} if asked == name:
             data["answer"] = {"ticket": ticket, "frames": answer(number)}

@@ -23,6 +23,7 @@ from pages.ui.server.jobs import SMALL, STORE
 BATCH = 10
 
 _MOST_ROWS, _MOST_CELLS, _MOST_CLASSES = 3000, 30_000, 12  # beyond these, K moves when the slider is let go
+_MOST_SHADED = 20  # shading a larger K takes a search for nearly every pixel
 _one_at_a_time = threading.Lock()  # so that a class's batches never keep a page from being drawn
 
 
@@ -40,12 +41,13 @@ def _send(scene: Scene, drawn_for: State) -> None:
     rows, most_k = len(pictured.train), lab.experiment.settings.k
     is_small = rows <= _MOST_ROWS and rows * pictured.encoder.width <= _MOST_CELLS
     is_live = is_small and lab.dataset.strata.max() < _MOST_CLASSES
+    last_sent = min(most_k, _MOST_SHADED if scene.shade else most_k) if is_live else 0
 
     def answer(number: int) -> str | None:
         """Nothing if the server is busy with another batch; the browser asks again."""
-        ks = range(number * BATCH + 1, min((number + 1) * BATCH, most_k) + 1)
+        ks = range(number * BATCH + 1, min((number + 1) * BATCH, last_sent) + 1)
         is_new = lab.key((*what, number), ALL_BUT_K) not in STORE
-        if not is_live or not ks or number < 0 or (is_new and not _one_at_a_time.acquire(blocking=False)):
+        if not ks or number < 0 or (is_new and not _one_at_a_time.acquire(blocking=False)):
             return None
         try:
             return lab.get((*what, number), "Drawing every K", lambda _: frames(scene, ks), size=lambda: SMALL)
@@ -55,7 +57,7 @@ def _send(scene: Scene, drawn_for: State) -> None:
             if is_new:
                 _one_at_a_time.release()
 
-    live.follow_slider(name, lab.k, most_k if is_live else 0, BATCH, answer)
+    live.follow_slider(name, lab.k, most_k, last_sent, BATCH, answer)
 
 
 def frames(scene: Scene, ks: range) -> str:

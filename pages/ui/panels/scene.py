@@ -110,7 +110,7 @@ class Scene:
                 Headline(
                     "Balanced accuracy",
                     f"{scores.balanced_accuracy:.1%}",
-                    f"guessing: {1 / len(scores.tested):.0%}",
+                    f"guessing: {scores.balanced_baseline:.0%}",
                     why,
                 ),
             ]

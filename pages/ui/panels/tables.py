@@ -9,23 +9,28 @@ import pyarrow as pa
 import streamlit as st
 
 from knn_core.arrays import Ints
-from knn_core.dataset import Dataset
-from knn_core.tables.cells.numbers import parse_number
+from knn_core.dataset import Dataset, Quantity
+from knn_core.tables.cells.numbers import NUMBER_GAPS, parse_number
 from knn_core.tables.names import distinct_names
 
 _MOST_COLUMNS = 60
 _THUMBNAIL = "looks"
 _BARE = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
 _CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose digits
-_GAPS = ("", "?", "NA", "NaN", "nan")
 
 
-def show_columns(columns: dict[str, Any], alt: str, **options: Any) -> Any:
-    """A wide table is cut short, and says so."""
+def show_columns(columns: dict[str, Any], alt: str, dataset: Dataset | None = None, **options: Any) -> Any:
+    """A wide table is cut short, and says so. Columns that are features of the dataset are shown as they were read."""
+    marks = {f.name: "" if f.categories else f.decimal for f in dataset.features} if dataset else {}
+    if dataset and isinstance(dataset.target, Quantity):
+        marks[dataset.label] = dataset.target.decimal
     names = list(columns)
     shown = names[:_MOST_COLUMNS]
     result = st.dataframe(
-        pa.table({name: _sortable(columns[name]) for name in shown}), hide_index=True, alt=alt, **options
+        pa.table({name: _sortable(columns[name], marks.get(name, ".,")) for name in shown}),
+        hide_index=True,
+        alt=alt,
+        **options,
     )
     if len(shown) < len(names):
         st.caption(f"Showing {len(shown)} of {len(names):,} columns.")
@@ -46,22 +51,24 @@ def show_rows(dataset: Dataset, rows: Ints, alt: str, leading: dict[str, Any] | 
     columns = dict(zip(names[len(order) :], ours.values(), strict=True))
     for name, at in zip(names, order, strict=False):
         columns[name] = table.cells[at].take(places) if len(columns) < _MOST_COLUMNS else None
-    return show_columns(columns, alt, **options)
+    return show_columns(columns, alt, dataset, **options)
 
 
 def inline(jpegs: Iterable[bytes]) -> list[str]:
     return [f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" for jpeg in jpegs]
 
 
-def _sortable(cells: Any) -> Any:
+def _sortable(cells: Any, marks: str) -> Any:
     """A column of numbers as numbers, so that a click on its heading puts 9 before 10."""
     if not isinstance(cells, pa.ChunkedArray | pa.Array) or not pa.types.is_string(cells.type):
         return cells
     texts = [text.strip() for text in cells.to_pylist()]
     if any(_CODE.fullmatch(text) for text in texts):
         return cells
-    for mark in ".,":
+    for mark in marks:
         numbers = [parse_number(text, mark) if _BARE.fullmatch(text) else None for text in texts]
-        if any(texts) and all(number is not None or text in _GAPS for number, text in zip(numbers, texts, strict=True)):
+        if any(number is not None for number in numbers) and all(
+            number is not None or text.lower() in NUMBER_GAPS for number, text in zip(numbers, texts, strict=True)
+        ):
             return pa.array(numbers, pa.float64())
     return cells

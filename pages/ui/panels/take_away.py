@@ -16,6 +16,7 @@ from pages.ui.lab import Lab
 from pages.ui.panels import curves
 from pages.ui.panels.scene import Scene
 from pages.ui.report import Report
+from pages.ui.source import RUN_FILE
 
 
 def draw(lab: Lab) -> None:
@@ -26,12 +27,13 @@ def draw(lab: Lab) -> None:
     st.code(python, "python", wrap_lines=True)
     st.code(as_command(name, reading, settings, lab.table.origin.settings), "bash", wrap_lines=True)
     if lab.state.private:
-        st.caption("Run either in the folder that holds your file.")
+        holds = "the run, once you have saved it again" if source.is_an_edited_run else "your file"
+        st.caption(f"Run either in the folder that holds {holds}.")
     with buttons:
         download(
             "Save the run",
             lab.later("run", lambda: run_bytes(replace(source.run(), settings=settings), lab.table)),
-            "run.knnlab",
+            RUN_FILE,
         )
         download("Every test row", lab.later("rows", lambda: tested_rows_csv(lab.fitted.at(lab.k))), "test-rows.csv")
     report = _report(lab, python)

@@ -33,7 +33,7 @@ def draw(lab: Lab, score: str) -> None:
     tunings = lab.get(
         ("tuned", score, every_k), "Comparing", lambda _: outcomes(lab.dataset, every_k, score, found), _UNTUNED
     )
-    tuning = tunings[min(start.k, len(tunings)) - 1]
+    tuning = tunings[start.k - 1]
     story, picture = st.columns(2, gap="medium")
     with story:
         _tell(tuning, "With the defaults" if is_in_use else "Now")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from knn_core.tables.formats.detect import reading_bytes
+from knn_core.tables.runs import is_run
 from pages.ui.server import memory
 from pages.ui.server.jobs import BUDGET, STORE
 
@@ -21,6 +22,7 @@ class HeldFile:
     packed: bytes
     size: int
     reading_size: int  # a forecast of the working space that reading it takes
+    is_run: bool
     holders: set[str] = field(default_factory=set)
 
     def content(self) -> bytes:
@@ -32,7 +34,9 @@ def hold(content: bytes, holder: str) -> str:
     digest = hashlib.sha256(content).hexdigest()
     with _lock:
         if digest not in _held:
-            file = HeldFile(_CODEC.compress(content, asbytes=True), len(content), reading_bytes(content))
+            file = HeldFile(
+                _CODEC.compress(content, asbytes=True), len(content), reading_bytes(content), is_run(content)
+            )
             if not BUDGET.take_file(len(file.packed)):
                 return digest
             _held[digest] = file

@@ -66,3 +66,17 @@ def test_a_row_without_a_label_is_found_and_listed():
     for name in TOWNS.town[:6]:
         assert similar(labelled, name).neighbours == similar(unrelated(), name).neighbours
     assert len(similar(labelled, TOWNS.town[2], settings=Settings(7, learn="map")).neighbours) == 7
+
+
+def test_a_lookup_keeps_the_parts_of_a_guessed_total_and_drops_the_column_to_split_by():
+    content = TOWNS.assign(total=(TOWNS.rain + TOWNS.sun).round(3)).to_csv(index=False).encode()
+    assert load_table(content).origin.leaks == ["rain", "sun"]
+    assert set(similar(content, row=2).alike) == {"rain", "sun", "wind", "total"}
+    assert set(similar(content, row=2, settings=Settings(by="wind")).alike) == {"rain", "sun", "total"}
+
+
+def test_a_distance_is_learned_from_a_guessed_number_too():
+    guessed, chosen = (
+        similar(load_table(houses(), label=name), row=5, settings=Settings(learn="map")) for name in (None, "price")
+    )
+    assert guessed.neighbours == chosen.neighbours

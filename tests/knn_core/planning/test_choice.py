@@ -78,6 +78,13 @@ def test_a_drifting_target_is_clearly_predicted_only_when_the_features_hold_it(a
     assert (praised[0] <= 2, praised[1] >= 27) == (True, True)
 
 
+def test_subjects_are_found_when_their_visits_lie_far_apart():
+    rng, subject = np.random.default_rng(0), np.tile(np.arange(5000), 2)
+    points = rng.normal(size=(5000, 6))[subject] + rng.normal(scale=0.01, size=(10_000, 6))
+    tags = [f"S{who}_{row // 5000}" for row, who in enumerate(subject)]
+    assert evaluate(with_features(points, {"tag": tags}, **{"class": subject % 2})).split == "group"
+
+
 def innocent(seed):
     rng = np.random.default_rng(seed)
     labels, few = rng.integers(0, 2, 600), rng.integers(0, 3, (3, 600))

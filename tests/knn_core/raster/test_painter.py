@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from knn_core import KNNClassifier
+from knn_core.ballots import TIES
 from knn_core.raster.painter import paint
 from knn_core.raster.plane import Plane
 from tests.support.problems import METRICS, SHAPES, VOTES
@@ -62,3 +63,14 @@ def test_pixels_obey_a_cutoff(shape, share):
         labels = np.where(rng.random(90) < 0.3, rng.integers(0, 3, 90), points[:, 0] > points[0, 0])
         model = KNNClassifier(k, weights=weights, ties=ties, balance=seed % 5 == 0, cutoff=(labels[0], share))
         assert_equals_predict(model.fit(points, labels), plane_over(points, 37), shade=seed % 2)
+
+
+@pytest.mark.parametrize("ties", TIES)
+@pytest.mark.parametrize("k", [2, 20, 24, 30])
+def test_votes_that_tie_over_wide_areas(k, ties):
+    for seed, (metric, p) in enumerate(METRICS):
+        rng = np.random.default_rng(seed)
+        labels = rng.permutation(np.arange(30) % 3)
+        points = (rng.normal(size=(30, 2)) + 2 * labels[:, None]).round(seed % 3)
+        model = KNNClassifier(k, metric, p, ties=ties, cutoff=(1, 0.45) if seed == 3 else None)
+        assert_equals_predict(model.fit(points, labels), plane_over(points, 90), shade=seed % 2)

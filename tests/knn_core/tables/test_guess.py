@@ -149,6 +149,9 @@ def test_a_table_filtered_to_one_class_is_not_scored_on_another_column():
         ("Datum", lambda i: f"{i % 12 + 1:02}.2023", 40, "date"),
         ("jour", lambda i: f"{i % 28 + 1} {['mars', 'août', 'février'][i % 3]} 2023", 40, "date"),
         ("lines of code", lambda i: 20 + i * 7919 % 9973, 40, None),
+        ("part", lambda i: f"{1045 + i % 3 * 700}M10", 40, None),
+        ("pipe ID", lambda i: round(2.0671 + i * 7 % 40 * 0.0137, 4), 40, None),
+        ("mass", lambda i: f"{1 + i * 37 % 89 / 10}e24", 40, None),
         ("atomic number", lambda i: 1 + i * 37 % 118, 40, None),
         ("price", lambda i: 100_000 + i * 79 % 899 * 1000, 40, None),
     ],
@@ -215,3 +218,8 @@ def test_meaningless_names_change_no_role_silently():
             assert [new_name[name] for name in named.origin.ignored] == list(nameless.origin.ignored)
             same += 1
     assert same >= 145
+
+
+def test_sorted_amounts_in_the_range_of_unix_times_are_no_dates():
+    sums = np.sort(np.random.default_rng(0).integers(1000, 2000, 40)) * 1_000_000
+    assert "turnover" in columns(load_table(table_csv({"turnover": sums, "x": sums % 7 / 3, "class": ["a", "b"] * 20})))

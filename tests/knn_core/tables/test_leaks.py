@@ -68,6 +68,7 @@ def test_a_column_that_only_one_class_has():
     refund = rng.uniform(10, 90, 200).round(1)
     assert leaks(rng, gone, refund=np.where(gone, refund, "")) == ["refund"]
     assert leaks(rng, gone, refund=np.where(np.arange(200) % 4 == 0, refund, "")) == []
+    assert leaks(rng, np.arange(200) == 7, refund=np.where(np.arange(200) != 7, refund, "")) == []
     kept = load_table(table_csv({"refund": refund * gone, "x": refund % 1, "class": gone}))
     assert kept.origin.warnings[0].startswith("“refund” alone gives away the class")
 
@@ -77,6 +78,7 @@ RECODED = {
     "discount": (lambda rng, price: (-0.2 * price).round(), True),
     "above a mark": (lambda rng, price: 1 * (price > 150), True),
     "bands": (lambda rng, price: np.take(list("qbzk"), np.digitize(price, [100, 150, 220])), True),
+    "rises with it": (lambda rng, price: rng.exponential(size=400).cumsum().round(3)[price.argsort().argsort()], False),
     "close estimate": (lambda rng, price: (price * rng.normal(1, 0.02, len(price))).round(2), False),
 }
 

@@ -39,9 +39,22 @@ def test_a_spreadsheets_layout_gives_the_plain_tables_rows(rows):
     assert "Dropped" not in notes(data)
 
 
-def test_a_class_written_once_for_its_block():
-    rows = [[*row[:3], "pqr"[n // 8] * (n % 8 == 0)] for n, row in enumerate(ROWS)]
-    assert labels(read(text(rows))) == list("p" * 8 + "q" * 8 + "r" * 8)
+def test_blanks_in_the_last_column_or_among_new_rows_are_never_filled():
+    data = read(text([[*row[:3], "pqr"[n // 8] * (n % 8 == 0)] for n, row in enumerate(ROWS)]), label="class")
+    assert (labels(data), "written once for each block" in data.origin.warnings[0]) == (list("pqr"), True)
+    new = text([[area * (n % 8 == 0), *rest] for n, (area, *rest) in enumerate(ROWS)])
+    assert predict(text(ROWS).encode(), new.encode()).gaps.sum() == 21
+    prices = "price,x\n" + "".join(f"{'' if n % 3 else 100 + n},{n % 7}.5\n" for n in range(60))
+    assert len(read(prices, label="price")) == 20
+
+
+def test_a_class_may_be_called_total():
+    kinds = ["hip", "hip total", "knee", "total knee"]
+    assert read(text([[*row[:3], kinds[n // 6]] for n, row in enumerate(ROWS)]), label="class").classes == tuple(kinds)
+    assert (
+        len(read("x,c\n" + "".join(f"{x},{'ab'[n % 2]}\n" for n, x in enumerate([1, 2, 1, 3, 1, 2, 1, 1, 2, 14]))))
+        == 10
+    )
 
 
 @pytest.mark.parametrize("last", [["West", 9000, 7000, "a"], ["Total Recall", 2, 3, "a"]])

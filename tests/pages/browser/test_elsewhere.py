@@ -120,7 +120,7 @@ def test_the_regions_and_points_are_shown_while_the_charts_load(browser, server)
     page.route("**/plotly.min.js*", lambda route: route.abort())
     page.goto(f"{server.url}/?data=Moons")
     early = page.locator(".knn-preview image").get_attribute("href")
-    assert page.locator(".knn-preview").inner_html().count("h0") == 400
+    assert sum(path.get_attribute("d").count("M") for path in page.locator(".knn-preview path").all()) == 400
     page.unroute("**/plotly.min.js*")
     settle(page)
     assert page.locator(".st-key-chart-regions image").evaluate("image => image.href.baseVal") == early

@@ -3,6 +3,9 @@
 import pytest
 
 from knn_core.tables.samples import bundled_file
+from pages.ui.server.budget import Turn
+from pages.ui.server.jobs import Job
+from pages.ui.server.visitors import Interest, Visitor
 from tests.support.servers import serve
 from tests.support.visitor import visiting
 
@@ -43,3 +46,23 @@ def test_a_label_does_not_follow_the_visitor_to_the_next_table(server):
         visitor.run()
         visitor.run()  # still says sex
         assert (visitor.alerts(), "of 54" in shown(visitor, "Test accuracy").delta_description) == ([], True)
+
+
+def test_an_old_address_does_not_undo_a_run_of_changes(server):
+    with visiting(server) as visitor:
+        visitor.query = "data=Iris"
+        visitor.run()
+        for k in range(6, 14):
+            visitor.set("K", k)
+            visitor.run()
+            assert shown(visitor, "K").default == [k]
+
+
+def test_an_earlier_rerun_that_ends_late_leaves_the_later_ones_job_alone():
+    visitor, (earlier, later) = Visitor(), (Job(key, Turn()) for key in ("earlier", "later"))
+    for job in (earlier, later):
+        visitor.follow("sweep", Interest(job, lambda _: True))
+    visitor.finished("sweep", earlier)
+    assert visitor.follows("later")
+    visitor.finished("sweep", later)
+    assert not visitor.follows("later")

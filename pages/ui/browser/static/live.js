@@ -43,8 +43,8 @@ function follow(live) {
 function askForMore(live, wait) {
   clearTimeout(live.timer);
   live.timer = setTimeout(() => {
-    const { name, mostK, batch } = live.data, now = (Number(slider()?.value) || live.data.k) - 0.5;
-    const missing = Array.from({ length: Math.ceil(mostK / batch) }, (_, number) => number)
+    const { name, lastSent, batch } = live.data, now = (Number(slider()?.value) || live.data.k) - 0.5;
+    const missing = Array.from({ length: Math.ceil(lastSent / batch) }, (_, number) => number)
       .filter((number) => !live.frames[number * batch + 1])
       .sort((a, b) => Math.abs((a + 0.5) * batch - now) - Math.abs((b + 0.5) * batch - now));
     document.body.dataset.liveK = Object.keys(live.frames).length;
