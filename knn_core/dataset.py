@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -79,6 +79,7 @@ class Dataset:
     target: Classes | Quantity | None
     origin: "Origin"
     plan: Plan | None = None  # the groups or the order, once the kind of split is settled
+    learned: dict[bytes, Floats] = field(default_factory=dict)  # weights of features, by what they were learned from
 
     def __len__(self) -> int:
         return len(self.values)

@@ -66,7 +66,8 @@ class Experiment:
         values, target = dataset.take(self.train), dataset.target
         self.encoder = Encoder(values, dataset.features, settings.scale)
         if settings.learn != "none" and target:
-            self.encoder.stretch = learn(settings.learn, self.examples(), self.encoder.feature_of_column, settings.seed)
+            columns = self.encoder.feature_of_column
+            self.encoder.stretch = learn(settings.learn, self.examples(), columns, settings.seed, dataset.learned)
         self.model = settings.model_for(target)
         if (
             isinstance(self.model, KNNClassifier)

@@ -4,6 +4,7 @@ Each row picks a neighbour at random, near ones far more often. Gradient descent
 until that neighbour is likely to agree with it.
 """
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -48,11 +49,16 @@ def stretched(points: Floats, stretch: Floats) -> Floats:
     return points * stretch if stretch.ndim == 1 else np.einsum("ij,jk->ik", points, stretch)
 
 
-def learn(kind: str, rows: Examples, feature_of_column: Ints, seed: int) -> Floats:
-    """A weight for each column, equal within a feature, or a map that starts from those weights."""
+def learn(kind: str, rows: Examples, feature_of_column: Ints, seed: int, known: dict[bytes, Floats]) -> Floats:
+    """A weight for each column, equal within a feature, or a map that starts from those weights.
+
+    Tune needs the same weights for several of its candidates, so they are noted in `known`.
+    """
     with BlasLimit():
         examples, size = _prepared(rows, seed)
-        weights = _weights(examples, feature_of_column, seed)
+        if (inputs := _digest(*vars(examples).values(), feature_of_column, seed)) not in known:
+            known[inputs] = _weights(examples, feature_of_column, seed)
+        weights = known[inputs]
         if kind == "weights":
             return weights / size
         start = weights[:, None] * _main_directions(examples.points * weights)
@@ -141,6 +147,10 @@ def _prepared(rows: Examples, seed: int) -> tuple[Examples, float]:
     size = largest * (np.sqrt((centred / largest).var(axis=0).sum() / 4) or 1.0)
     targets = sample.targets / (sample.targets.std() or 1) if sample.targets.dtype.kind == "f" else sample.targets
     return Examples(centred / size, targets, sample.units), size
+
+
+def _digest(*parts: Array | int | None) -> bytes:
+    return hashlib.sha256(b"|".join(np.asarray(part).tobytes() for part in parts if part is not None)).digest()
 
 
 def _main_directions(points: Floats) -> Floats:

@@ -15,6 +15,7 @@ from knn_core.settings import Cutoff, Settings
 from knn_core.splits import SAMPLE_ROWS, Plan
 
 _FOLDS = 5
+_CUTOFF_PRICE = 0.05  # of balanced accuracy, for the false alarms that it brings
 _BLUR = 0.3  # in the logarithm of K
 
 
@@ -23,6 +24,7 @@ class Trial:
     settings: Settings
     score: float
     credits: Floats  # each row's or subject's part of the score, blurred over the nearest Ks
+    rows: int
 
     @property
     def steady_score(self) -> float:
@@ -30,9 +32,9 @@ class Trial:
         return float(self.credits.sum())
 
     def clearly_beats(self, other: "Trial", errors: float) -> bool:
-        """By a row, or a subject, more than so many standard errors of the difference."""
+        """By a row more than so many standard errors of the difference."""
         leads = self.credits - other.credits
-        return bool(leads.sum() > errors * leads.std() * np.sqrt(len(leads)) + abs(self.credits.mean()))
+        return bool(leads.sum() > errors * leads.std() * np.sqrt(len(leads)) + abs(self.steady_score) / self.rows)
 
 
 def plainest(trials: Sequence[Trial], errors: float = 0.5) -> Trial:
@@ -63,11 +65,17 @@ class Bench:
             blur = _blur(len(earned))
             line = int(_first_best(blur @ (earned @ worths)))
             rule = rule if line else replace(rule, weights="uniform")  # one neighbour has all the weight anyway
-            credits = (blur[line] @ earned) * worths
+            credits = (blur[line] @ earned) * worths - _CUTOFF_PRICE * bool(rule.cutoff) / len(worths)
             if subjects is not None:  # a subject's rows are right or wrong together
                 credits = np.bincount(np.unique(subjects, return_inverse=True)[1], credits)
-            trials.append(Trial(replace(rule, k=line + 1), float(as_score(self.score, earned[line] @ worths)), credits))
-        return plainest(trials, errors=2 if rules[-1].cutoff else 0.5)  # a cut-off has a price in false alarms
+            trials.append(
+                Trial(
+                    replace(rule, k=line + 1), float(as_score(self.score, earned[line] @ worths)), credits, len(worths)
+                )
+            )
+        plain = plainest([trial for trial in trials if not trial.settings.cutoff])
+        with_cutoff = [trial for trial in trials if trial.settings.cutoff]
+        return plainest([plain, plainest(with_cutoff, errors=0)]) if with_cutoff else plain
 
     def each_k(self, settings: Settings) -> list[float]:
         """The score of these settings with every K up to theirs."""

@@ -120,7 +120,7 @@ def curse(seed: int) -> Curse:
         distances, _ = KNNClassifier(200).fit(train, labels[:200]).kneighbors(test[:50])
         ratios.append((distances[:, 0] / distances[:, -1]).mean())
         histograms.append(np.histogram(distances / distances.mean(), edges)[0] / distances.size)
-        weights = learn("weights", Examples(train, labels[:200]), np.arange(2 + extra), seed)
+        weights = learn("weights", Examples(train, labels[:200]), np.arange(2 + extra), seed, {})
         cured.append(KNNClassifier(5).fit(train * weights, labels[:200]).score(test * weights, labels[200:]))
         learned.append(weights / weights.max())
     bins = (edges[1:] + edges[:-1]) / 2

@@ -59,7 +59,9 @@ def test_a_feature_that_only_recognizes_the_subject_earns_no_weight():
     rng, people = np.random.default_rng(0), np.arange(400) // 8
     labels = people % 2
     points = np.c_[rng.normal(size=(50, 2))[people], labels + rng.normal(size=400) * 0.7]
-    fooled, honest = (learn("weights", Examples(points, labels, units), np.arange(3), 0) for units in (None, people))
+    fooled, honest = (
+        learn("weights", Examples(points, labels, units), np.arange(3), 0, {}) for units in (None, people)
+    )
     assert (fooled.argmax() < 2, honest.argmax()) == (True, 2)
 
 
@@ -69,3 +71,11 @@ def test_constant_tiny_and_vast_values_give_a_finite_distance(kind, factor):
     data = load_table(among_noise(30, 1))
     stretch = Experiment(replace(data, values=data.values * factor), Settings(scale="none", learn=kind)).encoder.stretch
     assert np.isfinite(stretch).all()
+
+
+def test_noted_weights_are_used_again_only_for_the_very_same_rows():
+    shared = load_table("wine")
+    for settings in (Settings(learn="weights"), Settings(learn="map"), Settings(learn="weights", train_share=0.6)):
+        fresh, reused = (Experiment(data, settings).encoder.stretch for data in (load_table("wine"), shared))
+        assert np.array_equal(fresh, reused)
+    assert len(shared.learned) == 2
