@@ -87,9 +87,8 @@ class Sweep:
     def _tested_with(self, outcomes: Array) -> Tested:
         if self.experiment.split_kind != LAST:
             return self._tested
-        return replace(
-            self._tested, units=independent_rows(outcomes[self.experiment.plan.in_order(self.experiment.test)])
-        )
+        in_order = self.experiment.plan.in_order(self.experiment.test)
+        return replace(self._tested, units=independent_rows(outcomes[in_order]))
 
     @cached_property
     def _tested(self) -> Tested:

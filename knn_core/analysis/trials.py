@@ -68,11 +68,8 @@ class Bench:
             credits = (blur[line] @ earned) * worths - _CUTOFF_PRICE * bool(rule.cutoff) / len(worths)
             if subjects is not None:  # a subject's rows are right or wrong together
                 credits = np.bincount(np.unique(subjects, return_inverse=True)[1], credits)
-            trials.append(
-                Trial(
-                    replace(rule, k=line + 1), float(as_score(self.score, earned[line] @ worths)), credits, len(worths)
-                )
-            )
+            score = float(as_score(self.score, earned[line] @ worths))
+            trials.append(Trial(replace(rule, k=line + 1), score, credits, len(worths)))
         plain = plainest([trial for trial in trials if not trial.settings.cutoff])
         with_cutoff = [trial for trial in trials if trial.settings.cutoff]
         return plainest([plain, plainest(with_cutoff, errors=0)]) if with_cutoff else plain

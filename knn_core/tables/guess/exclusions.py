@@ -51,8 +51,8 @@ def _dates(column: Column) -> str | None:
 
 
 def _is_a_clock(numbers: Floats, whole: WholeNumbers) -> bool:
-    """Seconds or milliseconds of Unix time in this century, running forwards at a steady pace or for a short while."""
-    is_recent = any(9e8 * unit < whole.low < whole.high < 2.2e9 * unit for unit in (1, 1000))
+    """Seconds or milliseconds of Unix time from 2004 to 2033, running forwards at a steady pace or for a short while."""
+    is_recent = any(1.1e9 * unit < whole.low < whole.high < 2e9 * unit for unit in (1, 1000))
     if not is_recent or whole.distinct * 2 <= whole.filled or not ((steps := np.diff(numbers)) >= 0).all():
         return False
     return bool(whole.high < 1.05 * whole.low or (steps == np.median(steps)).mean() > 0.5)

@@ -53,6 +53,7 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
     stray = clutter.repeats_of(headings, grid, rows)
     if grid.names is None and len(rows) and not (like and like.keep_all):
         stray |= clutter.captions(grid, rows, lone, blank, stray, usual) | totals(grid, rows)
+        stray[0] |= start < len(first_rows) and not "".join(first_rows[start]).strip("-–—")  # units, where none has one
         stray[len(rows) - count_footers(first_rows[start:-1] or first_rows, grid.rows(rows[-5:])) :] = True
     skipped, rows = sorted([*skipped, *rows[stray]]), rows[~stray]
     if not len(rows):

@@ -26,6 +26,7 @@ CLEAN = "x;y;c\n1.5;2;a\n3;4.5;b\n2;7;a\n5;1;b\n"
         "sep=;\n" + CLEAN,
         CLEAN.replace("c\n", "c\ncm;kg;\n"),
         CLEAN.replace("c\n", "c\n(cm);(kg);(text)\n"),
+        CLEAN.replace("c\n", "c\n-;-;-\n"),
         "Size;;Result\n" + CLEAN,
         CLEAN.replace("b\n2", "b\n\nPart two\nx;y;c\n2"),
         CLEAN.replace("b\n2", "b\n;;\n2") + ";;\n" * 50,
@@ -221,5 +222,5 @@ def test_meaningless_names_change_no_role_silently():
 
 
 def test_sorted_amounts_in_the_range_of_unix_times_are_no_dates():
-    sums = np.sort(np.random.default_rng(0).integers(1000, 2000, 40)) * 1_000_000
+    sums = np.sort(np.random.default_rng(0).integers(1200, 1900, 40)) * 1_000_000
     assert "turnover" in columns(load_table(table_csv({"turnover": sums, "x": sums % 7 / 3, "class": ["a", "b"] * 20})))
