@@ -37,6 +37,7 @@ class Judge:
         self._class_weights, self._cutoff = model.voting_.class_weights[:, None], model.voting_.cutoff
         self._power = ballots.power * (2 if index.metric.angular else 1)
         self._ties = ballots.ties
+        self._sees_ties = not ballots.power and not len(index.copies.hidden)  # a hidden copy may be of another class
         self._sites = first_copies(index.points, share=0.05) if ballots.shared else None
 
     def decide(self, near: Contenders) -> tuple[Bools, Ints, Floats]:
@@ -72,7 +73,7 @@ class Judge:
         alive = highest * _MARGIN >= best
         decided = alive.sum(axis=0, dtype=np.int32) == 1
         # An unweighted vote can be tied over a wide area, as when K takes in two whole classes of one size.
-        if not self._power and len(level := np.flatnonzero(~decided & (highest.max(axis=0) == best))):
+        if self._sees_ties and len(level := np.flatnonzero(~decided & (highest.max(axis=0) == best))):
             favourites, are_sure = self._win_a_tie(near, rows, level, alive[:, level])
             settled = are_sure & (lowest[favourites, level] == best[level])
             winners[level[settled]], decided[level[settled]] = favourites[settled], True

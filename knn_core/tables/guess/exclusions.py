@@ -51,7 +51,7 @@ def _dates(column: Column) -> str | None:
 
 
 def _is_a_clock(numbers: Floats, whole: WholeNumbers) -> bool:
-    """Seconds or milliseconds of Unix time from 2004 to 2033, running forwards at a steady pace or for a short while."""
+    """Seconds or milliseconds of Unix time from 2004 to 2033, running forwards steadily or for a short while."""
     is_recent = any(1.1e9 * unit < whole.low < whole.high < 2e9 * unit for unit in (1, 1000))
     if not is_recent or whole.distinct * 2 <= whole.filled or not ((steps := np.diff(numbers)) >= 0).all():
         return False

@@ -74,3 +74,12 @@ def test_votes_that_tie_over_wide_areas(k, ties):
         points = (rng.normal(size=(30, 2)) + 2 * labels[:, None]).round(seed % 3)
         model = KNNClassifier(k, metric, p, ties=ties, cutoff=(1, 0.45) if seed == 3 else None)
         assert_equals_predict(model.fit(points, labels), plane_over(points, 90), shade=seed % 2)
+
+
+@pytest.mark.parametrize("ties", TIES)
+def test_tied_votes_among_heavily_repeated_rows(ties):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        points, labels = rng.integers(0, 4, (int(rng.integers(30, 130)), 2)) * 1.0, rng.integers(0, 2 + seed % 2, 130)
+        model = KNNClassifier(int(rng.choice([1, 2, 3, 4, 8])), ties=ties).fit(points, labels[: len(points)])
+        assert_equals_predict(model, plane_over(points, 48), shade=False)
