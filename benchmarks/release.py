@@ -60,6 +60,12 @@ def worker(folder):
         yield call
 
 
+def samples():
+    from knn_core.tables.samples import SAMPLES
+
+    return list(SAMPLES)
+
+
 def numbers(sample):
     """The confusion table, the cross-validation and some predictions under every combination of settings."""
     from knn_core import Settings, choose_k, evaluate, load_table, predict
@@ -136,12 +142,10 @@ JOBS = [
 
 
 def main(commit=FIRST_RELEASE, part="both"):
-    from knn_core.tables.samples import SAMPLES
-
     with checkout(commit) as folder, worker(folder) as then, worker(ROOT) as now:
         if part != "times":
             table(f"The same numbers as {commit}", "Sample", "Results", "That differ")
-            for sample in SAMPLES:
+            for sample in then(samples):
                 pairs = list(zip(then(numbers, sample), now(numbers, sample), strict=True))
                 row(sample, len(pairs), sum(old != new for old, new in pairs))
         if part != "numbers":
