@@ -37,7 +37,8 @@ class Judge:
         self._class_weights, self._cutoff = model.voting_.class_weights[:, None], model.voting_.cutoff
         self._power = ballots.power * (2 if index.metric.angular else 1)
         self._ties = ballots.ties
-        self._sees_ties = not ballots.power and not len(index.copies.hidden)  # a hidden copy may be of another class
+        ties_are_common = not ballots.power and (index.k % 2 == 0 or model.roll_.class_count > 2)
+        self._sees_ties = ties_are_common and not len(index.copies.hidden)  # a hidden copy may be of another class
         self._sites = first_copies(index.points, share=0.05) if ballots.shared else None
 
     def decide(self, near: Contenders) -> tuple[Bools, Ints, Floats]:
