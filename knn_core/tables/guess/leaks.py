@@ -39,9 +39,10 @@ def find_leaks(columns: list[Column], labels: Ints, class_count: int) -> dict[st
         known = rows[~np.isnan(column.values[rows])]
         if len(known) * 2 > len(rows) and _is_source(column, column.values[known], labels[known], len(columns)):
             leaks[column.name] = SOURCE
-    for column in others if class_count == 2 and np.bincount(labels[rows], minlength=2).min() >= _FEWEST_ROWS else ():
-        if all(_is_one_side(np.isnan(column.values[some]), labels[some]) for some in (glance, rows)):
-            leaks[column.name] = FILLED
+    if class_count == 2 and np.bincount(labels[rows], minlength=2).min() >= _FEWEST_ROWS:
+        for column in others:
+            if all(_is_one_side(np.isnan(column.values[some]), labels[some]) for some in (glance, rows)):
+                leaks[column.name] = FILLED
     return leaks | dict.fromkeys(_spelling_flags(others, labels, rows, glance, class_count), FLAGS)
 
 

@@ -114,15 +114,11 @@ def plane_layout(box: Box, titles: tuple[str, str], title: str = "", font: int =
         for name, ends in zip(titles, (box[:2], box[2:]), strict=True)
     )
     spec = layout(x, y, title, font, legend=zoom, dragmode="zoom" if zoom else False, uirevision=repr((titles, box)))
-    if zoom:  # classes below, and the kinds of mark above
-        spec["legend2"] = spec["legend"] | {
-            "x": 0.96,
-            "itemclick": False,
-            "itemdoubleclick": False,
-            "font": {"size": font - 1},
-        }
-        spec["legend"] |= {"x": 0, "xanchor": "left", "y": 0, "yref": "container", "font": {"size": font - 1}}
     spec["legend"] |= {"itemclick": False, "itemdoubleclick": False}
+    if zoom:  # classes below, and the kinds of mark above
+        legend = spec["legend"] | {"font": {"size": font - 1}}
+        spec["legend"] = legend | {"x": 0, "xanchor": "left", "y": 0, "yref": "container"}
+        spec["legend2"] = legend | {"x": 0.96}
     return spec
 
 
