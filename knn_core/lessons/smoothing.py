@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_core.analysis.measures import RMSE, score_of
 from knn_core.analysis.regions import PAIR, View, make_view, surface
 from knn_core.analysis.sweep import sweep
 from knn_core.arrays import Floats
@@ -33,6 +34,6 @@ def smoothing(seed: int) -> Smoothing:
     view = replace(make_view(experiment, PAIR, (0,)), train=np.arange(ROWS))
     x, y = view.spots.T
     line = np.polyfit(x[:ROWS], y[:ROWS], 1)
-    line_rmse = float(np.sqrt(np.mean((np.polyval(line, x[ROWS:]) - y[ROWS:]) ** 2)))
+    line_rmse = score_of(RMSE, np.polyval(line, x[ROWS:]), y[ROWS:])
     curves = [surface(view, k) for k in range(1, ROWS + 1)]
-    return Smoothing(view, curves, sweep(experiment).curve("rmse"), line, line_rmse)
+    return Smoothing(view, curves, sweep(experiment).curve(RMSE), line, line_rmse)
