@@ -28,13 +28,14 @@ _SETTLED = """() => {
       const chart = frame.querySelector('.knn-chart');
       return !chart?.dataset.drawn || chart.dataset.drawn !== chart.getAttribute('aria-label');
     });
-  if (busy) window.quietSince = performance.now();
-  return performance.now() - window.quietSince > 450;
+  // Looks are counted, not timed: a stalled browser has not yet sent what it holds back for a moment.
+  window.quietLooks = busy ? 0 : window.quietLooks + 1;
+  return window.quietLooks > 17;
 }"""
 
 # The page only says that it is running once the server has answered, which a busy one may be slow to do.
 _START_WAITING = """() => {
-  window.quietSince = performance.now();
+  window.quietLooks = 0;
   window.plainSend ??= WebSocket.prototype.send;
   WebSocket.prototype.send = function (message) {
     window.unansweredSince = performance.now();

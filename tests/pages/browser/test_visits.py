@@ -220,11 +220,20 @@ def test_each_page_opens_by_its_link_on_a_cold_server(visit, name):
 def test_the_k_sweep_plays_in_the_browser(visit):
     page = visit("learn?lesson=2&show=Every+K")
     chart = page.locator(".knn-chart").first
-    first = chart.locator("image").evaluate("image => image.href.baseVal")
+    frames = chart.evaluate("plot => JSON.parse(plot.wanted.frames).map((frame) => frame.layout)")
+    # A frame is gone again sooner than the test can look, so the page lists what it drew.
+    chart.evaluate(
+        """plot => {
+          window.drawn = new Set();
+          const note = () => drawn.add(plot.querySelector('image').href.baseVal);
+          note();
+          new MutationObserver(note).observe(plot, {subtree: true, childList: true, attributes: true});
+        }"""
+    )
     page.context.set_offline(True)
     chart.locator(".updatemenu-button").first.click()
-    chart.get_by_text("K = 5:").wait_for()
-    assert chart.locator("image").evaluate("image => image.href.baseVal") != first
+    chart.get_by_text(frames[-1]["title.text"]).wait_for(timeout=120_000)
+    assert page.evaluate("[...drawn]") == list(dict.fromkeys(frame["images"][0]["source"] for frame in frames))
 
 
 HOSTILE = [
