@@ -148,6 +148,13 @@ class Dataset:
         return [place for place, feature in enumerate(self.features) if feature.categories is None]
 
     @property
+    def decimal(self) -> str:
+        """The decimal mark of its file."""
+        marks = [feature.decimal for feature in self.features]
+        marks += [self.target.decimal] if isinstance(self.target, Quantity) else []
+        return "," if "," in marks else "."
+
+    @property
     def image_side(self) -> int | None:
         """The side of the square picture that each row forms, if the features look like pixels."""
         side = math.isqrt(len(self.features))

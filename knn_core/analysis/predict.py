@@ -22,7 +22,7 @@ from knn_core.tables.grid import Cells, Table
 from knn_core.tables.load import Data, Source, as_dataset, load_new_rows
 from knn_core.tables.matching import NewRows
 from knn_core.tables.names import distinct_names
-from knn_core.tables.writing import csv_bytes, text_cells, xlsx_bytes
+from knn_core.tables.writing import csv_bytes, marks_like, text_cells, xlsx_bytes
 
 _FAR = 2  # times the gap that 99% of training rows stay within
 
@@ -54,24 +54,19 @@ class Predictions:
     def notes(self) -> list[str]:
         return self.rows.notes if self.rows else []
 
-    def columns(self, decimal: str | None = None) -> dict[str, Cells]:
+    def columns(self, decimal: str = ".") -> dict[str, Cells]:
         """Every column of the input as it was written, then the results."""
         assert self.rows is not None
-        added = answer_columns(
-            self.data,
-            self.answers,
-            self.shares,
-            self.rows.decimal == "," and (decimal == "," or self.rows.separator == ";"),
-        )
+        added = _answer_columns(self.data, self.answers, self.shares, decimal)
         added["far from training data"] = text_cells(np.where(self.far, "yes", "no").tolist())
         if self.gaps.any():
             added["features filled in"] = text_cells(self.gaps)
         return _beside(self.rows.table, added)
 
     def csv(self) -> bytes:
-        """A semicolon file comes back as one, because that is what its owner's Excel expects."""
         assert self.rows is not None
-        return csv_bytes(self.columns(), ";" if self.rows.separator == ";" else ",")
+        separator, decimal = marks_like(self.rows.separator, self.rows.decimal)
+        return csv_bytes(self.columns(decimal), separator)
 
     def xlsx(self) -> bytes:
         assert self.rows is not None
@@ -110,27 +105,26 @@ def tested_rows_csv(experiment: Experiment) -> bytes:
     dataset, rows = experiment.dataset, np.sort(experiment.test)
     winners, shares, _ = _votes(experiment, dataset.take(rows))
     table, places = dataset.origin.file_rows(rows)
-    table, separator = table.subset(places), ";" if dataset.origin.separator == ";" else ","
-    is_comma = any(feature.decimal == "," for feature in dataset.features)
+    table, (separator, decimal) = table.subset(places), marks_like(dataset.origin.separator, dataset.decimal)
     added = {
         "row": text_cells(table.row_numbers),
-        f"true {dataset.label}": _target_cells(dataset, dataset.targets[rows], is_comma),
+        f"true {dataset.label}": _target_cells(dataset, dataset.targets[rows], decimal),
     }
-    added |= answer_columns(dataset, winners, shares, is_comma)
+    added |= _answer_columns(dataset, winners, shares, decimal)
     return csv_bytes(_beside(table, added), separator)
 
 
-def answer_columns(data: Dataset, winners: Array, shares: Floats, decimal_comma: bool) -> dict[str, Cells]:
-    columns = {f"predicted {data.label}": _target_cells(data, winners, decimal_comma)}
+def _answer_columns(data: Dataset, winners: Array, shares: Floats, decimal: str) -> dict[str, Cells]:
+    columns = {f"predicted {data.label}": _target_cells(data, winners, decimal)}
     for name, of_class in zip(data.classes if data.has_classes else (), shares.T, strict=True):
-        columns[f"share {name}"] = text_cells(of_class.round(4), "," if decimal_comma else ".")
+        columns[f"share {name}"] = text_cells(of_class.round(4), decimal)
     return columns
 
 
-def _target_cells(data: Dataset, answers: Array, decimal_comma: bool) -> Cells:
+def _target_cells(data: Dataset, answers: Array, decimal: str) -> Cells:
     if data.has_classes:
         return text_cells(data.classes).take(answers)
-    return text_cells([f"{number:.12g}" for number in answers.tolist()], "," if decimal_comma else ".")
+    return text_cells([f"{number:.12g}" for number in answers.tolist()], decimal)
 
 
 def _beside(table: Table, added: dict[str, Cells]) -> dict[str, Cells]:

@@ -15,7 +15,7 @@ from knn_core.settings import Settings
 from knn_core.splits import RANDOM, Plan
 from knn_core.tables.load import Data, as_dataset
 from knn_core.tables.names import folded
-from knn_core.tables.writing import csv_bytes, text_cells
+from knn_core.tables.writing import csv_bytes, marks_like, text_cells
 
 
 class Neighbour(NamedTuple):
@@ -74,9 +74,9 @@ class Lookup:
             columns[f"{prefix}row"] = text_cells(origin.row_numbers[rows])
             if origin.name_column:
                 columns[f"{prefix}name"] = origin.table.column(origin.name_column).take(rows)
-        is_european = origin.separator == ";"
-        columns["distance"] = text_cells(distances.ravel().round(6), "," if is_european else ".")
-        return csv_bytes(columns, ";" if is_european else ",")
+        separator, decimal = marks_like(origin.separator, self.dataset.decimal)
+        columns["distance"] = text_cells(distances.ravel().round(6), decimal)
+        return csv_bytes(columns, separator)
 
     def _alike(self, place: int, rows: Ints) -> dict[str, float]:
         dataset, encoder = self.dataset, self.experiment.encoder
@@ -152,6 +152,9 @@ def _compared(dataset: Dataset, settings: Settings) -> Dataset:
         kept = [f.name in usual or (is_a_feature and f.name in dataset.origin.leaks) for f in whole.features]
         dataset = dataset.only_features(np.flatnonzero(kept).tolist())
     if is_a_feature:
-        features, values = (*dataset.features, Feature(dataset.label)), np.vstack([dataset.values.T, dataset.targets]).T
+        features, values = (
+            (*dataset.features, Feature(dataset.label, decimal=dataset.decimal)),
+            np.vstack([dataset.values.T, dataset.targets]).T,
+        )
         dataset = replace(dataset, features=features, values=values, target=None)
     return replace(planned(dataset, replace(settings, split=RANDOM)), plan=Plan())  # without the column `by`

@@ -12,7 +12,7 @@ from knn_core.tables.building import feature_notes, stack
 from knn_core.tables.cells.categories import MISSING, Categories, in_order, match_categories
 from knn_core.tables.cells.codes import blanked, ranked
 from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
-from knn_core.tables.cells.numbers import parse_number
+from knn_core.tables.cells.numbers import parse_number, without_unit
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.pictures import CLASS, is_album, is_picture, read_pictures
 from knn_core.tables.grid import Grid, Table
@@ -90,8 +90,7 @@ def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Li
     limits.check("cells", len(table) * encoded_width(dataset.features))
     notation = notation_of(table, grid.separator, options.decimal, dataset.origin.options.keep_case)
     if notation.guessed and grid.separator == dataset.origin.separator:  # a few rows may not show their decimal mark
-        comma = any(feature.decimal == "," for feature in dataset.features)
-        notation = replace(notation, usual_decimal="," if comma else ".", guessed=False)
+        notation = replace(notation, usual_decimal=dataset.decimal, guessed=False)
     return replace(_match(table, notation, dataset, notes), separator=grid.separator, decimal=notation.usual_decimal)
 
 
@@ -121,7 +120,7 @@ def _typed_value(text: str, feature: Feature) -> float:
         (place,) = match_categories([text], names)
         return (np.nan if feature.levels else UNSEEN) if place is None else place
     for decimal in (feature.decimal, ".", ","):
-        if (value := parse_number(text.removesuffix(feature.unit).strip(), decimal)) is not None:
+        if (value := parse_number(without_unit(text, feature.unit).strip(), decimal)) is not None:
             return value
     raise KNNLabError(f"{quoted(text)} is not a number, which {quoted(feature.name)} must be.")
 

@@ -15,8 +15,8 @@ MAYBE_LABEL_WORDS |= {"digit", "letter", "risk"}
 AMOUNT_WORDS = {"price", "cost", "charges", "salary", "wage", "sales", "profit", "revenue", "rent", "yield", "mpg"}
 FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "hours", "count"}
 SUBJECT_WORDS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer", "student"}
-ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "key", "index", "idx", "unnamed", "rowid", "rownames", "rownumber"}
-ID_WORDS |= {"serial", "ssn", "isbn", "sku"}
+ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "idx", "rowid", "rownames", "rownumber", "serial", "ssn", "isbn", "sku"}
+MAYBE_ID_WORDS = {"key", "index", "unnamed"}
 NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "row", "user", "customer", "account", "patient", "sample"}
 NUMBERING_WORDS |= {"case", "record", "phone", "n", "s", "sl", "sn", "sr", "obs", "order", "student", "employee"}
 NUMBERING_WORDS |= {"passenger", "person", "subject", "member", "client", "product", "nummer", "numero"} | SUBJECT_WORDS
@@ -43,11 +43,25 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def names_subjects(name: str) -> bool:
-    """Such as `patient`, `Subject no` or `machine_id`."""
+def names_a_numbering(name: str) -> bool:
+    """Such as `Case no` or `row index`, but not `atomic number` or `UV index`."""
+    found = set(words(name))
+    return bool(found) and found <= NUMBERING_WORDS | ID_WORDS | MAYBE_ID_WORDS
+
+
+def names_an_identifier(name: str) -> bool:
+    """Such as `machine_id`, `ID cliente` or `customer key`."""
     found = words(name)
-    return bool(found) and (
-        found[-1] in ID_WORDS or set(found) - {"no", "nr", "number", "code", "name"} <= SUBJECT_WORDS
+    if found and (found[0] == "id" or found[-1] in ID_WORDS):
+        return True
+    return names_a_numbering(name) and not MAYBE_ID_WORDS.isdisjoint(found)
+
+
+def names_subjects(name: str) -> bool:
+    """Such as `patient` or `Subject no`, or any identifier."""
+    found = set(words(name))
+    return names_an_identifier(name) or (
+        bool(found) and found <= SUBJECT_WORDS | {"no", "nr", "number", "code", "name"}
     )
 
 

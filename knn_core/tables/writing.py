@@ -42,6 +42,11 @@ def text_cells(values: Sequence[object] | Array, decimal: str = ".") -> Cells:
     return cells if decimal == "." else pc.replace_substring(cells, ".", decimal)
 
 
+def marks_like(separator: str | None, decimal: str) -> tuple[str, str]:
+    """The separator and decimal mark to write, given the input's: its owner's Excel expects semicolons back."""
+    return (";", decimal) if separator == ";" else (",", ".")
+
+
 def csv_bytes(columns: Mapping[str, Cells], separator: str = ",") -> bytes:
     """UTF-8 with the byte-order mark that Excel needs. Text that Excel would run gets a leading apostrophe."""
     texts = [_safe(pa.chunked_array([pa.array([name]), *cells.chunks])) for name, cells in columns.items()]

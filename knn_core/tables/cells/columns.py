@@ -17,6 +17,7 @@ from knn_core.lazy import cached_property
 from knn_core.parallel import run_blocks, slices
 from knn_core.tables.cells.categories import MISSING, Categories, read_categories, spellings_of
 from knn_core.tables.cells.numbers import (
+    ABBREVIATED,
     BLANKS,
     CATEGORY_GAPS,
     NUMBER_GAPS,
@@ -24,6 +25,7 @@ from knn_core.tables.cells.numbers import (
     is_number,
     parse_number,
     shared_unit,
+    without_unit,
 )
 from knn_core.tables.grid import Cells, Table
 from knn_core.tables.names import words
@@ -169,7 +171,9 @@ def column_notes(column: Column, table: Table) -> list[str]:
         first = table.row_numbers[min(column.unreadable.values())]
         cells = listed(column.unreadable)
         notes.append(f"In {name}, cells that are not numbers count as missing: {cells} (first in row {first:,}).")
-    if column.unit:
+    if column.unit == ABBREVIATED:
+        notes.append(f"In {name}, K, M and B were read as thousands, millions and billions.")
+    elif column.unit:
         notes.append(f"In {name}, the unit {quoted(column.unit)} was taken off the numbers.")
     if column.missing:
         notes.append(f"In {name}, {listed(column.missing)} counts as missing.")
@@ -209,7 +213,7 @@ def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
 def _read_written(name: str, cells: Cells, notation: Notation, forced: bool, unit: str | None) -> Column:
     sample = _sample(cells)
     unit = shared_unit(sample) if unit is None else unit
-    sample = [text.removesuffix(unit) for text in sample]
+    sample = [without_unit(text, unit) for text in sample]
     as_text = Column(name, cells, notation, decimal=notation.usual_decimal)
     if not forced and sum(count for text, count in Counter(sample).items() if is_number(text)) * 3 < len(sample):
         return as_text
@@ -274,9 +278,9 @@ def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[F
     _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
     values, unreadable, wrong = np.full(len(spellings), np.nan), {}, 0
     for place, text in enumerate(spellings):
-        value = parse_number(text.removesuffix(unit), decimal)
+        value = parse_number(without_unit(text, unit), decimal)
         if value is None and not strict:  # typed with the other mark, and readable only that way
-            value = parse_number(text.removesuffix(unit), "," if decimal == "." else ".")
+            value = parse_number(without_unit(text, unit), "," if decimal == "." else ".")
         if value is not None and abs(value) < _LARGEST:
             values[place] = value
         elif text:

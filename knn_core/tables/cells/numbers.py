@@ -31,6 +31,11 @@ _UNIT = re.compile(
     r"[-+]?[\d.,]*\d ?([^\W\d_]{1,4}[²³]?|[a-zA-Z]{0,2}[^\x00-\x7f][a-zA-Z/]{0,2}|[a-z]{1,3}/[a-zA-Z]{1,3})"
 )
 
+ABBREVIATED = "K, M or B"
+"""In place of a unit, for amounts that are written in thousands, millions or billions."""
+_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}
+_ABBREVIATION = re.compile(rf"(?<=\d) ?({'|'.join(_POWERS)})$")
+
 
 def parse_number(text: str, decimal: str) -> float | None:
     """The value under this decimal mark, or None. A percentage is a fraction, as in a spreadsheet."""
@@ -68,7 +73,25 @@ def decimal_evidence(texts: Iterable[str]) -> str | None:
     return max(".,", key=votes.__getitem__) if votes else None
 
 
+def has_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(text))
+
+
 def shared_unit(texts: list[str]) -> str:
-    """The unit written after nearly every number, as in `12 kg`, or ""."""
+    """The unit written after nearly every number, as in `12 kg`; ABBREVIATED for the likes of 850 and 3.5K; or ""."""
+    if len(set(texts)) < 3:
+        return ""
     units = Counter(match[1] for text in texts if (match := _UNIT.fullmatch(text)))
-    return next((unit for unit, count in units.items() if count >= 0.9 * len(texts) and len(set(texts)) > 2), "")
+    unit = next((unit for unit, count in units.items() if count >= 0.9 * len(texts)), "")
+    # By itself K may be kelvins, M metres and B a seat.
+    powers = {_POWERS[match[1]] for text in texts if (match := _ABBREVIATION.search(text))}
+    may_be_amounts = len(powers) > 1 or (powers == {3} and not unit)
+    if may_be_amounts and sum(is_number(without_unit(text, ABBREVIATED)) for text in texts) >= 0.9 * len(texts):
+        return ABBREVIATED
+    return unit
+
+
+def without_unit(text: str, unit: str) -> str:
+    if unit == ABBREVIATED:
+        return _ABBREVIATION.sub(lambda match: f"e{_POWERS[match[1]]}", text)
+    return text.removesuffix(unit)

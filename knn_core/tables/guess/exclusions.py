@@ -8,7 +8,7 @@ from knn_core.tables.cells.dates import are_dates
 from knn_core.tables.grid import Table
 from knn_core.tables.guess.evidence import Relations
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import DATE_WORDS, FEATURE_WORDS, ID_WORDS, NOTE_WORDS, NUMBERING_WORDS
+from knn_core.tables.names import DATE_WORDS, FEATURE_WORDS, NOTE_WORDS, names_a_numbering, names_an_identifier
 from knn_core.tables.origin import DATE, IDENTIFIER, ROW_NAMES
 
 _FEW_ROWS = 8  # with fewer, all values differing means nothing
@@ -69,7 +69,7 @@ def _text(column: Column, limits: Limits) -> str | None:
         return "free text"
     if filled * 2 < rows and (is_varied or column.distinct == 1 or filled * 5 < rows):
         return "mostly empty"
-    if is_varied and (column.distinct > _FEW_ROWS or last_word in ID_WORDS | {"name"}):
+    if is_varied and (column.distinct > _FEW_ROWS or last_word == "name" or names_an_identifier(column.name)):
         return IDENTIFIER
     return f"over the limit of {limits.categories} categories" if column.distinct > limits.categories else None
 
@@ -84,7 +84,7 @@ def _numbering(column: Column, columns: list[Column]) -> str | None:
         return IDENTIFIER if is_tag and column.distinct == column.filled else None
     if column.distinct < 2:
         return None
-    if name[-1:] == ["id"] or name[:1] == ["id"] or (name and set(name) <= ID_WORDS):
+    if names_an_identifier(column.name):
         return IDENTIFIER if column.distinct * 2 > whole.filled or column.distinct > 12 else None  # a few are codes
     if column.distinct < 0.85 * whole.filled:
         # Files pasted together count their rows from the start again. Days and minutes do not get as high.
@@ -103,7 +103,7 @@ def _numbering(column: Column, columns: list[Column]) -> str | None:
         "counts the rows": 2 * counts_rows,
         "long numbers, in the first column or of one length": is_long
         * (1 + max(column is columns[0], np.ptp(np.log10(np.abs(numbers) + 1) // 1) == 0)),
-        "named as a number of something": 2 * (bool(name) and set(name) <= NUMBERING_WORDS | ID_WORDS),
+        "named as a number of something": 2 * names_a_numbering(column.name),
         "named as a measurement": -2 * bool(FEATURE_WORDS.intersection(name)),
         "round, as amounts are": -2 * ((numbers % 10 == 0).mean() > 0.5),
     }

@@ -16,7 +16,7 @@ from knn_core.tables.guess.label import Guess, guess_label
 from knn_core.tables.guess.leaks import LEAKS, find_leaks, find_recodings, gives_away
 from knn_core.tables.guess.target import read_target
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import ID_WORDS, find_columns
+from knn_core.tables.names import find_columns, names_an_identifier
 from knn_core.tables.options import ReadOptions
 from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, NOT_CHOSEN, ROW_NAMES
 
@@ -170,7 +170,7 @@ def _add_label_reasons(reasons: dict[str, str], others: list[Column], target: Cl
             if (
                 column.numbers is not None
                 and reasons[column.name] == IDENTIFIER
-                and not ID_WORDS.intersection(column.words)
+                and not names_an_identifier(column.name)
             ):
                 del reasons[column.name]
 

@@ -74,7 +74,7 @@ def _show(lab: Lab, file: File) -> None:
         download("As Excel", download_as(Predictions.xlsx), "predictions.xlsx")
     count, far = counted(len(results.answers), "row"), int(results.far.sum())
     text.bullets([f"{count} predicted; {far:,} far from all training data.", *results.notes])
-    columns, inputs = list(results.columns().items()), len(results.rows.table.names)
+    columns, inputs = list(results.columns(results.rows.decimal).items()), len(results.rows.table.names)
     preview = {name: cells[:_PREVIEW_ROWS] for name, cells in columns[inputs:] + columns[:inputs]}
     show_columns(preview, "The predictions beside the new rows")
     if len(results.answers) > _PREVIEW_ROWS:

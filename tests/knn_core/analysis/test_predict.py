@@ -1,9 +1,11 @@
 import io
 
 import pandas as pd
+import pytest
 
 from knn_core import Settings, evaluate, load_table, predict
 from knn_core.analysis import predict as predicting
+from knn_core.analysis.similar import Lookup
 from knn_core.experiment import Experiment
 from knn_core.tables.samples import bundled_file
 
@@ -28,3 +30,18 @@ def test_every_test_row_comes_with_its_truth_prediction_and_shares():
     assert rows["bill_length_mm"].equals(original["bill_length_mm"])
     assert (rows["true species"] == rows["predicted species"]).sum() == evaluate("penguins", Settings(9)).correct
     assert (len(rows), rows.filter(like="share").sum(axis=1).round(2).eq(1).all()) == (104, True)
+
+
+@pytest.mark.parametrize(
+    ("separator", "decimal", "written"), [(";", ",", ";,"), (";", ".", ";."), ("\t", ",", ",."), (",", ".", ",.")]
+)
+def test_every_download_has_the_same_separator_and_decimal_mark(separator, decimal, written):
+    lines = ["x c", *(f"{n}{decimal}{n * n % 10}5 {'ab'[n % 2]}" for n in range(20))]
+    content = "\n".join(lines).replace(" ", separator).encode()
+    data, settings = load_table(content), Settings(4)
+    for download, column in (
+        (predict(data, content, settings).csv(), "share a"),
+        (predicting.tested_rows_csv(Experiment(data, settings)), "share a"),
+        (Lookup(data, settings).csv(2), "distance"),
+    ):
+        assert pd.read_csv(io.BytesIO(download), sep=written[0], decimal=written[1])[column].dtype == float

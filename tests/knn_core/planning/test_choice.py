@@ -104,6 +104,9 @@ def innocent(seed):
             **{"class": labels},
         ),
         "sorted by a measurement": table_csv({"id": np.arange(600), "age": ages, "born": 2020 - ages, "class": labels}),
+        "a measurement named like an identifier": table_csv(
+            {"sun": ages + points[:, 0] / 9, "shade": -ages, "UV index": ages // 4, "class": labels}
+        ),
         "harmless copies": with_features(
             (points + 9 * labels[:, None])[np.arange(600) % 500], **{"class": labels[np.arange(600) % 500]}
         ),

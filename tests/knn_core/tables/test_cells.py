@@ -47,6 +47,23 @@ def test_digits_among_words_are_categories_and_units_are_not():
     assert [feature.categories for feature in data.features] == [None, ("2", "3", "4", "5more"), None]
 
 
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["850", "3.5K", "12k"], [850, 3500, 12_000]),
+        (["€0", "€565K", "€110.5M"], [0, 565_000, 110_500_000]),
+        (["$900M", "$1.2B", "$3 bn"], [9e8, 1.2e9, 3e9]),
+        (["1,5K", "2,25M", "7,5"], [1500, 2_250_000, 7.5]),
+        (["290K", "300K", "310K"], [290, 300, 310]),
+        (["1.7M", "1.8M", "1.9M"], [1.7, 1.8, 1.9]),
+    ],
+)
+def test_abbreviated_amounts_are_written_out_but_a_unit_is_not(cells, values):
+    data = read("x;class\n" + "".join(f"{cell};{name}\n" for cell, name in zip(cells, "abc", strict=True)) * 4)
+    assert columns(data)["x"] == values * 4
+    assert predict(data, f"id;x\n1;{cells[1]}\n".encode(), Settings(1)).rows.values[0, 0] == values[1]
+
+
 def test_an_ambiguous_number_is_not_guessed_silently():
     text = "x\tc\n1,200\ta\n950\tb\n3,400\ta\n"
     assert "“1,200”" in read(text).origin.warnings[0]
