@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.analysis.measures import figures
-from knn_core.analysis.scores import Z95, Tested
+from knn_core.analysis.scores import PROVES_NOTHING, Z95, Tested
 from knn_core.arrays import Floats
 
 
@@ -57,10 +57,7 @@ class Errors(Tested):
     @property
     def verdict(self) -> str:
         if not self.unseen:
-            return (
-                "These are the training rows, so their error says nothing about new ones. "
-                "Give another test file, or none."
-            )
+            return f"{self.tested_on} The error {PROVES_NOTHING}"
         comparison = "clearly better" if self.beats_baseline else "not clearly better"
         said = (
             f"On {self.total:,} test rows the model is off by {self.written(self.rmse)} (RMSE; R² {self.r2:.2f}), "

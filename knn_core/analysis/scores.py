@@ -10,6 +10,7 @@ from knn_core.errors import quoted
 from knn_core.splits import RANDOM
 
 Z95 = 1.959963984540054
+PROVES_NOTHING = "says nothing about new rows. Give another test file, or none."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,8 +21,8 @@ class Tested:
     split: str = RANDOM  # the kind used
     tested_on: str = ""  # what was done and why, in one line
     notes: tuple[str, ...] = ()
-    unseen: bool = True  # False when the test file is the training file
-    overlap: bool = False  # part of it is
+    unseen: bool = True  # False when the model has seen all of the test file
+    overlap: bool = False  # it has seen some
 
 
 @dataclass(frozen=True, repr=False)
@@ -142,10 +143,7 @@ class Scores(Tested):
     def verdict(self) -> str:
         score, (low, high), guessing = self._judged
         if not self.unseen:
-            return (
-                f"These are the training rows, so {self.correct:,} of {self.total:,} right says nothing about new "
-                "ones. Give another test file, or none."
-            )
+            return f"{self.tested_on} {self.correct:,} of {self.total:,} right {PROVES_NOTHING}"
         said = f"The model gets {self.correct:,} of {self.total:,} test rows right: {self.accuracy:.1%}"
         if (rare := self.rare_tested) is not None:
             said += f". It finds {self.outcomes(rare)[0]:,} of {self.support[rare]:,} rare {quoted(self.classes[rare])}"

@@ -24,7 +24,7 @@ from knn_core.lazy import cached_property
 from knn_core.parallel import Progress
 from knn_core.settings import Settings
 from knn_core.splits import COPIES, GROUP, LAST, SAMPLE_ROWS, sampled, thinned
-from knn_core.tables.cells.numbers import ABBREVIATED
+from knn_core.tables.cells.units import printed
 from knn_core.tables.load import Data, as_dataset
 
 TRAINING_ROWS = SAMPLE_ROWS // 2
@@ -72,8 +72,7 @@ class Sweep:
         assert isinstance(target, Quantity)
         guess, predicted = float(self._guessed_from.mean()), self.predicted[k - 1]
         tested = self._tested_with((guess - self.truth) ** 2 - (predicted - self.truth) ** 2)
-        unit = "" if target.unit == ABBREVIATED else target.unit
-        return Errors(self.truth, predicted, guess, unit, **vars(tested))
+        return Errors(self.truth, predicted, guess, printed(target.unit), **vars(tested))
 
     @property
     def _guessed_from(self) -> Array:

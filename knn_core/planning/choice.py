@@ -5,7 +5,7 @@ from dataclasses import replace
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, quoted
 from knn_core.planning.copies import copies_plan, find_copies, seen_in_training
-from knn_core.planning.groups import find_groups, groups_plan
+from knn_core.planning.groups import find_groups, groups_plan, of_trained_groups
 from knn_core.planning.order import find_order, is_time, order_plan
 from knn_core.settings import Settings
 from knn_core.splits import AUTO, COPIES, GROUP, LAST, RANDOM, Plan, Split
@@ -20,7 +20,9 @@ def planned(dataset: Dataset, settings: Settings) -> Dataset:
         return dataset
     by = settings.by and _column_named(settings.by, dataset)
     plan = _plan(dataset, settings.split, by)
-    if settings.split in (AUTO, COPIES) and dataset.test_start is not None:
+    if plan.kind == GROUP and (seen := of_trained_groups(dataset, plan)) is not None:
+        plan = replace(plan, seen=seen, seen_as=f"of groups of {quoted(plan.by)} that were trained on")
+    elif settings.split in (AUTO, COPIES) and dataset.test_start is not None:
         plan = replace(plan, seen=seen_in_training(dataset))
     dataset = replace(dataset, plan=plan)
     return _without(dataset, plan.by) if plan.by else dataset
@@ -35,8 +37,9 @@ def description(dataset: Dataset, split: Split) -> str:
         if plan.seen is None:
             return f"Tested on the {rows} of the test file."
         if len(plan.seen) == in_file:
-            return "Every row of the test file is a training row, so there is no unseen row to test on."
-        return f"{len(plan.seen):,} of the test file's {in_file:,} rows are training rows; tested on the other {rows}."
+            return f"All the rows of the test file are {plan.seen_as}."
+        seen = f"{len(plan.seen):,} of the test file's {in_file:,} rows"
+        return f"{seen} are {plan.seen_as}; tested on the other {rows}."
     if plan.kind == COPIES:
         return f"Tested on {rows} that have no copy in training{why}."
     if plan.kind == GROUP:

@@ -1,6 +1,6 @@
 """The question behind every honest split: is a row's nearest neighbour one of its own relatives?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +33,9 @@ class Evidence(NamedTuple):
 class Neighbourhoods:
     """The nearest other rows of a sample of rows, on z-scores, as the default model would find them."""
 
-    def __init__(self, dataset: Dataset, without: str | None = None, among: Ints | None = None) -> None:
+    def __init__(self, dataset: Dataset, without: Collection[str] = (), among: Ints | None = None) -> None:
         """Only the rows `among` can be neighbours."""
-        self._dataset = dataset.only_features([at for at, f in enumerate(dataset.features) if f.name != without])
+        self._dataset = dataset.only_features([at for at, f in enumerate(dataset.features) if f.name not in without])
         self._among = np.arange(len(dataset)) if among is None else among
 
     def weigh(self, related: Related, rows: Ints | None = None) -> Evidence:

@@ -15,7 +15,7 @@ from knn_core.planning.evidence import Neighbourhoods, agreement
 from knn_core.planning.order import is_time
 from knn_core.splits import GROUP, Plan, thinned
 from knn_core.tables.grid import Cells, pick
-from knn_core.tables.names import names_subjects
+from knn_core.tables.names import match_names, names_subjects
 
 _BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(?:\.[a-z]{2,4})?$"
 # Where in an identifier its subject may be, as the part of a pattern that is kept.
@@ -47,7 +47,7 @@ def find_groups(dataset: Dataset) -> Plan | None:
         ]
         # All rows of Ann Lee are alike, but that is no evidence about everyone called Ann.
         among = np.unique(finer[-1], return_index=True)[1] if finer else None
-        if _keep_to_themselves(groups, Neighbourhoods(dataset, name, among), among):
+        if _keep_to_themselves(groups, Neighbourhoods(dataset, [name], among), among):
             return Plan(GROUP, groups, name, "the rows of one group are much alike")
     return None
 
@@ -66,6 +66,19 @@ def groups_plan(dataset: Dataset, by: str | None) -> Plan:
     if not (groups := _numbered(cells, "")).any():
         raise KNNLabError(f"{quoted(by)} is the same in every row, so no group is left to test on.")
     return Plan(GROUP, groups, by)
+
+
+def of_trained_groups(dataset: Dataset, plan: Plan) -> Ints | None:
+    """The rows of the test file whose group was trained on. A file that numbers other subjects afresh has none."""
+    training, test = dataset.origin.table, dataset.origin.test_table
+    if test is None or plan.by is None or plan.units is None or (at := match_names([plan.by], test.names)[0]) is None:
+        return None
+    cells, start = pa.chunked_array(training.column(plan.by).chunks + test.cells[at].chunks), len(training)
+    readings = (_numbered(cells, stem) for stem in _STEMS)
+    groups = next((g for g in readings if _nests(g[:start], plan.units) and _nests(plan.units, g[:start])), None)
+    if groups is None or not len(seen := start + np.flatnonzero(np.isin(groups[start:], groups[:start]))):
+        return None
+    return seen if _keep_to_themselves(groups, Neighbourhoods(dataset, [plan.by], np.arange(start)), seen) else None
 
 
 def _nests(inner: Ints, outer: Ints) -> bool:
@@ -87,7 +100,7 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
     for name in list(dataset.origin.ignored)[:_MOST_COLUMNS]:
         if not is_time(dataset, name):
             declared = names_subjects(name) or name in dataset.origin.identifiers
-            for groups in _groupings(table.column(name), declared):
+            for groups in _groupings(table.column(name)):
                 yield _Candidate(name, groups, declared)
 
     glanced = np.sort(dataset.take(thinned(np.arange(len(dataset)), _ROWS_GLANCED_AT)), axis=0)
@@ -100,12 +113,12 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
             yield _Candidate(name, _coded(dataset.values[:, place]), names_subjects(name))
 
 
-def _groupings(cells: Cells, by_stems: bool) -> Iterator[Ints]:
+def _groupings(cells: Cells) -> Iterator[Ints]:
     """Each different way in which the cells repeat. A sample shows which are worth a pass over them all."""
     enough_for_pairs = max(_CELLS_GLANCED_AT, 6 * math.isqrt(len(cells)))
     glance, seen = pick(cells, thinned(np.arange(len(cells)), enough_for_pairs)), list[Ints]()
     is_plain_number = pc.all(pc.match_substring_regex(glance, r"^[-\d\s]*$")).as_py()
-    for stem in _STEMS if by_stems and not is_plain_number else _STEMS[:1]:
+    for stem in _STEMS[:1] if is_plain_number else _STEMS:
         groups = _numbered(glance, stem)
         if groups.max() + 1 < len(groups) and not any(np.array_equal(groups, earlier) for earlier in seen):
             seen.append(groups)

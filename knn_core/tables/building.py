@@ -8,7 +8,7 @@ from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset, Feature, Quantity, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.parallel import even_slices, run_blocks
-from knn_core.tables.cells.codes import blanked, ranked, without_far_out_codes
+from knn_core.tables.cells.codes import blanked, ranked, with_ticks_read, without_far_out_codes
 from knn_core.tables.cells.columns import Column, column_notes, notation_of, read_columns
 from knn_core.tables.grid import Grid, Table
 from knn_core.tables.guess.leaks import LEAKS
@@ -94,10 +94,11 @@ def _typed_columns(grid: Grid, table: Table, options: ReadOptions) -> list[Colum
             column = replace(column, declared=True)
         if column.name in orders:
             column = ranked(column, [level.strip() for level in orders[column.name].split("<")], strict=True)
-        declared = tuple(filter(None, codes[place]))
         if codes[place]:
-            column = replace(column, missing=declared)
-        columns[place] = column if codes[place] or grid.thumbnails else without_far_out_codes(column)
+            column = replace(column, missing=tuple(filter(None, codes[place])))
+        elif not grid.thumbnails:
+            column = without_far_out_codes(column if place in numeric or column.levels else with_ticks_read(column))
+        columns[place] = column
     return columns
 
 

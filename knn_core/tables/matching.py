@@ -10,9 +10,9 @@ from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, Quantity, encode
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.tables.building import feature_notes, stack
 from knn_core.tables.cells.categories import MISSING, Categories, in_order, match_categories
-from knn_core.tables.cells.codes import blanked, ranked
+from knn_core.tables.cells.codes import UNTICKED, blanked, blanks_named, ranked
 from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
-from knn_core.tables.cells.numbers import parse_number, without_unit
+from knn_core.tables.cells.units import parse_amount
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.pictures import CLASS, is_album, is_picture, read_pictures
 from knn_core.tables.grid import Grid, Table
@@ -120,7 +120,7 @@ def _typed_value(text: str, feature: Feature) -> float:
         (place,) = match_categories([text], names)
         return (np.nan if feature.levels else UNSEEN) if place is None else place
     for decimal in (feature.decimal, ".", ","):
-        if (value := parse_number(without_unit(text, feature.unit).strip(), decimal)) is not None:
+        if (value := parse_amount(text, decimal, feature.unit)) is not None:
             return value
     raise KNNLabError(f"{quoted(text)} is not a number, which {quoted(feature.name)} must be.")
 
@@ -193,6 +193,11 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str])
     places = [place for place in (*found, label_place) if place is not None]
     codes = [*(feature.missing for feature in dataset.features), dataset.origin.options.missing_in(dataset.label)]
     cells = [blanked(table.cells[at], missing) for at, missing in zip(places, codes, strict=False)]
+    known = [
+        *(feature.categories or () for feature in dataset.features),
+        dataset.classes if dataset.has_classes else (),
+    ]
+    cells = [blanks_named(own) if UNTICKED in names else own for own, names in zip(cells, known, strict=False)]
     needed = replace(table, names=tuple(table.names[at] for at in places), cells=cells)
     units = {at: dataset.features[at].unit for at in dataset.numeric if not dataset.features[at].levels}
     if isinstance(dataset.target, Quantity) and label_place is not None:

@@ -20,8 +20,10 @@ MAYBE_ID_WORDS = {"key", "index", "unnamed"}
 NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "row", "user", "customer", "account", "patient", "sample"}
 NUMBERING_WORDS |= {"case", "record", "phone", "n", "s", "sl", "sn", "sr", "obs", "order", "student", "employee"}
 NUMBERING_WORDS |= {"passenger", "person", "subject", "member", "client", "product", "nummer", "numero"} | SUBJECT_WORDS
-DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "when", "dob", "created", "updated"}
-TIME_WORDS = DATE_WORDS | {"time", "t", "second", "seconds", "minute", "hour", "day", "week", "month", "year", "step"}
+STAMP_WORDS = {"date", "datetime", "timestamp", "datum", "fecha"}
+DATE_WORDS = STAMP_WORDS | {"when", "dob", "created", "updated"}
+CALENDAR_WORDS = ("year", "month", "week", "day", "hour", "minute", "second")
+TIME_WORDS = DATE_WORDS | {*CALENDAR_WORDS, "time", "t", "seconds", "step", "timestep"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 
 

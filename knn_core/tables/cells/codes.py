@@ -1,4 +1,4 @@
-"""Values that stand for something else: "no answer", or a rank."""
+"""Values that stand for something else: "no answer", a box that was not ticked, or a rank."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,10 +11,12 @@ from knn_core.errors import KNNLabError, listed, quoted
 from knn_core.tables.cells.categories import match_categories
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.cells.numbers import parse_number
-from knn_core.tables.grid import Cells
+from knn_core.tables.grid import Cells, is_filled
 from knn_core.tables.names import folded
 
 _NINES = frozenset(sign * (10.0**digits - 1) for digits in range(2, 10) for sign in (1, -1))
+_TICKS = {"x", "✓", "✔", "√", "1", "y", "yes", "true", "ja", "oui", "si", "sí"}
+UNTICKED = "(blank)"
 
 
 def blanked(cells: Cells, codes: Sequence[str]) -> Cells:
@@ -28,6 +30,19 @@ def blanked(cells: Cells, codes: Sequence[str]) -> Cells:
         if folded(text) in words or numbers & {parse_number(text.strip(), mark) for mark in ".,"}
     ]
     return pc.if_else(pc.is_in(cells, pa.array(found, pa.string())), "", cells) if found else cells
+
+
+def with_ticks_read(column: Column) -> Column:
+    """Where a column holds only a tick or nothing, nothing is the other answer and not a gap."""
+    if (column.numbers is not None and not column.whole) or column.distinct != 1:
+        return column
+    if not 2 < column.filled < len(column.cells) or folded(column.categories.names[0]) not in _TICKS:
+        return column
+    return Column(column.name, blanks_named(column.cells), column.notation)
+
+
+def blanks_named(cells: Cells) -> Cells:
+    return pc.if_else(is_filled(cells), cells, UNTICKED)
 
 
 def without_far_out_codes(column: Column) -> Column:

@@ -16,17 +16,8 @@ from knn_core.host import CORES
 from knn_core.lazy import cached_property
 from knn_core.parallel import run_blocks, slices
 from knn_core.tables.cells.categories import MISSING, Categories, read_categories, spellings_of
-from knn_core.tables.cells.numbers import (
-    ABBREVIATED,
-    BLANKS,
-    CATEGORY_GAPS,
-    NUMBER_GAPS,
-    decimal_evidence,
-    is_number,
-    parse_number,
-    shared_unit,
-    without_unit,
-)
+from knn_core.tables.cells.numbers import BLANKS, CATEGORY_GAPS, NUMBER_GAPS, decimal_evidence, is_number, parse_number
+from knn_core.tables.cells.units import ABBREVIATED, DURATION, PERCENT, parse_amount, shared_unit, without_unit
 from knn_core.tables.grid import Cells, Table
 from knn_core.tables.names import words
 
@@ -153,9 +144,8 @@ def read_columns(
         name, cells = table.names[place], table.cells[place]
         if place in textual:
             return Column(name, cells, notation, decimal=notation.usual_decimal)
-        column = _read_plain(name, cells, notation) or _read_written(
-            name, cells, notation, place in numeric, numeric.get(place)
-        )
+        column = None if numeric.get(place) else _read_plain(name, cells, notation)
+        column = column or _read_written(name, cells, notation, place in numeric, numeric.get(place))
         _ = column.whole  # cheapest now, on this thread and with the column in the CPU's cache
         return column
 
@@ -171,15 +161,24 @@ def column_notes(column: Column, table: Table) -> list[str]:
         first = table.row_numbers[min(column.unreadable.values())]
         cells = listed(column.unreadable)
         notes.append(f"In {name}, cells that are not numbers count as missing: {cells} (first in row {first:,}).")
-    if column.unit == ABBREVIATED:
-        notes.append(f"In {name}, K, M and B were read as thousands, millions and billions.")
-    elif column.unit:
-        notes.append(f"In {name}, the unit {quoted(column.unit)} was taken off the numbers.")
+    if unit_note := _unit_note(column):
+        notes.append(f"In {name}, {unit_note}.")
     if column.missing:
         notes.append(f"In {name}, {listed(column.missing)} counts as missing.")
     if column.numbers is None and column.categories.merged:
         notes.append(merge_note(column.name, column.categories))
     return notes
+
+
+def _unit_note(column: Column) -> str | None:
+    if column.unit == PERCENT:
+        has_bare = pc.any(pc.match_substring_regex(column.cells, r"^\s*-?([2-9]|[1-9]\d|1[.,]0*[1-9])[^%]*$")).as_py()
+        return "numbers above 1 were read as percentages, with or without the sign" if has_bare else None
+    return {
+        "": None,
+        ABBREVIATED: "K, M and B were read as thousands, millions and billions",
+        DURATION: "durations were read as seconds",
+    }.get(column.unit, f"the unit {quoted(column.unit)} was taken off the numbers")
 
 
 def merge_note(name: str, categories: Categories) -> str:
@@ -212,7 +211,7 @@ def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
 
 def _read_written(name: str, cells: Cells, notation: Notation, forced: bool, unit: str | None) -> Column:
     sample = _sample(cells)
-    unit = shared_unit(sample) if unit is None else unit
+    unit = shared_unit(sample, forced) if unit is None else unit
     sample = [without_unit(text, unit) for text in sample]
     as_text = Column(name, cells, notation, decimal=notation.usual_decimal)
     if not forced and sum(count for text, count in Counter(sample).items() if is_number(text)) * 3 < len(sample):
@@ -250,7 +249,7 @@ def _guess_decimal(sample: list[str]) -> tuple[str, str]:
     """
     for mark, other in (",.", ".,"):
         if marked := [text for text in sample if mark in text and is_number(text)]:
-            if len(marked) * 10 < len(sample) * 9:
+            if len(marked) * 10 < (len(sample) - sample.count("0")) * 9:
                 return other, marked[0]
             ordinary = mark == "." and sum("00" in text.partition(".")[2] for text in marked) * 2 < len(marked)
             return mark, "" if ordinary else marked[0]
@@ -270,6 +269,7 @@ def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[F
     """The values, the cells that gave none, and how many of those were words rather than gaps or typos."""
     cells = pc.utf8_trim_whitespace(cells)
     bare = pc.match_substring_regex(cells, rf"^-?[0-9]{{1,99}}([{decimal}][0-9]+)?([eE][-+]?[0-9])?$")
+    bare = pc.and_(bare, unit != PERCENT)  # 85 beside 13% is not what it seems
     numbers = np.full(len(cells), np.nan)
     numbers[bare.to_numpy()] = pc.replace_substring(cells.filter(bare), ",", ".").cast(pa.float64()).to_numpy()
 
@@ -278,9 +278,9 @@ def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[F
     _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
     values, unreadable, wrong = np.full(len(spellings), np.nan), {}, 0
     for place, text in enumerate(spellings):
-        value = parse_number(without_unit(text, unit), decimal)
+        value = parse_amount(text, decimal, unit)
         if value is None and not strict:  # typed with the other mark, and readable only that way
-            value = parse_number(without_unit(text, unit), "," if decimal == "." else ".")
+            value = parse_amount(text, "," if decimal == "." else ".", unit)
         if value is not None and abs(value) < _LARGEST:
             values[place] = value
         elif text:

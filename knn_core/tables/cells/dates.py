@@ -19,8 +19,9 @@ _MONTHS = (
 )
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[^\W\d]*\.?"
 _CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
+_ZONE = r"(?:z|utc|gmt|[a-z]{1,3}[sde]t)?(?: ?[-+][\d:]{2,5})?(?: \([^)]*\)?)?"
 _DAYS = (
-    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?",  # 2024-01-31
+    r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?[日.]?",  # 2024-01-31
     r"\d\d?[-/.] ?\d\d?[-/.] ?\d\d(?:\d\d)?",  # 31.01.2024
     r"(?:19|20)\d\d[-/]\d\d",  # 2024-01
     r"(?:1[89]|20)\d\d[- ]?(?:q[1-4]|w[0-5]\d|m[01]\d)|q[1-4][-/ ]?\d{4}",  # 2024Q1, 2024-W05, Q1 2024
@@ -28,9 +29,7 @@ _DAYS = (
     rf"\d\d?(?:st|nd|rd|th|er|\.)?[- /]?(?:de )?{_MONTH}(?:(?: de)?[- /,]*\d{{2,4}})?",  # 31 Jan 2024
     rf"{_MONTH}[- ]\d\d?(?:st|nd|rd|th)?,?(?: ?\d{{2,4}})?",  # Jan 31, 2024
 )
-_DATE = re.compile(
-    rf"(?:(?:[^\W\d]{{2,10}}\.?,? )?(?:{'|'.join(_DAYS)}))?[t ,]*(?:{_CLOCK} ?(?:z|utc|[-+][\d:]{{2,5}})?)?"
-)
+_DATE = re.compile(rf"(?:(?:[^\W\d]{{2,10}}\.?,? )?(?:{'|'.join(_DAYS)}))?[t ,]*(?:{_CLOCK} ?{_ZONE}(?: ?\d{{4}})?)?")
 
 
 def are_dates(texts: list[str]) -> bool:
@@ -46,7 +45,7 @@ def read_order(cells: Cells) -> Floats:
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
     sample = [text for text in cells[:200].to_pylist() if text]
     if are_dates(sample):
-        return _days(pc.replace_substring_regex(cells, rf"[t ,]*{_CLOCK}.*", "")) * 86_400 + _seconds(cells)
+        return _days(pc.replace_substring_regex(cells, rf"[t ,]*{_CLOCK} ?{_ZONE}", " ")) * 86_400 + _seconds(cells)
     with suppress(pa.ArrowInvalid):
         return cells.cast(pa.float64()).to_numpy()
     texts, codes = spellings_of(cells)
@@ -74,13 +73,13 @@ def _seconds(cells: Cells) -> Floats:
 def _days(cells: Cells) -> Floats:
     """A number for each day that rises with the calendar. Times without any day all fall on one."""
     texts, codes = spellings_of(cells)
-    if texts == [""]:
+    if not "".join(texts).strip():
         return np.zeros(len(codes))
     years, firsts, seconds = np.array([_fields(text) for text in texts], float).T  # a quarter or week counts as a month
-    # 01/02/2024 may start with the day or the month. A field above 12 settles it, or else the order of the rows.
+    # 01/02/2024 may start with the day or the month. Fields above 12 settle it, or else the order of the rows.
     readings = [(years * 2000 + months * 32 + days)[codes] for months, days in ((firsts, seconds), (seconds, firsts))]
-    if (firsts > 12).any() or (seconds > 12).any():
-        return readings[int((firsts > 12).any())]
+    if (misfits := (firsts > 12).sum() - (seconds > 12).sum()) != 0:
+        return readings[int(misfits > 0)]
     return min(readings, key=lambda days: np.nansum(np.abs(np.diff(days))))
 
 

@@ -15,7 +15,8 @@ NUMBER_GAPS = CATEGORY_GAPS | {"none", "nil", "missing", "unknown", "nd", "n.d."
 NUMBER_GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 
 _PLAIN = re.compile(r"-?[0-9]+(\.(?:[0-9]{1,2}|[0-9]{4,}))?")  # three decimals could be thousands
-_CURRENCY = "[$€£¥₹₩₽łąјђґ¤]"  # the letters are what a misjudged encoding makes of £, € and ¥
+_SIGN = "[$€£¥₹₩₽łąјђґ¤]"  # the letters are what a misjudged encoding makes of £, € and ¥
+_CURRENCY = rf"(?:[a-z]{{0,2}}\$|{_SIGN}|r[sp][. ]|(?:usd|eur|gbp|chf|inr) )"
 _DRESSED = re.compile(
     rf"(\(?)([-+]?) ?{_CURRENCY}? ?([-+]?)([\d.,][\d.,' ]*?)(e[-+]?\d+)? ?(?:{_CURRENCY}|(%))?(-?)(\)?)"
 )
@@ -27,14 +28,6 @@ _DIGITS = {
     for mark, group in (".,", ",.")
 }
 _SIGNS = str.maketrans("−–‐’", "---'")
-_UNIT = re.compile(
-    r"[-+]?[\d.,]*\d ?([^\W\d_]{1,4}[²³]?|[a-zA-Z]{0,2}[^\x00-\x7f][a-zA-Z/]{0,2}|[a-z]{1,3}/[a-zA-Z]{1,3})"
-)
-
-ABBREVIATED = "K, M or B"
-"""In place of a unit, for amounts that are written in thousands, millions or billions."""
-_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}
-_ABBREVIATION = re.compile(rf"(?<=\d) ?({'|'.join(_POWERS)})$")
 
 
 def parse_number(text: str, decimal: str) -> float | None:
@@ -46,6 +39,7 @@ def parse_number(text: str, decimal: str) -> float | None:
     text = unicodedata.normalize("NFKC", text).translate(_SIGNS).strip().lower()
     if text.startswith('="') and text.endswith('"'):  # how exports keep Excel from reformatting a cell
         text = text[2:-1]
+    text = re.sub(r"(?<=\d[.,])--?(?=\D*$)", "00", text)  # the price 5,- is round, and not negative
     if not (match := _DRESSED.fullmatch(text)):
         return 0.0 if _ACCOUNTING_ZERO.fullmatch(text) else None
     opened, sign, inner_sign, digits, exponent, percent, trailing, closed = match.groups()
@@ -71,27 +65,3 @@ def decimal_evidence(texts: Iterable[str]) -> str | None:
             readable = [mark for mark in ".," if parse_number(text, mark) is not None]
             votes.update(readable if len(readable) == 1 else ())
     return max(".,", key=votes.__getitem__) if votes else None
-
-
-def has_unit(text: str) -> bool:
-    return bool(_UNIT.fullmatch(text))
-
-
-def shared_unit(texts: list[str]) -> str:
-    """The unit written after nearly every number, as in `12 kg`; ABBREVIATED for the likes of 850 and 3.5K; or ""."""
-    if len(set(texts)) < 3:
-        return ""
-    units = Counter(match[1] for text in texts if (match := _UNIT.fullmatch(text)))
-    unit = next((unit for unit, count in units.items() if count >= 0.9 * len(texts)), "")
-    # By itself K may be kelvins, M metres and B a seat.
-    powers = {_POWERS[match[1]] for text in texts if (match := _ABBREVIATION.search(text))}
-    may_be_amounts = len(powers) > 1 or (powers == {3} and not unit)
-    if may_be_amounts and sum(is_number(without_unit(text, ABBREVIATED)) for text in texts) >= 0.9 * len(texts):
-        return ABBREVIATED
-    return unit
-
-
-def without_unit(text: str, unit: str) -> str:
-    if unit == ABBREVIATED:
-        return _ABBREVIATION.sub(lambda match: f"e{_POWERS[match[1]]}", text)
-    return text.removesuffix(unit)

@@ -16,7 +16,9 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def is_arff(text: bytes) -> bool:
-    return re.match(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", text, re.IGNORECASE) is not None
+    """It starts as one, or declares its attributes below a comment whose mark was mistyped."""
+    starts = re.match(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", text, re.IGNORECASE)
+    return bool(starts or (text[:1] == b"%" and re.search(rb"(?im)^@attribute\s", text[: 1 << 16])))
 
 
 def read_arff(text: bytes, limits: Limits) -> Grid:

@@ -24,6 +24,8 @@ def read_delimited(text: bytes, separator: str | None, limits: Limits) -> Grid:
     text = _without_empty_tail(text)
     sample = sample_of(text)
     separator = separator or guess_separator(sample)
+    if separator == "," and all(line.endswith(";") for line in sample.splitlines()):  # saved again by a European Excel
+        text = re.sub(rb";+(?=[\r\n]|\Z)", b"", text)
     width = usual_width(split_rows(sample, separator))
     lines = max(_count(end, text) for end in b"\n\r")
     limits.check_shape(lines, width)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from knn_core.arrays import Floats
+from knn_core.errors import listed
 from knn_core.tables.cells.columns import Column, WholeNumbers
 from knn_core.tables.cells.dates import are_dates
 from knn_core.tables.grid import Table
@@ -28,14 +29,17 @@ def reasons_to_leave_out(columns: list[Column], table: Table, limits: Limits) ->
 
 def _empty(column: Column) -> str | None:
     if column.numbers is not None:
-        return "mostly empty" if column.filled < 0.2 * len(column.cells) else None
+        if column.filled >= 0.2 * len(column.cells):
+            return None
+        gaps = [*column.missing, *column.unreadable]
+        return f"mostly empty, counting {listed(gaps, 2)} as missing" if gaps else "mostly empty"
     return None if column.distinct else "empty"
 
 
 def _dates(column: Column) -> str | None:
     """In any common spelling; as 20240131; or as spreadsheet day numbers or Unix times under a date's name."""
     if column.whole is None or column.numbers is None:
-        may_be = column.numbers is None or are_dates([column.cells[0].as_py().strip()])
+        may_be = column.numbers is None or (not column.unit and are_dates([column.cells[0].as_py().strip()]))
         if may_be and are_dates(column.sample):
             return DATE
     elif 19000101 <= column.whole.low <= column.whole.high <= 21001231:
@@ -80,7 +84,8 @@ def _numbering(column: Column, columns: list[Column]) -> str | None:
     if column.numbers is None:
         return None
     if whole is None:  # subject 7, take 3 may be written 7.3
-        is_tag = name[-1:] == ["id"] and all(len(text.partition(".")[2]) < 3 for text in column.sample)
+        is_named = name[-1:] == ["id"] or (names_a_numbering(column.name) and _count_up(column.numbers))
+        is_tag = is_named and all(len(text.partition(".")[2]) < 3 for text in column.sample)
         return IDENTIFIER if is_tag and column.distinct == column.filled else None
     if column.distinct < 2:
         return None
@@ -119,3 +124,9 @@ def _numbering(column: Column, columns: list[Column]) -> str | None:
         if Relations(others).closest(column) < limit or (counts_rows and column is columns[0] and len(name) < 2)
         else None
     )
+
+
+def _count_up(numbers: Floats) -> bool:
+    """Whether the whole parts run 1, 2, 3, ... to eight or more, and each has a take 1."""
+    subjects = np.unique(np.floor(numbers))
+    return len(subjects) >= _FEW_ROWS and subjects[0] <= 1 and bool(np.isin((subjects + 0.1).round(1), numbers).all())

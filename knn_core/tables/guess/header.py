@@ -26,6 +26,7 @@ _UNIT = re.compile(
     r"[(\[{].*[)\]}]|[-–%°$€£].?|.*/.*|[kcmµμnd]?[gmlsvwaj][²³23]?|units?|years?|days?|min|h|in|ft|lbs?|text"
 )
 _MEASURED = re.compile(r"[-+]?\d[\d.,:/ -]*\D{0,5}")  # a date, or a number with its unit
+_YEAR = re.compile(r"(19|20)\d\d")
 _COLUMNS_JUDGED = 48
 _PREAMBLE_ROWS = 40
 
@@ -157,11 +158,9 @@ class _Columns:
         if not self._is_series(row) or novel < len(repeating):
             return False
         strangers = sum(all(other[at] != row[at] for other in below) for at in self._numeric)
-        return (
-            bool(repeating)
-            or len(self._numeric) > 7
-            or (row[0] in ("", "0", "1") and strangers * 2 > len(self._numeric) and len(below) > 4)
-        )
+        is_telling = row[0] in ("", "0", "1") or _YEAR.fullmatch(row[self._numeric[-1]])
+        stands_apart = strangers * 2 > len(self._numeric) and len(below) > 4
+        return bool(repeating or len(self._numeric) > 7 or (is_telling and stands_apart))
 
     def _is_familiar(self, row: Row) -> bool:
         return any(folded(cell) in self._familiar and not is_number(cell) for cell in row)

@@ -23,7 +23,7 @@ _SKILL_AT_AN_END, _SKILL_ELSEWHERE = 0.3, 0.75  # the least for an amount withou
 _NAMED, _FIRST, _LAST = 5, 2, 3
 _SURE, _WORTH_OFFERING = 0.8, 0.03  # chances of being the label
 _ROWS_FOR_CLASSES, _ROWS_FOR_AMOUNTS = 10, 50  # with fewer, skill is often luck and counts for less
-_MOST_WEIGHED, _FEW_GRADES, _MOST_CLASSES = 12, 12, 200
+_MOST_WEIGHED, _FEW_GRADES, _MOST_CLASSES, _FEWEST_OF_A_CLASS = 12, 12, 200, 4
 _MEASUREMENT = "it is a measurement, not a set of classes"
 
 
@@ -198,7 +198,7 @@ def _pair_off(column: Column, other: Column) -> bool:
 
 
 def is_measurement(column: Column, limits: Limits) -> bool:
-    """Unlike numbered classes, many whole amounts have gaps between them, or thin out towards their ends."""
+    """Many numbered classes start at 0 or 1, skip few numbers, all recur, and do not thin out towards an end."""
     if column.numbers is None or (whole := column.whole) is None:
         return column.numbers is not None and bool(column.filled) and not _are_ratings(column.numbers)
     if unfit_for_classes(column, limits):
@@ -206,11 +206,11 @@ def is_measurement(column: Column, limits: Limits) -> bool:
     has_gaps = whole.high - whole.low > 2 * column.distinct
     if column.distinct <= _FEW_GRADES or set(column.words) & (LABEL_WORDS - {"target", "outcome"}):
         return has_gaps and column.distinct > 4 * _FEW_GRADES
-    if has_gaps:
+    if has_gaps or whole.low not in (0, 1) or whole.filled < _FEWEST_OF_A_CLASS * column.distinct:
         return True
     counts = np.bincount((column.numbers[~np.isnan(column.numbers)] - whole.low).astype(int))
-    counts = counts[counts > 0]
-    return bool(min(counts[:2].mean(), counts[-2:].mean()) < counts.mean() / 5)
+    fifth = len(counts) // 5
+    return bool(min(counts[:fifth].mean(), counts[-fifth:].mean()) < counts.mean() / 2)
 
 
 def unfit_for_classes(column: Column, limits: Limits) -> str | None:

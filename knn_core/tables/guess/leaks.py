@@ -14,7 +14,7 @@ COPY = "a copy of the label under another coding (a leak)"
 SOURCE = "the label follows from it without a single error (a leak)"
 FLAGS = "flags that spell out the label (a leak)"
 FILLED = "filled in for one class and empty for the other (a leak)"
-PARTS = "the number to predict is their sum (a leak)"
+PARTS = "the number to predict is their sum or mean (a leak)"
 LEAKS = (COPY, SOURCE, FLAGS, FILLED, PARTS)
 
 _ROWS_GLANCED_AT, _FEWEST_STEPS = 200, 20
@@ -167,7 +167,7 @@ def find_recodings(columns: list[Column], amounts: Floats) -> dict[str, str]:
         if _is_recoding(column, rows[~np.isnan(column.values[rows])], amounts, len(columns))
     ]
     numeric = [column for column in columns if column.numbers is not None and column not in copies]
-    return {c.name: COPY for c in copies} | {c.name: PARTS for c in _parts_of_a_sum(numeric, amounts, glance, rows)}
+    return {c.name: COPY for c in copies} | {c.name: PARTS for c in _parts_of_sums(numeric, amounts, glance, rows)}
 
 
 def _hardly_turns(column: Column, rows: Ints, amounts: Floats) -> bool:
@@ -198,12 +198,23 @@ def _on_a_line(x: Floats, y: Floats) -> bool:
     return bool(np.std(y - x * np.mean(x * y)) <= rounding / 3 + 1e-3)
 
 
-def _parts_of_a_sum(columns: list[Column], amounts: Floats, glance: Ints, rows: Ints) -> list[Column]:
-    """Least squares on a few rows proposes them, and all rows must agree."""
+def _parts_of_sums(columns: list[Column], amounts: Floats, glance: Ints, rows: Ints) -> list[Column]:
+    """Least squares on a few rows proposes them, and all rows must agree. A total may be split in several ways."""
     if not 2 < len(columns) < len(glance) / 3:
         return []
     values = np.nan_to_num(np.column_stack([column.values[glance] for column in columns]))
-    factors = np.linalg.lstsq(values, amounts[glance], rcond=None)[0]
-    parts = [column for column, factor in zip(columns, factors, strict=True) if abs(factor - 1) < 1e-6]
-    total = np.nansum([column.values[rows] for column in parts], axis=0)
-    return parts if len(parts) > 1 and np.allclose(total, amounts[rows], rtol=1e-9, atol=0) else []
+    # A column that follows from earlier ones would share their factors.
+    is_new = np.abs(np.linalg.qr(values).R.diagonal()) > 1e-9 * np.abs(values).max(axis=0)
+    factors = np.zeros(len(columns))
+    factors[is_new] = np.linalg.lstsq(values[:, is_new], amounts[glance], rcond=None)[0]
+    usual = factors[np.abs(factors * values.std(axis=0)).argmax()]
+    parts = [column for column, factor in zip(columns, factors, strict=True) if abs(factor - usual) < 0.1 * usual]
+    if len(parts) < 2 or not _is_sum_or_mean(np.column_stack([c.values[rows] for c in parts]), amounts[rows]):
+        return []
+    return parts + _parts_of_sums([column for column in columns if column not in parts], amounts, glance, rows)
+
+
+def _is_sum_or_mean(parts: Floats, amounts: Floats) -> bool:
+    totals, rounding = np.nansum(parts, axis=1), 0.51 * np.diff(np.unique(amounts)).min()
+    is_sum = np.allclose(totals, amounts, rtol=1e-9, atol=0)
+    return is_sum or np.allclose(totals / parts.shape[1], amounts, rtol=1e-9, atol=rounding)

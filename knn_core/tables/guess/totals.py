@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from knn_core.arrays import Bools, Ints
+from knn_core.arrays import Bools, Floats, Ints
 from knn_core.tables.cells.numbers import NUMBER_GAPS, decimal_evidence, is_number, parse_number
 from knn_core.tables.grid import Cells, Grid, pick
 
@@ -14,14 +16,13 @@ _WORD = r"(?:grand |sub)?(?:totals?|sum|summe|gesamt|(?:gesamt)?ergebnis|ито�
 _TOTAL = re.compile(rf"{_WORD}\W*")
 _SUBTOTAL = re.compile(rf"{_WORD}\W+(.+)|(.+?)\W+{_WORD}\W*")
 _STATISTIC = re.compile(r"(average|avg|mean|median|count|min|max)\W*")  # these can also be a name or a class
+_STATISTICS = (np.sum, np.mean, np.median, np.min, np.max, np.size, np.std, lambda values: np.std(values, ddof=1))
 _FEWEST_SUMMED, _MOST_SUMMED, _GLANCED_AT, _MOST_CLOSING = 5, 30, 30, 8
 
 
 def totals(grid: Grid, rows: Ints) -> Bools:
     found = _subtotals(grid, rows)
-    found[~found] = _named_totals(grid, rows[~found])
-    if len(rest := np.flatnonzero(~found)) > _FEWEST_SUMMED:  # a sum under any name, or none
-        found[rest[-1]] = _last_stands_out(grid, rows[rest]) and _last_is_a_sum(grid, rows[rest])
+    found[~found] = _summary(grid, rows[~found])
     return found
 
 
@@ -34,33 +35,51 @@ def _subtotals(grid: Grid, rows: Ints) -> Bools:
             for place, text in enumerate(texts):
                 found[place] = bool((match := _SUBTOTAL.fullmatch(text)) and group in match.groups())
                 group = group if found[place] or not text else text
-            if found.any() and _last_is_a_sum(grid, rows[: found.argmax() + 1]):  # `hip total` may be a class
-                return found | [bool(_TOTAL.fullmatch(text)) for text in texts]
+            first = int(found.argmax())
+            if found.any() and _Figures(grid, rows[:first]).are_summed_in(grid.rows(rows[[first]])[0]):
+                return found | [bool(_TOTAL.fullmatch(text)) for text in texts]  # otherwise `hip total` is a class
     return np.zeros(len(rows), bool)
 
 
-def _named_totals(grid: Grid, rows: Ints) -> Bools:
-    """Closing rows whose only word is Total, Average or the like. A lone `Max` may be a person, and needs more."""
-    found, is_sure = np.zeros(len(rows), bool), False
-    for place in range(len(rows) - 1, max(len(rows) - _MOST_CLOSING, 0), -1):
-        before, row = grid.rows(rows[place - 1 : place + 1])
-        if (at := _summing_word(row)) is not None and not _occurs(row[at], pick(grid.columns[at], rows[:place])):
-            is_set_apart = rows[place] - rows[place - 1] > 1
-            is_unlike_data = is_number(before[at]) or _filled(row) < _filled(before)
-            is_sure |= is_set_apart or is_unlike_data or bool(_TOTAL.fullmatch(row[at].lower()))
-            found[place] = True
-        elif _filled(row) > 1:  # the data ends here
+def _summary(grid: Grid, rows: Ints) -> Bools:
+    """A block of totals and other statistics below the data, and a total above it."""
+    found, first = np.zeros(len(rows), bool), max(len(rows) - _MOST_CLOSING, 1)
+    if len(rows) < 2:
+        return found
+    closing, glance = grid.rows(rows[first:]), _Figures(grid, rows[1 : 1 + min(_GLANCED_AT, len(rows) // 2)])
+    for start, row in enumerate(closing, first):
+        is_sum = glance.may_be_summed_in(row, start) and _Figures(grid, rows[:start]).are_summed_in(row)
+        if (is_sum or _is_named(row, grid, rows[:start])) and _closes(grid, rows, start, is_sum):
+            found[start:] = True
             break
-    return found & (is_sure or found.sum() > 1)
+        found[start] = is_sum
+    (top,), rest = grid.rows(rows[:1]), rows[~found][1:]
+    found[0] = glance.may_be_summed_in(top, len(rest)) and _Figures(grid, rest).are_summed_in(top)
+    return found
+
+
+def _closes(grid: Grid, rows: Ints, start: int, is_sum: bool) -> bool:
+    """Whether no row from `start` on is data. A lone `Max` may be a person, and needs more than the name."""
+    (before, first, *later), figures = grid.rows(rows[start - 1 :]), _Figures(grid, rows[:start])
+    later = [row for row in later if _filled(row) > 1]
+    if not all(_is_named(row, grid, rows[:start]) or figures.are_described_in(row) for row in later):
+        return False
+    if is_sum or later or (at := _summing_word(first)) is None:
+        return True
+    is_set_apart, is_unlike_data = rows[start] - rows[start - 1] > 1, _filled(first) < _filled(before)
+    return is_set_apart or is_unlike_data or is_number(before[at]) or bool(_TOTAL.fullmatch(first[at].lower()))
+
+
+def _is_named(row: list[str], grid: Grid, above: Ints) -> bool:
+    return (at := _summing_word(row)) is not None and not _occurs(row[at], pick(grid.columns[at], above))
 
 
 def _summing_word(row: list[str]) -> int | None:
     """Its place, if it opens the row and the rest are numbers."""
-    words = [at for at, cell in enumerate(row) if cell.lower() not in NUMBER_GAPS and not is_number(cell)]
-    if len(words) != 1 or any(row[: words[0]]):
+    at = next((at for at, cell in enumerate(row) if cell), 0)
+    if not (_TOTAL.fullmatch(word := row[at].lower()) or _STATISTIC.fullmatch(word)):
         return None
-    word = row[words[0]].lower()
-    return words[0] if _TOTAL.fullmatch(word) or _STATISTIC.fullmatch(word) else None
+    return at if all(cell.lower() in NUMBER_GAPS or is_number(cell) for cell in row[at + 1 :]) else None
 
 
 def _occurs(word: str, cells: Cells) -> bool:
@@ -71,31 +90,50 @@ def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
 
 
-def _last_stands_out(grid: Grid, rows: Ints) -> bool:
-    """As a sum would, in a glance at a few columns. One number in a short and full row could be luck."""
-    last = _last_numbers(grid, rows)
-    if len(last) == 1 and len(rows) < _GLANCED_AT and all(grid.rows(rows[-1:])[0]):
+class _Figures:
+    """The numbers in some rows, read a column at a time as they are needed."""
+
+    def __init__(self, grid: Grid, rows: Ints) -> None:
+        self._grid, self._rows, self._columns = grid, rows, dict[int, tuple[Floats, str]]()
+
+    def may_be_summed_in(self, row: list[str], count: int) -> bool:
+        """A quick look, these rows being a few of `count`. One number in a short and full row could be luck."""
+        places = _places_of_numbers(row)
+        if len(places) == 1 and count < _GLANCED_AT and all(row):
+            return False
+        for at in places[:3] + places[-1:]:
+            values, stated = self._beside(row, at)
+            usual = np.abs(values).max(initial=0) * math.sqrt(max(count / _GLANCED_AT, 1))
+            if count >= _FEWEST_SUMMED and np.count_nonzero(values) > 2 and abs(stated) > 2 * usual:
+                return True
         return False
-    for at in [*last][:3] + [*last][-1:]:
-        total, *glanced = _numbers([last[at], *pick(grid.columns[at], rows[:-1][:_GLANCED_AT]).to_pylist()])
-        if np.count_nonzero(glanced) >= _FEWEST_SUMMED and abs(total) > 2 * max(map(abs, glanced)):
-            return True
-    return False
+
+    def are_summed_in(self, row: list[str]) -> bool:
+        places = _places_of_numbers(row)
+        pairs = (self._beside(row, at) for at in places)
+        return bool(places) and all(math.isclose(sum(a), stated, rel_tol=1e-3, abs_tol=1e-6) for a, stated in pairs)
+
+    def are_described_in(self, row: list[str]) -> bool:
+        """Whether the row gives one statistic of each column, such as its mean, under whatever name."""
+
+        def gives(statistic: Callable[[Floats], Any], at: int) -> bool:
+            values, stated = self._beside(row, at)
+            rounding = 0.51 / 10 ** len(re.sub(r"^[^.,]*$|.*[.,]|\D", "", row[at]))
+            return len(values) > 1 and math.isclose(statistic(values), stated, rel_tol=1e-3, abs_tol=rounding)
+
+        places = _places_of_numbers(row)
+        return bool(places) and any(all(gives(statistic, at) for at in places) for statistic in _STATISTICS)
+
+    def _beside(self, row: list[str], at: int) -> tuple[Floats, float]:
+        """A column's numbers, and the row's own."""
+        if at not in self._columns:
+            texts = [text.strip() for text in pick(self._grid.columns[at], self._rows).to_pylist()]
+            decimal = decimal_evidence([*texts[:6], row[at]]) or "."
+            values = np.array([parse_number(text, decimal) for text in texts], float)
+            self._columns[at] = values[~np.isnan(values)], decimal
+        values, decimal = self._columns[at]
+        return values, parse_number(row[at], decimal) or 0
 
 
-def _last_is_a_sum(grid: Grid, rows: Ints) -> bool:
-    """Whether every number of the last of these rows is the sum of those above it."""
-    columns = (_numbers(pick(grid.columns[at], rows).to_pylist()) for at in _last_numbers(grid, rows))
-    are_sums = (math.isclose(total, sum(above), rel_tol=1e-3, abs_tol=1e-6) for *above, total in columns)
-    return next(are_sums, False) and all(are_sums)
-
-
-def _last_numbers(grid: Grid, rows: Ints) -> dict[int, str]:
-    cells = (column[int(rows[-1])].as_py().strip() for column in grid.columns[:_MOST_SUMMED])
-    return {at: cell for at, cell in enumerate(cells) if is_number(cell)}
-
-
-def _numbers(texts: list[str]) -> list[float]:
-    """Anything else adds nothing."""
-    decimal = decimal_evidence(texts[:6]) or "."
-    return [parse_number(text.strip(), decimal) or 0 for text in texts]
+def _places_of_numbers(row: list[str]) -> list[int]:
+    return [at for at, cell in enumerate(row[:_MOST_SUMMED]) if is_number(cell)]

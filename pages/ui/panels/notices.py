@@ -127,7 +127,7 @@ def _split(lab: Lab) -> None:
     elif lab.wanted.split == RANDOM:
         usual = lab.get(("usual plan",), "Choosing the split", lambda _: planned(lab.table, Settings()).plan, ())
         if usual and (usual.why or usual.seen is not None):
-            why = usual.why or "the test file holds training rows"
+            why = f"some test rows are {usual.seen_as}" if usual.seen is not None else usual.why
             line(f"{scores.tested_on} The score may be too high: {why}.", "Use the honest split", {"split": AUTO})
     for note in scores.notes:
         line(note)

@@ -42,11 +42,19 @@ def test_the_groups_are_the_subjects_and_neither_finer_nor_coarser(tag):
     assert Experiment(load_table(subjects(0, tag)), Settings()).plan.units.max() + 1 == 30
 
 
-@pytest.mark.parametrize("ids", [lambda n: f"{n // 8 + 1}.{n % 8 + 1}", lambda n: "" if n % 8 else n // 8 + 1])
-def test_subjects_written_as_decimals_or_only_once(ids):
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("id", lambda n: f"{n // 8 + 1}.{n % 8 + 1}"),
+        ("sample", lambda n: f"{n // 8 + 1}.{n % 8 + 1}"),
+        ("id", lambda n: "" if n % 8 else n // 8 + 1),
+        ("who", lambda n: f"Patient {n // 8} (visit {n % 8})"),
+    ],
+)
+def test_subjects_written_as_decimals_in_words_or_only_once(name, ids):
     rng, subject = np.random.default_rng(0), np.arange(240) // 8
     points = rng.normal(size=(30, 4))[subject] + rng.normal(scale=0.05, size=(240, 4))
-    data = load_table(with_features(points, {"id": [*map(ids, range(240))]}, **{"class": subject % 2}))
+    data = load_table(with_features(points, {name: [*map(ids, range(240))]}, **{"class": subject % 2}))
     assert (Experiment(data, Settings()).plan.units == subject).all()
 
 
@@ -62,6 +70,33 @@ def test_time_is_known_by_its_values(moment):
     points = np.random.default_rng(0).normal(size=(600, 5)).cumsum(axis=0)
     data = load_table(with_features(points, {"zq": [*map(moment, range(600))]}, **{"class": np.arange(600) // 25 % 2}))
     assert (Experiment(data, Settings()).plan.units == np.arange(600)).all()
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        {"zq": "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Time)"},
+        {"zq": "%a %b %d %H:%M:%S CET %Y"},
+        {"zq": "%Y. %m. %d."},
+        {"export date": "%Y%m%d_%H%M%S"},
+        {"day": "%d", "month": "%m", "year": "%Y"},
+    ],
+)
+def test_shuffled_days_are_put_in_order(spellings):
+    rng = np.random.default_rng(0)
+    order, points = rng.permutation(500), rng.normal(size=(500, 5)).cumsum(axis=0)
+    days = (np.datetime64("2020-06-01") + order).tolist()
+    times = {name: [day.strftime(spelling) for day in days] for name, spelling in spellings.items()}
+    data = load_table(with_features(points[order], times, **{"class": order // 25 % 2}))
+    assert (Experiment(data, Settings()).plan.units == order).all()
+
+
+def test_one_impossible_date_does_not_swap_days_and_months():
+    days = (np.datetime64("2021-01-01") + np.arange(400)).astype(str)
+    days[50] = "2021-13-45"
+    points = np.random.default_rng(0).normal(size=(400, 5)).cumsum(axis=0)
+    plan = Experiment(load_table(with_features(points, {"date": days}, c=np.arange(400) // 25 % 2)), Settings()).plan
+    assert (np.diff(np.delete(plan.units, 50)) > 0).all()
 
 
 @pytest.mark.parametrize("as_target", [lambda walk: walk > np.median(walk), np.around])
@@ -106,6 +141,9 @@ def innocent(seed):
         "sorted by a measurement": table_csv({"id": np.arange(600), "age": ages, "born": 2020 - ages, "class": labels}),
         "a measurement named like an identifier": table_csv(
             {"sun": ages + points[:, 0] / 9, "shade": -ages, "UV index": ages // 4, "class": labels}
+        ),
+        "a calendar without drift": with_features(
+            points, {"year": 2000 + np.arange(600) // 12, "month": np.arange(600) % 12 + 1}, **{"class": labels}
         ),
         "harmless copies": with_features(
             (points + 9 * labels[:, None])[np.arange(600) % 500], **{"class": labels[np.arange(600) % 500]}
@@ -169,11 +207,23 @@ def test_a_split_that_cannot_be_made_is_refused(settings, cause):
         evaluate("iris", Settings(**settings))
 
 
+@pytest.mark.parametrize("tag", ["code", "stem"])
+def test_trained_subjects_in_a_test_file_do_not_count(tag):
+    header, *lines = subjects(0, tag).splitlines()
+    train, same, more = (b"\n".join([header, *some]) for some in (lines[:160:2], lines[1:160:2], lines[1::2]))
+    assert not evaluate(load_table(train, same)).beats_baseline
+    scores = evaluate(load_table(train, more))
+    assert (scores.total, "80 of the test file's 120 rows are of groups of “tag”" in scores.verdict) == (40, True)
+    assert evaluate(load_table(train, more), Settings(split="random")).total == 120
+    assert evaluate(load_table(train, subjects(1, tag))).total == 240  # other people under the same numbers
+
+
 def test_training_rows_in_a_test_file_do_not_count():
     header, *lines = bundled_file("wine").read_bytes().splitlines()
     train, unseen, mixed = (b"\n".join([header, *some]) for some in (lines[::2], lines[1::2], lines))
     same, part = (evaluate(load_table(train, test)) for test in (train, mixed))
-    assert (same.beats_baseline, same.verdict[:27]) == (False, "These are the training rows")
+    assert not same.beats_baseline
+    assert same.verdict.startswith("All the rows of the test file are training rows.")
     assert part.verdict.startswith("89 of the test file's 178 rows are training rows; tested on the other 89")
     assert (part.confusion == evaluate(load_table(train, unseen)).confusion).all()
     assert evaluate(load_table(train, mixed), Settings(split="random")).total == 178

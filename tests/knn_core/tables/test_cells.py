@@ -1,6 +1,7 @@
 import pytest
 
 from knn_core import KNNLabError, Settings, predict
+from knn_core.tables.matching import typed_row
 from tests.support.files import (
     columns,
     labels,
@@ -54,14 +55,41 @@ def test_digits_among_words_are_categories_and_units_are_not():
         (["€0", "€565K", "€110.5M"], [0, 565_000, 110_500_000]),
         (["$900M", "$1.2B", "$3 bn"], [9e8, 1.2e9, 3e9]),
         (["1,5K", "2,25M", "7,5"], [1500, 2_250_000, 7.5]),
+        (["5.921,-", "€ 40,–", "7,50"], [5921, 40, 7.5]),
+        (["Rs. 73.418,5", "R$ 12", "USD 9"], [73_418.5, 12, 9]),
+        (["13%", "49 %", "85", "0,5%", "0,25"], [0.13, 0.49, 0.85, 0.005, 0.25]),
+        (["105kg", "58 KG", "53", "61,5 kg"], [105, 58, 53, 61.5]),
+        (["1 year", "12 years", "3 Years"], [1, 12, 3]),
+        (["1h 28m", "45 min", "2 days 01:00:00.5"], [5280, 2700, 176_400.5]),
+        (["59:10", "1:02:03", "4:48"], [3550, 3723, 288]),
         (["290K", "300K", "310K"], [290, 300, 310]),
         (["1.7M", "1.8M", "1.9M"], [1.7, 1.8, 1.9]),
     ],
 )
-def test_abbreviated_amounts_are_written_out_but_a_unit_is_not(cells, values):
-    data = read("x;class\n" + "".join(f"{cell};{name}\n" for cell, name in zip(cells, "abc", strict=True)) * 4)
+def test_amounts_are_read_as_their_column_writes_them(cells, values):
+    data = read("x;class\n" + "".join(f"{cell};{name}\n" for cell, name in zip(cells, "abcde", strict=False)) * 4)
     assert columns(data)["x"] == values * 4
-    assert predict(data, f"id;x\n1;{cells[1]}\n".encode(), Settings(1)).rows.values[0, 0] == values[1]
+    for cell, value in zip(cells[:3], values, strict=False):
+        assert typed_row({"x": cell}, data)[0, 0] == value
+        assert predict(data, f"id;x\n1;{cell}\n".encode(), Settings(1)).rows.values[0, 0] == value
+
+
+def test_a_time_of_day_is_a_duration_only_when_asked():
+    text = table(lap=lambda i: f"{i % 7 + 1}:{i + 10}")
+    assert read(text).origin.dates == ["lap"]
+    assert columns(read(text, numeric=["lap"]))["lap"][:2] == [70, 131]
+
+
+@pytest.mark.parametrize("tick", ["x", "✓", "Yes", "1"])
+def test_a_blank_beside_ticks_is_the_other_answer(tick):
+    text = table(smokes=lambda i: tick * (i % 9 == 0))
+    data = read(text, text)
+    assert columns(data)["smokes"] == [tick if i % 9 == 0 else "(blank)" for i in range(40)] * 2
+    assert labels(read(text, text, label="smokes")).count(tick) == 10
+
+
+def test_a_column_of_mostly_codes_says_why_it_is_empty():
+    assert "counting “999” as missing" in notes(read(table(days=lambda i: 999 if i % 9 else i)))
 
 
 def test_an_ambiguous_number_is_not_guessed_silently():

@@ -145,3 +145,22 @@ def test_arff_as_its_specification_has_it():
     data = read(head + "{0 1.5, 1 EU}\n2,NA,hId % note\n3\t'a b'\thid\n4,5\\%,hId,{5}\n{0 5},{2}\n?,?,hId\n")
     assert columns(data) == {"x": [1.5, 2, 3, 4, 5, None], "area": ["EU", "NA", "a b", "5%", "NA", None]}
     assert (labels(data), "weights" in notes(data)) == (["hid", "hId"] * 3, True)
+
+
+def test_years_can_be_the_headings():
+    rows = "".join(f"c{n}q,{n * 7 % 31},{n * 5 % 29},{n * 3 % 37},{n * n}\n" for n in range(30))
+    assert read(f"country,2018,2019,2020,2021\n{rows}").origin.table.names[1:] == ("2018", "2019", "2020", "2021")
+
+
+def test_semicolons_that_a_spreadsheet_left_at_the_line_ends_are_dropped():
+    assert read("x,c;;\r\n1.5,a;;\r\n2.5,b;;\r\n3.5,a;;").classes == ("a", "b")
+
+
+def test_a_space_inside_a_cell_between_spaces_is_refused():
+    with pytest.raises(KNNLabError, match="Row 2 has 4 cells where the table has 3"):
+        read("name x class\n" + "".join(f"item {n}x {n}.5 {'ab'[n % 2]}\n" for n in range(20)))
+
+
+def test_arff_may_have_a_mistyped_comment():
+    text = "% about\n$ more, of it\n@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n1.5,a\n2.5,b\n"
+    assert read(text).origin.table.names == ("x", "c")

@@ -224,3 +224,16 @@ def test_meaningless_names_change_no_role_silently():
 def test_sorted_amounts_in_the_range_of_unix_times_are_no_dates():
     sums = np.sort(np.random.default_rng(0).integers(1200, 1900, 40)) * 1_000_000
     assert "turnover" in columns(load_table(table_csv({"turnover": sums, "x": sums % 7 / 3, "class": ["a", "b"] * 20})))
+
+
+@pytest.mark.parametrize("rows", [60, 100, 200, 400, 1000])
+def test_many_whole_numbers_are_amounts_unless_they_look_like_numbered_classes(rows):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        targets = {
+            "regression": [rng.normal(70, 9, rows).round(), rng.integers(18, 65, rows), rng.binomial(80, 0.5, rows)],
+            "classification": [np.arange(rows) % 15, rng.permutation(rows) % 14 + 1],
+        }
+        for task, kinds in targets.items():
+            for values in kinds:
+                assert load_table(table_csv({"x": rng.normal(size=rows), "zq": values}), label="zq").task == task

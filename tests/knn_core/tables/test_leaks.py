@@ -92,6 +92,13 @@ def test_a_recoding_of_the_number_to_predict(kind):
         assert leaks(rng, price, other=recode(rng, price)) == ["other"] * is_leak
 
 
+def test_the_parts_of_a_mean_or_of_two_sums_are_a_leak():
+    rng = np.random.default_rng(0)
+    a, b, c = rng.integers(300, 1000, (3, 300))
+    assert leaks(rng, ((a + b + c) / 3).round(1), a=a, b=b, c=c) == ["a", "b", "c"]
+    assert leaks(rng, a + b, a=a, b=b, c=c, d=a + b - c) == ["a", "b", "c", "d"]
+
+
 def test_the_parts_of_a_sum_are_a_leak_but_causes_are_not():
     rng = np.random.default_rng(0)
     casual, regular, dear = rng.integers(0, 300, 300), rng.integers(0, 900, 300), rng.random(300) < 0.4

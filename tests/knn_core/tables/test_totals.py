@@ -1,5 +1,7 @@
 """Rows that a spreadsheet adds to the data, and values that it leaves out."""
 
+import statistics
+
 import numpy as np
 import pytest
 
@@ -17,6 +19,10 @@ def sums(name, rows):
     return [name, sum(row[1] for row in rows), sum(row[2] for row in rows), ""]
 
 
+def described(name, statistic):
+    return [name, *(round(statistic([row[at] for row in ROWS]), 2) for at in (1, 2)), ""]
+
+
 def with_subtotals(wording, grand):
     blocks = [ROWS[start : start + 8] for start in (0, 8, 16)]
     return [row for block in blocks for row in (*block, sums(wording.format(block[0][0]), block))] + grand
@@ -27,6 +33,9 @@ def with_subtotals(wording, grand):
     [
         [*ROWS, sums("", ROWS)],
         [*ROWS, sums("Yhteensä", ROWS)],
+        [sums("World", ROWS), *ROWS],
+        [*ROWS, sums("Yhteensä", ROWS), described("Keskiarvo", np.mean), described("Hajonta", np.std)],
+        [*ROWS, described("Mean", np.mean), described("SD", statistics.stdev), ["N", 24, 24, ""]],
         with_subtotals("{} Total", [sums("Grand Total", ROWS)]),
         with_subtotals("Total {}", []),
         [[area if n % 8 == 0 else "", *rest] for n, (area, *rest) in enumerate(ROWS)],
