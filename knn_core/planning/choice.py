@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, quoted
 from knn_core.planning.copies import copies_plan, find_copies, seen_in_training
@@ -20,10 +22,11 @@ def planned(dataset: Dataset, settings: Settings) -> Dataset:
         return dataset
     by = settings.by and _column_named(settings.by, dataset)
     plan = _plan(dataset, settings.split, by)
-    if plan.kind == GROUP and (seen := of_trained_groups(dataset, plan)) is not None:
-        plan = replace(plan, seen=seen, seen_as=f"of groups of {quoted(plan.by)} that were trained on")
-    elif settings.split in (AUTO, COPIES) and dataset.test_start is not None:
+    if settings.split in (AUTO, COPIES) and dataset.test_start is not None:
         plan = replace(plan, seen=seen_in_training(dataset))
+    if plan.kind == GROUP and len(seen := of_trained_groups(dataset, plan)):
+        seen = seen if plan.seen is None else np.union1d(seen, plan.seen)
+        plan = replace(plan, seen=seen, seen_as=f"of groups of {quoted(plan.by)} that were trained on")
     dataset = replace(dataset, plan=plan)
     return _without(dataset, plan.by) if plan.by else dataset
 

@@ -16,6 +16,7 @@ from knn_core.planning.order import is_time
 from knn_core.splits import GROUP, Plan, thinned
 from knn_core.tables.grid import Cells, pick
 from knn_core.tables.names import match_names, names_subjects
+from knn_core.tables.origin import FREE_TEXT
 
 _BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(?:\.[a-z]{2,4})?$"
 # Where in an identifier its subject may be, as the part of a pattern that is kept.
@@ -68,17 +69,20 @@ def groups_plan(dataset: Dataset, by: str | None) -> Plan:
     return Plan(GROUP, groups, by)
 
 
-def of_trained_groups(dataset: Dataset, plan: Plan) -> Ints | None:
+def of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
     """The rows of the test file whose group was trained on. A file that numbers other subjects afresh has none."""
-    training, test = dataset.origin.table, dataset.origin.test_table
-    if test is None or plan.by is None or plan.units is None or (at := match_names([plan.by], test.names)[0]) is None:
-        return None
-    cells, start = pa.chunked_array(training.column(plan.by).chunks + test.cells[at].chunks), len(training)
-    readings = (_numbered(cells, stem) for stem in _STEMS)
-    groups = next((g for g in readings if _nests(g[:start], plan.units) and _nests(plan.units, g[:start])), None)
-    if groups is None or not len(seen := start + np.flatnonzero(np.isin(groups[start:], groups[:start]))):
-        return None
-    return seen if _keep_to_themselves(groups, Neighbourhoods(dataset, [plan.by], np.arange(start)), seen) else None
+    training, test, units = dataset.origin.table, dataset.origin.test_table, plan.units
+    if not (test and plan.by) or units is None or (place := match_names([plan.by], test.names)[0]) is None:
+        return np.empty(0, int)
+    cells, start = pa.chunked_array(training.column(plan.by).chunks + test.cells[place].chunks), len(training)
+    for stem in _STEMS:
+        groups = _numbered(cells, stem)
+        if _nests(groups[:start], units) and _nests(units, groups[:start]):  # the reading that the plan was made by
+            seen = start + np.flatnonzero(np.isin(groups[start:], groups[:start]))
+            if len(seen) and _keep_to_themselves(groups, Neighbourhoods(dataset, [plan.by], np.arange(start)), seen):
+                return seen
+            break
+    return np.empty(0, int)
 
 
 def _nests(inner: Ints, outer: Ints) -> bool:
@@ -97,14 +101,14 @@ def _keep_to_themselves(groups: Ints, neighbourhoods: Neighbourhoods, asked: Int
 def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
     """Columns that were left out, whole or by their stems, and features whose values could be codes."""
     table = dataset.origin.table
-    for name in list(dataset.origin.ignored)[:_MOST_COLUMNS]:
+    for name, reason in list(dataset.origin.ignored.items())[:_MOST_COLUMNS]:
         if not is_time(dataset, name):
             declared = names_subjects(name) or name in dataset.origin.identifiers
-            for groups in _groupings(table.column(name)):
+            for groups in _groupings(table.column(name), declared or reason == FREE_TEXT):
                 yield _Candidate(name, groups, declared)
 
     glanced = np.sort(dataset.take(thinned(np.arange(len(dataset)), _ROWS_GLANCED_AT)), axis=0)
-    third = len(glanced) // 3
+    third = max(len(glanced) // 3, 1)
     is_spread_out = (glanced[third:] != glanced[:-third]).all(axis=0)  # no value fills a third of the rows
     is_whole = ~(glanced % 1 > 0).any(axis=0)
     for place in np.flatnonzero(is_whole & is_spread_out)[:_MOST_COLUMNS].tolist():
@@ -113,12 +117,12 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
             yield _Candidate(name, _coded(dataset.values[:, place]), names_subjects(name))
 
 
-def _groupings(cells: Cells) -> Iterator[Ints]:
+def _groupings(cells: Cells, by_stems: bool) -> Iterator[Ints]:
     """Each different way in which the cells repeat. A sample shows which are worth a pass over them all."""
     enough_for_pairs = max(_CELLS_GLANCED_AT, 6 * math.isqrt(len(cells)))
     glance, seen = pick(cells, thinned(np.arange(len(cells)), enough_for_pairs)), list[Ints]()
     is_plain_number = pc.all(pc.match_substring_regex(glance, r"^[-\d\s]*$")).as_py()
-    for stem in _STEMS[:1] if is_plain_number else _STEMS:
+    for stem in _STEMS if by_stems and not is_plain_number else _STEMS[:1]:
         groups = _numbered(glance, stem)
         if groups.max() + 1 < len(groups) and not any(np.array_equal(groups, earlier) for earlier in seen):
             seen.append(groups)
@@ -168,10 +172,11 @@ def _coded(values: Floats) -> Ints:
 
 
 def _numbered(cells: Cells, stem: str) -> Ints:
-    """A number for each distinct stem, whatever its letter case. A row without one is a group of its own."""
+    """A number for each distinct stem, whatever its letter case. A blank cell is a group of its own."""
     stems = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
     if stem:
-        stems = pc.replace_substring_regex(stems, stem, r"\1", max_replacements=1)
+        shorter = pc.replace_substring_regex(stems, stem, r"\1", max_replacements=1)
+        stems = pc.if_else(pc.equal(shorter, ""), stems, shorter)
     codes = stems.combine_chunks().dictionary_encode().indices.to_numpy()
     is_blank = pc.binary_length(stems).to_numpy() == 0
     if not is_blank.any():

@@ -1,5 +1,7 @@
 """Readings that drift, so that each row resembles those just before and after it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from knn_core.arrays import Bools, Floats, Ints
@@ -14,12 +16,17 @@ _MOST_TRIED = 2
 _MANY_MOMENTS = 20
 
 
+class _Clock(NamedTuple):
+    names: list[str]  # of its columns, the coarsest first
+    moments: Ints
+
+
 def is_time(dataset: Dataset, name: str) -> bool:
     return _is_date(dataset, name) or (bool(found := words(name)) and found[0] in TIME_WORDS)
 
 
 def find_order(dataset: Dataset) -> Plan | None:
-    for names, moments in _candidates(dataset)[:_MOST_TRIED]:
+    for names, moments in _clocks(dataset)[:_MOST_TRIED]:
         if _drifts(moments, Neighbourhoods(dataset, without=names)):
             return Plan(LAST, moments, names[0], "each row is much like those just before and after it")
     return None
@@ -28,32 +35,55 @@ def find_order(dataset: Dataset) -> Plan | None:
 def order_plan(dataset: Dataset, by: str | None) -> Plan:
     """By that column, or else by the table's own dates, or else in the order of the file."""
     if by is None:
-        (by, *_), moments = next(iter(_candidates(dataset)), ([None], np.arange(len(dataset))))
-    elif not (moments := _ranks(_times(dataset, by))).any():
+        if not (clocks := _clocks(dataset)):
+            return Plan(LAST, np.arange(len(dataset)))
+        return Plan(LAST, clocks[0].moments, clocks[0].names[0])
+    if not (moments := _ranks(_times(dataset, by))).any():
         raise KNNLabError(f"{quoted(by)} is the same in every row, so no rows come last.")
     return Plan(LAST, moments, by)
 
 
-def _candidates(dataset: Dataset) -> list[tuple[list[str], Ints]]:
-    """Dates, in one column or in several, and columns named after time that never turn back. Finer ones come first."""
+def _clocks(dataset: Dataset) -> list[_Clock]:
+    """Dates, and columns named after time that never turn back. Finer ones come first."""
     target, found = dataset.target and dataset.target.name, []
     names = [name for name in dataset.origin.table.names if name != target and is_time(dataset, name)]
-    clocks = [[name] for name in sorted(names, key=lambda name: not _is_date(dataset, name))[:5]]
-    parts = [name for part in CALENDAR_WORDS for name in names if words(name) == [part]]
-    for clock in clocks + [parts] * (len(parts) > 1):
+    for name in sorted(names, key=lambda name: not _is_date(dataset, name))[:5]:
+        moments = _ranks(_times(dataset, name))
+        if _is_date(dataset, name) or _is_one_way(moments):
+            found.append(_Clock([name], moments))
+    if not dataset.origin.dates and len(parts := _calendar(names)) > 1:
         moments = np.zeros(len(dataset), int)
-        for name in clock:
+        for name in parts:
             moments = _ranks(moments * len(dataset) + _ranks(_times(dataset, name)))
-        steps = np.diff(moments)
-        is_one_way = bool((steps >= 0).all() or (steps <= 0).all())
-        is_dated = _is_date(dataset, clock[0]) or (len(clock) > 1 and words(clock[0]) == ["year"])
-        if moments.max() >= 2 and (is_dated or is_one_way):
-            found.append((clock, moments))
-    return sorted(found, key=lambda entry: -entry[1].max())
+        if words(parts[0]) == ["year"] or _is_one_way(moments):
+            found.append(_Clock(parts, moments))
+    return sorted((clock for clock in found if clock.moments.max() >= 2), key=lambda clock: -clock.moments.max())
+
+
+def _calendar(names: list[str]) -> list[str]:
+    """The columns of one date, such as year, month and day, with no step left out."""
+    by_words, parts = {" ".join(words(name)): name for name in names}, []
+    for part in CALENDAR_WORDS:
+        if part in by_words:
+            parts.append(by_words[part])
+        elif parts:
+            break
+    return parts
+
+
+def _is_one_way(moments: Ints) -> bool:
+    steps = np.diff(moments)
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _is_date(dataset: Dataset, name: str) -> bool:
-    return name in dataset.origin.dates or not STAMP_WORDS.isdisjoint(words(name)[:1] + words(name)[-1:])
+    """A date's name is believed of identifiers, and of numbers as close as 198504 and 202011: not of sales to date."""
+    if name in dataset.origin.dates:
+        return True
+    if STAMP_WORDS.isdisjoint(words(name)[:1] + words(name)[-1:]) or (dataset.target and name == dataset.target.name):
+        return False
+    times = _times(dataset, name)
+    return name in dataset.origin.identifiers or bool(np.fmax.reduce(times) < 1.1 * np.fmin.reduce(times))
 
 
 def _times(dataset: Dataset, name: str) -> Floats:
@@ -63,7 +93,7 @@ def _times(dataset: Dataset, name: str) -> Floats:
     return read_order(dataset.origin.table.column(name))
 
 
-def _ranks(times: Floats) -> Ints:
+def _ranks(times: Floats | Ints) -> Ints:
     """Rows without a time count as the earliest, so that they are never tested on."""
     return np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True)[1]
 

@@ -8,8 +8,9 @@ from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset, Feature, Quantity, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.parallel import even_slices, run_blocks
-from knn_core.tables.cells.codes import blanked, ranked, with_ticks_read, without_far_out_codes
+from knn_core.tables.cells.codes import blanked, ranked, with_percent_signs, with_ticks_read, without_far_out_codes
 from knn_core.tables.cells.columns import Column, column_notes, notation_of, read_columns
+from knn_core.tables.cells.units import PERCENT
 from knn_core.tables.grid import Grid, Table
 from knn_core.tables.guess.leaks import LEAKS
 from knn_core.tables.guess.roles import Roles, assign_roles
@@ -98,7 +99,7 @@ def _typed_columns(grid: Grid, table: Table, options: ReadOptions) -> list[Colum
             column = replace(column, missing=tuple(filter(None, codes[place])))
         elif not grid.thumbnails:
             column = without_far_out_codes(column if place in numeric or column.levels else with_ticks_read(column))
-        columns[place] = column
+        columns[place] = with_percent_signs(column) if column.unit == PERCENT else column
     return columns
 
 

@@ -10,12 +10,13 @@ from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, Quantity, encode
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.tables.building import feature_notes, stack
 from knn_core.tables.cells.categories import MISSING, Categories, in_order, match_categories
-from knn_core.tables.cells.codes import UNTICKED, blanked, blanks_named, ranked
+from knn_core.tables.cells.codes import UNTICKED, blanked, blanks_named, ranked, with_percent_signs
 from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
-from knn_core.tables.cells.units import parse_amount
+from knn_core.tables.cells.numbers import parse_number
+from knn_core.tables.cells.units import PERCENT, lack_percent_signs, without_unit
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.pictures import CLASS, is_album, is_picture, read_pictures
-from knn_core.tables.grid import Grid, Table
+from knn_core.tables.grid import Grid, Table, is_filled
 from knn_core.tables.guess.header import Training
 from knn_core.tables.guess.layout import find_table
 from knn_core.tables.guess.roles import rows_with_labels
@@ -104,7 +105,8 @@ def _is_one_column(grid: Grid, feature: Feature) -> bool:
 
 def typed_row(typed: Mapping[str, str], dataset: Dataset) -> Floats:
     """One row of values, (1, features), from what was typed for each feature, read as the file's cells are."""
-    return np.array([[_typed_value(typed.get(feature.name, "").strip(), feature) for feature in dataset.features]])
+    texts = (typed.get(feature.name, "").strip() for feature in dataset.features)
+    return np.array([list(map(_typed_value, texts, dataset.features, dataset.values.T))])
 
 
 def as_typed(feature: Feature, value: float) -> str:
@@ -113,15 +115,16 @@ def as_typed(feature: Feature, value: float) -> str:
     return names[int(value)] if names else f"{value:.10g}".replace(".", feature.decimal)
 
 
-def _typed_value(text: str, feature: Feature) -> float:
+def _typed_value(text: str, feature: Feature, known: Floats) -> float:
     if not text or text in feature.missing:
         return np.nan
     if names := feature.categories or feature.levels:
         (place,) = match_categories([text], names)
         return (np.nan if feature.levels else UNSEEN) if place is None else place
     for decimal in (feature.decimal, ".", ","):
-        if (value := parse_amount(text, decimal, feature.unit)) is not None:
-            return value
+        if (value := parse_number(without_unit(text, feature.unit), decimal)) is not None:
+            is_bare = feature.unit == PERCENT and "%" not in text
+            return value / 100 if is_bare and lack_percent_signs(np.array([value]), known) else value
     raise KNNLabError(f"{quoted(text)} is not a number, which {quoted(feature.name)} must be.")
 
 
@@ -191,22 +194,8 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str])
     if missing := [name for name, place in zip(wanted, found, strict=False) if place is None]:
         raise KNNLabError(f"It lacks the feature {listed(missing)}; its columns are {listed(table.names, 8)}.")
     places = [place for place in (*found, label_place) if place is not None]
-    codes = [*(feature.missing for feature in dataset.features), dataset.origin.options.missing_in(dataset.label)]
-    cells = [blanked(table.cells[at], missing) for at, missing in zip(places, codes, strict=False)]
-    known = [
-        *(feature.categories or () for feature in dataset.features),
-        dataset.classes if dataset.has_classes else (),
-    ]
-    cells = [blanks_named(own) if UNTICKED in names else own for own, names in zip(cells, known, strict=False)]
-    needed = replace(table, names=tuple(table.names[at] for at in places), cells=cells)
-    units = {at: dataset.features[at].unit for at in dataset.numeric if not dataset.features[at].levels}
-    if isinstance(dataset.target, Quantity) and label_place is not None:
-        units[len(found)] = dataset.target.unit
-    columns = read_columns(needed, notation, units, set(range(len(places))) - units.keys())
-    columns = [
-        replace(c, declared=True) if name in dataset.origin.declared else c
-        for c, name in zip(columns, wanted, strict=False)
-    ]
+    needed = replace(table, names=tuple(table.names[at] for at in places), cells=[table.cells[at] for at in places])
+    columns = _read_like(dataset, needed, notation)
     used = [
         ranked(c, f.levels, strict=False) if f.levels else c for c, f in zip(columns, dataset.features, strict=False)
     ]
@@ -218,6 +207,32 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str])
     ]:
         notes.append(f"Columns the model does not use: {listed(extra)}.")
     return NewRows(table, matrix, None if label_place is None else columns[-1], notes)
+
+
+def _read_like(dataset: Dataset, table: Table, notation: Notation) -> list[Column]:
+    """The table has the features in their order, and then perhaps the label."""
+    models = list(dataset.features)
+    if len(table.names) > len(models):
+        target, missing = dataset.require_target(), tuple(dataset.origin.options.missing_in(dataset.label))
+        if isinstance(target, Quantity):
+            models.append(Feature(target.name, unit=target.unit, missing=missing))
+        else:  # a label that is blank throughout is unknown, and not unticked
+            models.append(
+                Feature(target.name, target.names if is_filled(table.cells[-1]).any() else (), missing=missing)
+            )
+    cells = [blanked(own, model.missing) for own, model in zip(table.cells, models, strict=True)]
+    cells = [
+        blanks_named(own) if UNTICKED in (model.categories or ()) else own
+        for own, model in zip(cells, models, strict=True)
+    ]
+    units = {at: model.unit for at, model in enumerate(models) if model.categories is None and not model.levels}
+    columns = read_columns(replace(table, cells=cells), notation, units, set(range(len(models))) - units.keys())
+    for at, (model, known) in enumerate(zip(models, [*dataset.values.T, dataset.targets], strict=False)):
+        if model.name in dataset.origin.declared:
+            columns[at] = replace(columns[at], declared=True)
+        if model.unit == PERCENT:
+            columns[at] = with_percent_signs(columns[at], known)
+    return columns
 
 
 def _places(wanted: list[str], table: Table, dataset: Dataset) -> list[int | None]:

@@ -15,15 +15,15 @@ MAYBE_LABEL_WORDS |= {"digit", "letter", "risk"}
 AMOUNT_WORDS = {"price", "cost", "charges", "salary", "wage", "sales", "profit", "revenue", "rent", "yield", "mpg"}
 FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "hours", "count"}
 SUBJECT_WORDS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer", "student"}
-ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "idx", "rowid", "rownames", "rownumber", "serial", "ssn", "isbn", "sku"}
-MAYBE_ID_WORDS = {"key", "index", "unnamed"}
+ID_WORDS = {"id", "uid", "uuid", "guid", "rowid", "rownames", "rownumber", "serial", "ssn", "isbn", "sku"}
+MAYBE_ID_WORDS = {"ids", "key", "index", "idx", "unnamed"}
 NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "row", "user", "customer", "account", "patient", "sample"}
 NUMBERING_WORDS |= {"case", "record", "phone", "n", "s", "sl", "sn", "sr", "obs", "order", "student", "employee"}
 NUMBERING_WORDS |= {"passenger", "person", "subject", "member", "client", "product", "nummer", "numero"} | SUBJECT_WORDS
 STAMP_WORDS = {"date", "datetime", "timestamp", "datum", "fecha"}
 DATE_WORDS = STAMP_WORDS | {"when", "dob", "created", "updated"}
-CALENDAR_WORDS = ("year", "month", "week", "day", "hour", "minute", "second")
-TIME_WORDS = DATE_WORDS | {*CALENDAR_WORDS, "time", "t", "seconds", "step", "timestep"}
+CALENDAR_WORDS = ("year", "month", "day", "hour", "minute", "second")
+TIME_WORDS = DATE_WORDS | {*CALENDAR_WORDS, "time", "t", "week", "seconds", "step", "timestep"}
 NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
 
 

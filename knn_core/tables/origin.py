@@ -12,7 +12,7 @@ from knn_core.settings import Settings
 from knn_core.tables.grid import Table
 from knn_core.tables.options import ReadOptions
 
-IDENTIFIER, DATE, ROW_NAMES = "an identifier", "a date or time", "row names"
+IDENTIFIER, DATE, ROW_NAMES, FREE_TEXT = "an identifier", "a date or time", "row names", "free text"
 NOT_CHOSEN = "not chosen"
 CLOSE_CALL = "The label is a close call"
 

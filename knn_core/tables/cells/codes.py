@@ -1,4 +1,4 @@
-"""Values that stand for something else: "no answer", a box that was not ticked, or a rank."""
+"""Values that stand for something else: "no answer", a box that was not ticked, a percentage, or a rank."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from knn_core.arrays import Floats
 from knn_core.errors import KNNLabError, listed, quoted
 from knn_core.tables.cells.categories import match_categories
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.cells.numbers import parse_number
+from knn_core.tables.cells.units import lack_percent_signs
 from knn_core.tables.grid import Cells, is_filled
 from knn_core.tables.names import folded
 
@@ -36,13 +38,25 @@ def with_ticks_read(column: Column) -> Column:
     """Where a column holds only a tick or nothing, nothing is the other answer and not a gap."""
     if (column.numbers is not None and not column.whole) or column.distinct != 1:
         return column
-    if not 2 < column.filled < len(column.cells) or folded(column.categories.names[0]) not in _TICKS:
+    if column.filled < 3 or folded(column.categories.names[0]) not in _TICKS or is_filled(column.cells).all():
         return column
-    return Column(column.name, blanks_named(column.cells), column.notation)
+    return Column(column.name, blanks_named(column.cells), column.notation, change="a blank was read as not ticked")
 
 
 def blanks_named(cells: Cells) -> Cells:
-    return pc.if_else(is_filled(cells), cells, UNTICKED)
+    """A second file may spell them out."""
+    return pc.if_else(pc.match_substring_regex(cells, r"^\s*(0|no?|false)?\s*$", ignore_case=True), UNTICKED, cells)
+
+
+def with_percent_signs(column: Column, known: Floats | None = None) -> Column:
+    """85 beside 13% is 85%, where 0.85 is a fraction. `known` are the training file's values, for a second file."""
+    if column.numbers is None:
+        return column
+    numbers, has_sign = column.numbers, pc.match_substring(column.cells, "%").to_numpy()
+    if not lack_percent_signs(numbers[~has_sign], numbers[has_sign] if known is None else known):
+        return column
+    change = "numbers without a % sign were read as percentages too"
+    return replace(column, numbers=np.where(has_sign, numbers, numbers / 100), change=change)
 
 
 def without_far_out_codes(column: Column) -> Column:

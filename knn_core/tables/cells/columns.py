@@ -16,14 +16,27 @@ from knn_core.host import CORES
 from knn_core.lazy import cached_property
 from knn_core.parallel import run_blocks, slices
 from knn_core.tables.cells.categories import MISSING, Categories, read_categories, spellings_of
-from knn_core.tables.cells.numbers import BLANKS, CATEGORY_GAPS, NUMBER_GAPS, decimal_evidence, is_number, parse_number
-from knn_core.tables.cells.units import ABBREVIATED, DURATION, PERCENT, parse_amount, shared_unit, without_unit
+from knn_core.tables.cells.numbers import (
+    BLANKS,
+    CATEGORY_GAPS,
+    LARGEST,
+    NUMBER_GAPS,
+    decimal_evidence,
+    is_number,
+    parse_number,
+)
+from knn_core.tables.cells.units import ABBREVIATED, DURATION, PERCENT, shared_unit, without_unit
 from knn_core.tables.grid import Cells, Table
 from knn_core.tables.names import words
 
 _SAMPLE = 200
-_LARGEST = 1e150  # its square still fits a float
 _TYPO = re.compile(r"[-+]?[\d.,]*\d[\d.,]*[:;'`´*?!_/\\]+|[:;'`´*?!_~]+[-+]?[\d.,]+")
+_UNIT_NOTES = {
+    "": "",
+    PERCENT: "",
+    ABBREVIATED: "K, M and B were read as thousands, millions and billions",
+    DURATION: "durations were read as seconds",
+}
 
 
 @dataclass(frozen=True)
@@ -60,6 +73,7 @@ class Column:
     declared: bool = False  # its categories mean exactly what they say: NA is one, and a is not A
     levels: tuple[str, ...] = ()  # what `numbers` stand for, if they are categories with an order
     missing: tuple[str, ...] = ()  # values that were taken to mean "no answer"
+    change: str = ""  # in words, anything else that was done to its cells
 
     @cached_property
     def words(self) -> list[str]:
@@ -144,8 +158,9 @@ def read_columns(
         name, cells = table.names[place], table.cells[place]
         if place in textual:
             return Column(name, cells, notation, decimal=notation.usual_decimal)
-        column = None if numeric.get(place) else _read_plain(name, cells, notation)
-        column = column or _read_written(name, cells, notation, place in numeric, numeric.get(place))
+        column = _read_plain(name, cells, notation) or _read_written(
+            name, cells, notation, place in numeric, numeric.get(place)
+        )
         _ = column.whole  # cheapest now, on this thread and with the column in the CPU's cache
         return column
 
@@ -161,24 +176,13 @@ def column_notes(column: Column, table: Table) -> list[str]:
         first = table.row_numbers[min(column.unreadable.values())]
         cells = listed(column.unreadable)
         notes.append(f"In {name}, cells that are not numbers count as missing: {cells} (first in row {first:,}).")
-    if unit_note := _unit_note(column):
-        notes.append(f"In {name}, {unit_note}.")
+    of_unit = _UNIT_NOTES.get(column.unit, f"the unit {quoted(column.unit)} was taken off the numbers")
+    notes += [f"In {name}, {change}." for change in (of_unit, column.change) if change]
     if column.missing:
         notes.append(f"In {name}, {listed(column.missing)} counts as missing.")
     if column.numbers is None and column.categories.merged:
         notes.append(merge_note(column.name, column.categories))
     return notes
-
-
-def _unit_note(column: Column) -> str | None:
-    if column.unit == PERCENT:
-        has_bare = pc.any(pc.match_substring_regex(column.cells, r"^\s*-?([2-9]|[1-9]\d|1[.,]0*[1-9])[^%]*$")).as_py()
-        return "numbers above 1 were read as percentages, with or without the sign" if has_bare else None
-    return {
-        "": None,
-        ABBREVIATED: "K, M and B were read as thousands, millions and billions",
-        DURATION: "durations were read as seconds",
-    }.get(column.unit, f"the unit {quoted(column.unit)} was taken off the numbers")
 
 
 def merge_note(name: str, categories: Categories) -> str:
@@ -206,7 +210,7 @@ def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
         numbers = cells.cast(pa.float64()).to_numpy()
     except ValueError:
         return None
-    return Column(name, cells, notation, numbers) if -_LARGEST < numbers.min() <= numbers.max() < _LARGEST else None
+    return Column(name, cells, notation, numbers) if -LARGEST < numbers.min() <= numbers.max() < LARGEST else None
 
 
 def _read_written(name: str, cells: Cells, notation: Notation, forced: bool, unit: str | None) -> Column:
@@ -269,7 +273,6 @@ def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[F
     """The values, the cells that gave none, and how many of those were words rather than gaps or typos."""
     cells = pc.utf8_trim_whitespace(cells)
     bare = pc.match_substring_regex(cells, rf"^-?[0-9]{{1,99}}([{decimal}][0-9]+)?([eE][-+]?[0-9])?$")
-    bare = pc.and_(bare, unit != PERCENT)  # 85 beside 13% is not what it seems
     numbers = np.full(len(cells), np.nan)
     numbers[bare.to_numpy()] = pc.replace_substring(cells.filter(bare), ",", ".").cast(pa.float64()).to_numpy()
 
@@ -278,10 +281,10 @@ def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[F
     _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
     values, unreadable, wrong = np.full(len(spellings), np.nan), {}, 0
     for place, text in enumerate(spellings):
-        value = parse_amount(text, decimal, unit)
+        value = parse_number(without_unit(text, unit), decimal)
         if value is None and not strict:  # typed with the other mark, and readable only that way
-            value = parse_amount(text, "," if decimal == "." else ".", unit)
-        if value is not None and abs(value) < _LARGEST:
+            value = parse_number(without_unit(text, unit), "," if decimal == "." else ".")
+        if value is not None and abs(value) < LARGEST:
             values[place] = value
         elif text:
             unreadable[text] = int(rest[firsts[place]])

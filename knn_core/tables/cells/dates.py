@@ -51,7 +51,9 @@ def read_order(cells: Cells) -> Floats:
     texts, codes = spellings_of(cells)
     decimal = decimal_evidence(sample) or "."
     values = np.array([parse_number(text, decimal) for text in texts], float)
-    if np.isnan(values).mean() > 0.5:  # words; week 9 comes before week 10
+    if all(re.fullmatch(_MONTH, text) for text in texts if text):
+        values = np.array([_fields(f"{text} 2000")[1] if text else np.nan for text in texts])
+    elif np.isnan(values).mean() > 0.5:  # words; week 9 comes before week 10
         padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(12), text) for text in texts]
         values = np.where(np.array(texts) == "", np.nan, np.argsort(np.argsort(padded)))
     return values[codes]

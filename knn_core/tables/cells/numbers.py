@@ -14,6 +14,8 @@ CATEGORY_GAPS = BLANKS | {"na", "n/a", "n.a.", "null", "<na>", "\\n"}
 NUMBER_GAPS = CATEGORY_GAPS | {"none", "nil", "missing", "unknown", "nd", "n.d.", "-", "--", "–", "—", ".", "..", "*"}
 NUMBER_GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 
+LARGEST = 1e150  # its square still fits a float
+
 _PLAIN = re.compile(r"-?[0-9]+(\.(?:[0-9]{1,2}|[0-9]{4,}))?")  # three decimals could be thousands
 _SIGN = "[$€£¥₹₩₽łąјђґ¤]"  # the letters are what a misjudged encoding makes of £, € and ¥
 _CURRENCY = rf"(?:[a-z]{{0,2}}\$|{_SIGN}|r[sp][. ]|(?:usd|eur|gbp|chf|inr) )"

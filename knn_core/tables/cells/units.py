@@ -3,99 +3,114 @@
 import re
 from collections import Counter
 
-from knn_core.tables.cells.numbers import is_number, parse_number
+import numpy as np
 
-PERCENT, ABBREVIATED, DURATION = _NOTATIONS = ("%", "K, M or B", "h:mm:ss")
-"""These stand in for a unit, but change the number instead of being taken off it."""
+from knn_core.arrays import Floats
+from knn_core.tables.cells.dates import are_dates
+from knn_core.tables.cells.numbers import decimal_evidence, is_number, parse_number
 
-_NEARLY_ALL = 0.9
-_MEASURED = re.compile(
-    r"([-+]?[\d.,]*\d)(?: ?([^\W\d_]{1,4}[²³]?|[a-zA-Z]{0,2}[^\x00-\x7f][a-zA-Z/]{0,2}|[a-z]{1,3}/[a-zA-Z]{1,3})"
-    r"| ([^\W\d_]{5,12}))"
+# These stand in for a unit, but change the number instead of being taken off it.
+PERCENT = "%"
+ABBREVIATED = "K, M or B"
+DURATION = "h:mm:ss"
+
+_NEARLY_ALL, _FEW = 0.9, 12
+_UNIT = re.compile(
+    r"(?<=[\d.)])\s*([^\W\d_]{1,4}[²³]?|[a-zA-Z]{0,2}[^\x00-\x7f][a-zA-Z/]{0,2}|[a-z]{1,3}/[a-zA-Z]{1,3}"
+    r"|(?<=\s)[^\W\d_]{5,12})$"
 )
 _POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}
-_ABBREVIATION = re.compile(rf"(?<=\d) ?({'|'.join(_POWERS)})$")
 _SPAN = re.compile(
     r"(?:(\d{1,9}) ?d(?:ays?)?,? ?)?"
     r"(?:(?:(\d{1,9}):)?(\d{1,9}):([0-5]\d(?:\.\d+)?)"
     r"|(?:(\d{1,9}) ?h(?:rs?|ours?)? ?)?(?:(\d{1,9}) ?m(?:ins?|inutes?)? ?)?(?:(\d{1,9}) ?s(?:ecs?|econds?)?)?)"
 )
 _SECONDS = (86_400, 3600, 60, 1, 3600, 60, 1)  # in each of its parts
+_NO_TIME_OF_DAY = re.compile(r"^(2[5-9]|[3-9]\d|\d{3,}):|[dhm]\D*\d", re.IGNORECASE)
 
 
 def shared_unit(texts: list[str], must_be_numbers: bool) -> str:
     """The unit or notation that these cells have in common, or ""."""
-    if percents := [value for text in texts if text.endswith("%") and (value := _either_way(text)) is not None]:
-        return PERCENT if len(percents) * 2 > len(texts) and max(map(abs, percents)) <= 1 else ""
+    if sum(text.endswith("%") for text in texts) * 2 > len(texts):
+        return PERCENT
     if not (dressed := [text for text in texts if not is_number(text)]):
         return ""
     if _are_durations(texts, must_be_numbers):
         return DURATION
-    if len(set(dressed)) < 3 and not any(map(_ABBREVIATION.search, dressed)):
-        return ""
-    units = Counter(unit for text in dressed if (unit := _unit_of(text)))
-    unit = units.most_common(1)[0][0] if units else ""
-    with_it = sum(count for other, count in units.items() if _is_same(other, unit))
-    if _are_abbreviated(texts, has_one_unit=with_it >= _NEARLY_ALL * len(texts)):
+    if _are_abbreviated(texts):
         return ABBREVIATED
-    # A typist leaves the unit off some numbers, but `5more` among 2, 3 and 4 is a category.
-    is_usual = with_it * (1 / _NEARLY_ALL if unit in _POWERS else 3) >= len(texts)
-    return unit if is_usual and with_it >= _NEARLY_ALL * len(dressed) and len(set(dressed)) > 2 else ""
-
-
-def parse_amount(text: str, decimal: str, unit: str) -> float | None:
-    """The value of a cell in a column with this unit."""
-    value = parse_number(without_unit(text, unit), decimal)
-    return value / 100 if unit == PERCENT and value and abs(value) > 1 and "%" not in text else value
+    if are_dates(texts):  # 14 March
+        return ""
+    units = [unit for number, unit in map(_split, dressed) if is_number(number)]
+    if not units or len(set(dressed)) < 3:
+        return ""
+    ((unit, _),) = Counter(units).most_common(1)
+    with_it = sum(_is_same(other, unit) for other in units)
+    # A typist leaves kg off some numbers. But 2a is not stage 2, and 9 beside `4 months` may be years.
+    least_share = 0.5 if 2 <= len(unit) <= 4 else _NEARLY_ALL
+    return unit if with_it >= max(least_share * len(texts), _NEARLY_ALL * len(dressed)) else ""
 
 
 def without_unit(text: str, unit: str) -> str:
+    """The cell as a bare number, if it is one in this unit."""
     if unit == DURATION and (seconds := _seconds(text)) is not None:
         return f"{round(seconds * 1000)}e-3"  # this reads the same under either decimal mark
-    if unit == ABBREVIATED:
-        return _ABBREVIATION.sub(lambda match: f"e{_POWERS[match[1]]}", text)
-    return match[1] if unit and (match := _MEASURED.fullmatch(text)) and _is_same(_unit_of(text), unit) else text
+    if unit in ("", PERCENT):
+        return text
+    number, own = _split(text)
+    if unit == ABBREVIATED and own in _POWERS:
+        return f"{number}e{_POWERS[own]}"
+    return number if _is_same(own, unit) else text
 
 
-def has_unit(text: str) -> bool:
-    return bool(_unit_of(text))
+def lack_percent_signs(numbers: Floats, percentages: Floats) -> bool:
+    """Whether bare numbers mean so many percent: as fractions, most would lie far beyond the column's percentages."""
+    sizes, largest = np.abs(numbers[np.nan_to_num(numbers) != 0]), np.abs(np.nan_to_num(percentages)).max(initial=0)
+    return bool(len(sizes) and np.median(sizes) > 2 * largest > 0)
 
 
 def printed(unit: str) -> str:
     """What to write after a number that was read under this unit."""
-    return "s" if unit == DURATION else "" if unit in _NOTATIONS else unit
+    return {PERCENT: "", ABBREVIATED: "", DURATION: "s"}.get(unit, unit)
 
 
-def _unit_of(text: str) -> str:
-    return (match[2] or match[3]) if (match := _MEASURED.fullmatch(text)) else ""
+def _split(text: str) -> tuple[str, str]:
+    match = _UNIT.search(text) if len(text) < 80 else None
+    return (text[: match.start()], match[1]) if match else (text, "")
 
 
 def _is_same(unit: str, other: str) -> bool:
-    """As `KG` is `kg`, and `years` is `year`. But `ms` is not `m`."""
-    first, second = (re.sub(r"(?<=\w\w)s$", "", spelling.lower()) for spelling in (unit, other))
-    return first == second
+    """As `KG` is `kg`, and `years` is `year`. But `ms` is not `m`, nor `MW` `mW`."""
+    if len(unit) <= 2:
+        return unit == other or (unit.lower() == other.lower() and unit[0] not in "mM")
+    return unit.lower().removesuffix("s") == other.lower().removesuffix("s")
 
 
-def _either_way(text: str) -> float | None:
-    value = parse_number(text, ".")
-    return parse_number(text, ",") if value is None else value
-
-
-def _are_abbreviated(texts: list[str], has_one_unit: bool) -> bool:
-    """By itself K may be kelvins, M metres and B a seat."""
-    powers = {_POWERS[match[1]] for text in texts if (match := _ABBREVIATION.search(text))}
-    if len(set(texts)) < 3 or not (len(powers) > 1 or (powers == {3} and not has_one_unit)):
+def _are_abbreviated(texts: list[str]) -> bool:
+    """By itself M may be metres and B a seat. K is kelvins if it is on every number, or the bare ones are alike."""
+    decimal, by_power = decimal_evidence(_split(text)[0] for text in texts) or ".", dict[int, list[float]]()
+    for number, unit in map(_split, texts):
+        if (value := parse_number(number, decimal)) is not None and (not unit or unit in _POWERS):
+            by_power.setdefault(_POWERS.get(unit, 0), []).append(abs(value))
+    are_codes = len(set(texts)) <= min(_FEW, len(texts) / 2)  # 4K and 8K, again and again
+    if are_codes or sum(map(len, by_power.values())) < _NEARLY_ALL * len(texts):
         return False
-    return sum(is_number(without_unit(text, ABBREVIATED)) for text in texts) >= _NEARLY_ALL * len(texts)
+    if by_power.keys() == {0, 3}:
+        bare, thousands = np.median(by_power[0]), np.median(by_power[3])
+        return bool(thousands < 1000 and not thousands / 2 < bare < thousands * 2)
+    return 6 in by_power and (3 in by_power or 9 in by_power)
 
 
 def _are_durations(texts: list[str], must_be_numbers: bool) -> bool:
-    """2:17 could be a time of day, unless another cell rules that out. 28m by itself could be metres."""
+    """2:17 could be a time of day, unless other cells rule that out. 28m by itself could be metres."""
     spans = [text for text in texts if _seconds(text) is not None]
-    if len(spans) < _NEARLY_ALL * len(texts):
+    if len(spans) < _NEARLY_ALL * len(texts) or any(is_number(text) and text != "0" for text in texts):
         return False
-    is_telling = re.compile(r"^(2[5-9]|[3-9]\d|\d{3,}):|[dhm]\D*\d", re.IGNORECASE)
-    return any(is_telling.search(text) or (must_be_numbers and ":" in text) for text in spans)
+    if any(text.count(":") == 1 for text in spans) and any(text[-1].isalpha() for text in spans):
+        return False  # beside 2h, 2:15 may be hours or minutes
+    if must_be_numbers and any(":" in text for text in spans):
+        return True
+    return sum(bool(_NO_TIME_OF_DAY.search(text)) for text in spans) > 0.05 * len(spans)
 
 
 def _seconds(text: str) -> float | None:

@@ -7,7 +7,6 @@ from collections import Counter
 from itertools import islice
 
 from knn_core.tables.cells.numbers import is_number
-from knn_core.tables.cells.units import has_unit
 from knn_core.tables.options import SEPARATORS
 
 COMMENT_MARKS = ("#", "%", "//", "```", "~~~")
@@ -54,13 +53,9 @@ def guess_separator(sample: str) -> str:
             return -1
         even = [row for row in rows if len(row) == width]
         cells = [cell.strip() for row in even[-20:] for cell in row[:20]]
-        clean = sum(map(_cleanness, cells)) / len(cells)
-        return 2 * len(even) / len(rows) + clean + (0 if separator == " " else 0.1)
+        clean = sum(1 if is_number(cell) else -0.8 * bool(_LEFTOVER.search(cell)) for cell in cells) / len(cells)
+        # Spaces are everywhere. Any other mark that is in every line, the header's too, is seldom there by chance.
+        telling = 0 if separator == " " else 0.7 if len(even) == len(rows) else 0.1
+        return 2 * len(even) / len(rows) + clean + telling
 
     return max(SEPARATORS.values(), key=merit)
-
-
-def _cleanness(cell: str) -> float:
-    if is_number(cell):
-        return 1
-    return -0.8 if _LEFTOVER.search(cell) and not has_unit(cell) else 0

@@ -6,11 +6,12 @@ from knn_core.arrays import Floats
 from knn_core.errors import listed
 from knn_core.tables.cells.columns import Column, WholeNumbers
 from knn_core.tables.cells.dates import are_dates
+from knn_core.tables.cells.units import DURATION
 from knn_core.tables.grid import Table
 from knn_core.tables.guess.evidence import Relations
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import DATE_WORDS, FEATURE_WORDS, NOTE_WORDS, names_a_numbering, names_an_identifier
-from knn_core.tables.origin import DATE, IDENTIFIER, ROW_NAMES
+from knn_core.tables.origin import DATE, FREE_TEXT, IDENTIFIER, ROW_NAMES
 
 _FEW_ROWS = 8  # with fewer, all values differing means nothing
 _ENOUGH = 2  # points of evidence that numbers are an identifier
@@ -39,7 +40,7 @@ def _empty(column: Column) -> str | None:
 def _dates(column: Column) -> str | None:
     """In any common spelling; as 20240131; or as spreadsheet day numbers or Unix times under a date's name."""
     if column.whole is None or column.numbers is None:
-        may_be = column.numbers is None or (not column.unit and are_dates([column.cells[0].as_py().strip()]))
+        may_be = column.numbers is None or (column.unit != DURATION and are_dates([column.cells[0].as_py().strip()]))
         if may_be and are_dates(column.sample):
             return DATE
     elif 19000101 <= column.whole.low <= column.whole.high <= 21001231:
@@ -70,7 +71,7 @@ def _text(column: Column, limits: Limits) -> str | None:
     is_wordy = sum(text.count(" ") for text in column.sample) >= 3 * len(column.sample) > 0
     is_varied = column.distinct * 2 > filled
     if last_word in NOTE_WORDS or (is_wordy and is_varied):
-        return "free text"
+        return FREE_TEXT
     if filled * 2 < rows and (is_varied or column.distinct == 1 or filled * 5 < rows):
         return "mostly empty"
     if is_varied and (column.distinct > _FEW_ROWS or last_word == "name" or names_an_identifier(column.name)):

@@ -158,7 +158,8 @@ class _Columns:
         if not self._is_series(row) or novel < len(repeating):
             return False
         strangers = sum(all(other[at] != row[at] for other in below) for at in self._numeric)
-        is_telling = row[0] in ("", "0", "1") or _YEAR.fullmatch(row[self._numeric[-1]])
+        is_year, *are_years = (_YEAR.fullmatch(line[self._numeric[-1]]) for line in (row, *below))
+        is_telling = row[0] in ("", "0", "1") or (is_year and not all(are_years))
         stands_apart = strangers * 2 > len(self._numeric) and len(below) > 4
         return bool(repeating or len(self._numeric) > 7 or (is_telling and stands_apart))
 

@@ -206,9 +206,13 @@ def is_measurement(column: Column, limits: Limits) -> bool:
     has_gaps = whole.high - whole.low > 2 * column.distinct
     if column.distinct <= _FEW_GRADES or set(column.words) & (LABEL_WORDS - {"target", "outcome"}):
         return has_gaps and column.distinct > 4 * _FEW_GRADES
-    if has_gaps or whole.low not in (0, 1) or whole.filled < _FEWEST_OF_A_CLASS * column.distinct:
+    if has_gaps:
         return True
     counts = np.bincount((column.numbers[~np.isnan(column.numbers)] - whole.low).astype(int))
+    if counts.min() > 1 and np.ptp(counts) <= 1:  # so even that they were collected class by class
+        return False
+    if whole.low not in (0, 1) or whole.filled < _FEWEST_OF_A_CLASS * column.distinct:
+        return True
     fifth = len(counts) // 5
     return bool(min(counts[:fifth].mean(), counts[-fifth:].mean()) < counts.mean() / 2)
 

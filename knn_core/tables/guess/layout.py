@@ -71,8 +71,10 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
     numbers = rows + grid.first_row
     if grid.names is None and 0 < named_width == usual - 1 and _first_is_unnamed(cells[0], cells[usual - 1]):
         headings, named_width = ["", *headings[:-1]], usual
-    # A training file may leave its last columns unnamed. In a second file, or between spaces, extra cells shift others.
-    width = named_width if grid.names or (headings and (like or grid.separator == " ")) else max(named_width, usual)
+    # A training file may leave its last columns unnamed. Extra cells in a second file, or from `New York` between
+    # spaces, have shifted the others.
+    may_be_cut = grid.separator == " " and not all(map(is_number, grid.rows(rows[:1])[0][:named_width]))
+    width = named_width if grid.names or (headings and (like or may_be_cut)) else max(named_width, usual)
     _check_lengths(cells, lengths[rows], numbers, width, usual, notes)
     table = replace(_named(cells, headings, numbers, like.width if like else 0), label=label)
     return table if like and like.keep_all else filled_down(table, notes)  # new rows come back as they were written

@@ -18,10 +18,10 @@ from knn_core.tables.guess.target import read_target
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import find_columns, names_an_identifier
 from knn_core.tables.options import ReadOptions
-from knn_core.tables.origin import CLOSE_CALL, IDENTIFIER, NOT_CHOSEN, ROW_NAMES
+from knn_core.tables.origin import CLOSE_CALL, FREE_TEXT, IDENTIFIER, NOT_CHOSEN, ROW_NAMES
 
 _MOST_DOUBTED = 3  # if more columns give the class away, it is simply easy
-_NAMING = (IDENTIFIER, ROW_NAMES, "free text", "over the limit")
+_NAMING = (IDENTIFIER, ROW_NAMES, FREE_TEXT, "over the limit")
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from knn_core.arrays import Bools, Floats, Ints
-from knn_core.tables.cells.numbers import NUMBER_GAPS, decimal_evidence, is_number, parse_number
+from knn_core.tables.cells.numbers import LARGEST, NUMBER_GAPS, decimal_evidence, is_number, parse_number
 from knn_core.tables.grid import Cells, Grid, pick
 
 _WORD = r"(?:grand |sub)?(?:totals?|sum|summe|gesamt|(?:gesamt)?ergebnis|итого?|合计|合計)"
@@ -64,7 +64,9 @@ def _closes(grid: Grid, rows: Ints, start: int, is_sum: bool) -> bool:
     later = [row for row in later if _filled(row) > 1]
     if not all(_is_named(row, grid, rows[:start]) or figures.are_described_in(row) for row in later):
         return False
-    if is_sum or later or (at := _summing_word(first)) is None:
+    if is_sum or any(_summing_word(row) is not None or len(_places_of_numbers(row)) > 1 for row in later):
+        return True
+    if (at := _summing_word(first)) is None:
         return True
     is_set_apart, is_unlike_data = rows[start] - rows[start - 1] > 1, _filled(first) < _filled(before)
     return is_set_apart or is_unlike_data or is_number(before[at]) or bool(_TOTAL.fullmatch(first[at].lower()))
@@ -99,7 +101,7 @@ class _Figures:
     def may_be_summed_in(self, row: list[str], count: int) -> bool:
         """A quick look, these rows being a few of `count`. One number in a short and full row could be luck."""
         places = _places_of_numbers(row)
-        if len(places) == 1 and count < _GLANCED_AT and all(row):
+        if len(places) == 1 and count < _GLANCED_AT and _filled(row) >= min(map(_filled, self._grid.rows(self._rows))):
             return False
         for at in places[:3] + places[-1:]:
             values, stated = self._beside(row, at)
@@ -118,7 +120,8 @@ class _Figures:
 
         def gives(statistic: Callable[[Floats], Any], at: int) -> bool:
             values, stated = self._beside(row, at)
-            rounding = 0.51 / 10 ** len(re.sub(r"^[^.,]*$|.*[.,]|\D", "", row[at]))
+            decimals = re.search(r"[.,](\d*)\D*$", row[at])
+            rounding = 0.51 / 10 ** len(decimals[1] if decimals else "")
             return len(values) > 1 and math.isclose(statistic(values), stated, rel_tol=1e-3, abs_tol=rounding)
 
         places = _places_of_numbers(row)
@@ -130,7 +133,7 @@ class _Figures:
             texts = [text.strip() for text in pick(self._grid.columns[at], self._rows).to_pylist()]
             decimal = decimal_evidence([*texts[:6], row[at]]) or "."
             values = np.array([parse_number(text, decimal) for text in texts], float)
-            self._columns[at] = values[~np.isnan(values)], decimal
+            self._columns[at] = values[np.abs(values) < LARGEST], decimal
         values, decimal = self._columns[at]
         return values, parse_number(row[at], decimal) or 0
 

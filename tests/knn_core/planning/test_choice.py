@@ -80,6 +80,7 @@ def test_time_is_known_by_its_values(moment):
         {"zq": "%Y. %m. %d."},
         {"export date": "%Y%m%d_%H%M%S"},
         {"day": "%d", "month": "%m", "year": "%Y"},
+        {"Year": "%Y", "Month": "%b", "Day": "%d"},
     ],
 )
 def test_shuffled_days_are_put_in_order(spellings):
@@ -144,6 +145,9 @@ def innocent(seed):
         ),
         "a calendar without drift": with_features(
             points, {"year": 2000 + np.arange(600) // 12, "month": np.arange(600) % 12 + 1}, **{"class": labels}
+        ),
+        "an amount named like a date": table_csv(
+            {"spend to date": np.exp(points[:, 0]), "visits": points[:, 0] + points[:, 1] / 99, "class": labels}
         ),
         "harmless copies": with_features(
             (points + 9 * labels[:, None])[np.arange(600) % 500], **{"class": labels[np.arange(600) % 500]}

@@ -57,26 +57,46 @@ def test_digits_among_words_are_categories_and_units_are_not():
         (["1,5K", "2,25M", "7,5"], [1500, 2_250_000, 7.5]),
         (["5.921,-", "€ 40,–", "7,50"], [5921, 40, 7.5]),
         (["Rs. 73.418,5", "R$ 12", "USD 9"], [73_418.5, 12, 9]),
-        (["13%", "49 %", "85", "0,5%", "0,25"], [0.13, 0.49, 0.85, 0.005, 0.25]),
+        (["3%", "1", "8 %", "0,5%", "0,5"], [0.03, 0.01, 0.08, 0.005, 0.005]),
+        (["91%", "1,2", "83%"], [0.91, 1.2, 0.83]),
+        (["1 200 m²", "−3\u00a0m²", "475  m²"], [1200, -3, 475]),
         (["105kg", "58 KG", "53", "61,5 kg"], [105, 58, 53, 61.5]),
         (["1 year", "12 years", "3 Years"], [1, 12, 3]),
-        (["1h 28m", "45 min", "2 days 01:00:00.5"], [5280, 2700, 176_400.5]),
+        (["1h 28m", "2 days 01:00:00.5", "3h 5m", "45 min"], [5280, 176_400.5, 11_100, 2700]),
         (["59:10", "1:02:03", "4:48"], [3550, 3723, 288]),
         (["290K", "300K", "310K"], [290, 300, 310]),
         (["1.7M", "1.8M", "1.9M"], [1.7, 1.8, 1.9]),
     ],
 )
 def test_amounts_are_read_as_their_column_writes_them(cells, values):
-    data = read("x;class\n" + "".join(f"{cell};{name}\n" for cell, name in zip(cells, "abcde", strict=False)) * 4)
-    assert columns(data)["x"] == values * 4
+    data = read("x;class\n" + "".join(f"{cell};{name}\n" for cell, name in zip(cells, "abcde", strict=False)))
+    assert columns(data)["x"] == values
     for cell, value in zip(cells[:3], values, strict=False):
         assert typed_row({"x": cell}, data)[0, 0] == value
         assert predict(data, f"id;x\n1;{cell}\n".encode(), Settings(1)).rows.values[0, 0] == value
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "1 2 2a 3a 4 1a",
+        "10mW 15MW 20mW 50MW",
+        "2700K 3000K 4000K 5000",
+        "296K 290K 301K 295",
+        "5B 16K 7B",
+        "720 1080 4K 8K",
+        "1h30m 2:15 2h",
+    ],
+)
+def test_codes_and_mixed_units_stay_categories(cells):
+    cells = cells.split()
+    assert set(read(table(zq=lambda i: cells[i % len(cells)])).features[1].categories) == set(cells)
+
+
 def test_a_time_of_day_is_a_duration_only_when_asked():
     text = table(lap=lambda i: f"{i % 7 + 1}:{i + 10}")
     assert read(text).origin.dates == ["lap"]
+    assert read(table(seen=lambda i: f"{i % 28 + 1} March")).origin.dates == ["seen"]
     assert columns(read(text, numeric=["lap"]))["lap"][:2] == [70, 131]
 
 
@@ -86,6 +106,9 @@ def test_a_blank_beside_ticks_is_the_other_answer(tick):
     data = read(text, text)
     assert columns(data)["smokes"] == [tick if i % 9 == 0 else "(blank)" for i in range(40)] * 2
     assert labels(read(text, text, label="smokes")).count(tick) == 10
+    assert predict(data, b"x,smokes\n1,no\n2,0\n3,\n").rows.values[:, 1].tolist() == [data.values[1, 1]] * 3
+    with pytest.raises(KNNLabError, match="is empty; use Predict"):
+        read(text, table(smokes=lambda _: ""), label="smokes")
 
 
 def test_a_column_of_mostly_codes_says_why_it_is_empty():

@@ -159,8 +159,15 @@ def test_semicolons_that_a_spreadsheet_left_at_the_line_ends_are_dropped():
 def test_a_space_inside_a_cell_between_spaces_is_refused():
     with pytest.raises(KNNLabError, match="Row 2 has 4 cells where the table has 3"):
         read("name x class\n" + "".join(f"item {n}x {n}.5 {'ab'[n % 2]}\n" for n in range(20)))
+    assert read("x y\n" + "".join(f"{n % 7}.5 {n % 3}.5 {'ab'[n % 2]}\n" for n in range(20))).label == "column_3"
 
 
 def test_arff_may_have_a_mistyped_comment():
     text = "% about\n$ more, of it\n@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n1.5,a\n2.5,b\n"
     assert read(text).origin.table.names == ("x", "c")
+
+
+@pytest.mark.parametrize(("line", "mark"), [("{},5 {}", " "), ("{},5 kg;{}", ";")])
+def test_a_decimal_comma_is_no_separator(line, mark):
+    data = read(f"x{mark}c\n" + "\n".join(line.format(n * n % 17, ("pear", "lemon")[n % 2]) for n in range(30)))
+    assert (data.classes, data.values[2, 0]) == (("lemon", "pear"), 4.5)

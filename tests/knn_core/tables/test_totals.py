@@ -71,6 +71,15 @@ def test_an_odd_last_row_is_data(last):
     assert len(read(text([*ROWS, last]))) == 25
 
 
+def test_a_sum_or_a_statistic_by_luck_is_data():
+    counts = "".join(f"n{n},{count},,{'ab'[n % 2]}\n" for n, count in enumerate([14, 5, 4, 3, 2, 0, 0, 0]))
+    assert len(read(f"name,count,note,class\n{counts}")) == 8
+    assert (
+        len(read(text([*([*row[:3], n % 2] for n, row in enumerate(ROWS)), ["Max", 3, 7, 1], ["Zoe", "", "", 1]])))
+        == 26
+    )
+
+
 def test_a_sum_among_new_rows_is_predicted_and_pointed_out():
     result = predict(text(ROWS).encode(), text([*ROWS, sums("", ROWS)]).encode())
     assert (len(result.labels), "Row 26 looks like a total" in repr(result)) == (25, True)
