@@ -16,7 +16,8 @@ lab = current_lab()
 lab.table.require_target()
 notices.draw(lab)
 scores, score = lab.scores, lab.usual_score
-(st.success if scores.beats_baseline else st.warning)(literal(scores.verdict))
+verdict = scores.verdict.removeprefix(f"{scores.tested_on} ")  # a notice has just said that
+(st.success if scores.beats_baseline else st.warning)(literal(verdict))
 
 rivals = {
     f"KNN: {TITLES[score]}": lab.sweep.curve(score)[lab.k - 1],

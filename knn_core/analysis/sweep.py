@@ -76,9 +76,9 @@ class Sweep:
 
     @property
     def _guessed_from(self) -> Array:
-        """The targets behind the baseline. When they drift, the past's usual answer is too easy to beat."""
+        """The targets behind the baseline. On later rows or other subjects, training's answer is too easy to beat."""
         experiment = self.experiment
-        return self.truth if experiment.split_kind == LAST else experiment.dataset.targets[experiment.train]
+        return self.truth if experiment.split_kind in (GROUP, LAST) else experiment.dataset.targets[experiment.train]
 
     @cached_property
     def _commonest_and_rare(self) -> tuple[int, int | None]:

@@ -81,6 +81,9 @@ def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
     dataset = replace(dataset, origin=origin)
     if run.test is None:
         return dataset
+    if dataset.target is None:
+        unused = "The test file is not used, because there is no label to test."
+        return replace(dataset, origin=replace(origin, warnings=(*origin.warnings, unused)))
     with _blamed_on("Test file"):
         return with_test_file(dataset, run.test, limits)
 

@@ -129,7 +129,6 @@ def _typed_value(text: str, feature: Feature, known: Floats) -> float:
 
 
 def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
-    dataset.require_target()
     test = read_new_rows(raw, dataset, dataset.origin.options.for_test_file(), limits, is_test=True)
     if test.label is None:
         raise KNNLabError(f"It has no label column {quoted(dataset.label)}; use Predict for rows without labels.")

@@ -58,6 +58,7 @@ class Table:
     reading: ReadOptions = ReadOptions()
     settings: Settings = Settings()  # only those declared `of_table` count
     test_file: File | None = None
+    has_saved_test: bool = False  # the file is a saved run, with a test file inside
     new_file: File | None = None
     new_header: bool | None = None
     new_separator: str | None = None
@@ -139,7 +140,7 @@ class State:
     normalize: bool = declare(True, "Normalize", "Put all features on one scale.")
     file: File | None = None
     drawing: tuple[Point, ...] = ()
-    cleared: tuple[Point, ...] = ()  # the drawing before Clear, for Undo
+    cleared: tuple[tuple[Point, ...], ...] = ()  # the drawings before each Clear, for Undo
     controls: Settings = _SUGGESTED  # as the sidebar has them, including those that are switched off
     display: Display = field(default_factory=Display)
     learning: Lesson = field(default_factory=Lesson)

@@ -19,7 +19,8 @@ Params = dict[str, list[str]]
 MOST_POINTS = 2000
 
 _IN_LINKS = {"train_share": "share"}
-_NEVER_LINKED = (*INLETS, "drawing", "cleared", "pen", *(name for name in PATHS if name.startswith("new_")))
+_OF_NEW_ROWS = [name for name in PATHS if name.startswith("new_")]
+_NEVER_LINKED = (*INLETS, *_OF_NEW_ROWS, "has_saved_test", "drawing", "cleared", "pen")
 _BLANK = State()
 
 

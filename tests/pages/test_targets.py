@@ -3,8 +3,9 @@
 import pytest
 
 from knn_core import evaluate
+from knn_core.cli import main
 from pages.ui.choices import TABS
-from tests.support.pages import choose, figures, press, words
+from tests.support.pages import choose, chosen, figures, give, press, slider, words
 from tests.support.pictures import album, shapes
 from tests.support.traps import houses, unrelated
 
@@ -58,3 +59,30 @@ def test_a_long_table_is_searched(visit):
     app = choose(visit("explain", file=content), explain="similar", find=name.lower())
     assert name in app.header[0].value
     assert "row 17" in choose(app, find="17").header[0].value
+
+
+def test_balance_is_offered_for_classes_alone(visit):
+    for data, is_offered in (("Iris", True), ("Cars", False)):
+        assert ("Balance classes" in [toggle.label for toggle in visit(data=data).toggle]) == is_offered
+
+
+def test_a_test_file_waits_while_similar_rows_are_found(visit):
+    app = choose(give(visit(file=houses()), houses(20, 1), 1), task="similar")
+    assert ("map" in figures(app), "test file is not used" in words(app)) == (True, True)
+    assert "tested on" in words(choose(app, label="price", task=None))
+
+
+def test_a_saved_runs_test_file_replaces_the_split(visit, tmp_path):
+    train, test, run = (tmp_path / name for name in ("train.csv", "later.csv", "run.knnlab"))
+    train.write_bytes(houses())
+    test.write_bytes(houses(20, 1))
+    main(["save", str(train), "--test", str(test), "-o", str(run)])
+    app = visit(file=run.read_bytes())
+    assert (slider(app, "Training share").disabled, "later" in words(app)) == (True, True)
+    assert not slider(give(app, houses()), "Training share").disabled
+
+
+def test_a_corrected_file_keeps_its_label_and_another_table_does_not(visit):
+    app = give(choose(visit(file=houses()), label="kind", drop=("area",)), houses(200, 1))
+    assert (chosen(app).get("label"), chosen(app).get("drop")) == ("kind", ("area",))
+    assert chosen(give(app, unrelated())).get("label") is None

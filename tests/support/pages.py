@@ -8,6 +8,7 @@ import json
 import plotly.graph_objects as go
 from PIL import Image
 
+from knn_core.dataset import TASKS
 from knn_core.tables.options import SEPARATORS
 from pages.ui.choices import DECLARATIONS
 
@@ -34,7 +35,7 @@ def option_value(widget, label):
     """AppTest lists a widget's options by their labels, but sets them by value."""
     declared = [value for entry in DECLARATIONS.values() for value in entry.choices or ()]
     numbers = [*range(5000), *((a, b) for a in range(26) for b in range(26))]
-    for value in [label, *declared, "", *SEPARATORS.values(), ".", True, False, *numbers]:
+    for value in [label, *declared, *TASKS, "", *SEPARATORS.values(), ".", True, False, *numbers]:
         with contextlib.suppress(LookupError, TypeError):
             if str(widget.format_func(value)) == label:
                 return value

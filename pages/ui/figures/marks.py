@@ -13,6 +13,7 @@ MISTAKE = "rgba(225,20,60,0.6)"
 
 _RING = 0.006  # of the picture: how far the marks that share a spot are moved apart
 _MOST_GROWTH = 2.2
+_WITH_NAME = "<br>%{fullData.name}<extra></extra>"  # Plotly's own box for the name is unreadable in the dark
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def _value_marks(view: View, tested: bool) -> Marks:
         style: Spec = {"size": size + is_test, "line": {"color": INK if is_test else MUTED, "width": 0.4 + is_test}}
         style |= {"color": MUTED} if len(view.axes) == 1 else coloured_by(values[rows], values)
         style |= colour_bar(experiment.dataset.label) if len(view.axes) == 2 and not is_test else {}
-        hover = {"customdata": values[rows], "hovertemplate": "%{customdata}"}
+        hover = {"customdata": values[rows], "hovertemplate": "%{customdata}" + _WITH_NAME}
         traces.append(dots_at(view.spots[rows], style, name, legend="legend2", showlegend=tested, **hover))
     return Marks(traces, np.empty((0, 2)), size)
 
@@ -78,10 +79,14 @@ def or_nowhere(spots: Floats) -> Floats:
 
 def _counted(style: Spec, counts: Ints, row_numbers: Ints) -> Spec:
     if not (counts > 1).any():
-        return {"customdata": row_numbers, "hovertemplate": "row %{customdata}"}
+        return {"customdata": row_numbers, "hovertemplate": "row %{customdata}" + _WITH_NAME}
     said = [f"{count} rows" if count > 1 else f"row {row}" for count, row in zip(counts, row_numbers, strict=True)]
     sizes = (style["size"] * np.minimum(counts**0.3, _MOST_GROWTH)).round(1)
-    return {"marker": style | {"size": sizes, "opacity": 1}, "customdata": said, "hovertemplate": "%{customdata}"}
+    return {
+        "marker": style | {"size": sizes, "opacity": 1},
+        "customdata": said,
+        "hovertemplate": "%{customdata}" + _WITH_NAME,
+    }
 
 
 def _moved_apart(spots: Floats, view: View) -> Floats:

@@ -77,6 +77,7 @@ def _against_k(title: str, score: str, most: int, k: int, tint: str, notes: Mapp
     swamped, margin = [at for at in notes if 2 < at <= most], 0.06 * (np.ptp(shown) or shown.max() or 1)
     # With a range of its own, moving the rule redraws no more. Words get room below the curves.
     ends = [shown.min() - margin * (7 if swamped else 3), shown.max() + margin]
+    ends[0] = ends[0] if np.ptp(shown) else min(ends[0], shown.min() / 2)  # or a flat 100% gets a tick at 105%
     y = axis(tickformat=_form(score), hoverformat=_form(score), range=ends)
     spec = layout(x, y, title, legend=True, hovermode="x unified")
     spec["shapes"] = [rule(k, f"K = {k}" + (f" {notes[k]}" if k == 2 and k in notes else ""), tint)]
@@ -182,7 +183,8 @@ def bars(names: list[str], values: Floats, title: str, tint: str | list[str] = A
         "marker": {"color": tint},
     }
     trace |= {"texttemplate": f"%{{x:{form}}}", "textposition": "outside", "cliponaxis": False, "hoverinfo": "skip"}
-    ends = [min(values.min() * 1.5, 0), max(values.max() * 1.2, 1e-3)]
+    low, high = min(values.min(), 0), max(values.max(), 1e-3)
+    ends = [low - 0.25 * (high - low) if low else 0, high + 0.2 * (high - low)]  # with room for the written values
     spec = layout(
         axis(visible=False, range=ends), named_axis(names, limit=24, autorange="reversed", ticklabelstandoff=6), title
     )

@@ -74,9 +74,8 @@ def _rare_class(percent: int) -> str:
     details = (f"{scores.accuracy:.0%} right, finds {scores.recall[1]:.0%} of B" for scores in (plain, balanced))
     side_by_side([panel_figure(panel, detail, square=False) for panel, detail in zip(panels, details, strict=True)])
     return (
-        f"Always saying A scores **{plain.baseline:.0%}**, so {plain.accuracy:.0%} is less than it seems. "
-        f"Balancing the vote "
-        f"lowers accuracy but finds **{balanced.recall[1]:.0%}** of the rare class instead of "
+        f"Always saying A scores **{plain.baseline:.0%}**, so the model’s {plain.accuracy:.0%} says little. "
+        f"Balancing the vote lowers accuracy but finds **{balanced.recall[1]:.0%}** of the rare class instead of "
         f"**{plain.recall[1]:.0%}**."
     )
 

@@ -12,6 +12,8 @@ from pages.ui.figures.regions import class_dots, mark_mistakes, plane_layout
 from pages.ui.link import MOST_POINTS
 from pages.ui.source import DRAWING_BOX, DRAWING_FILE
 
+_MOST_CLEARED = 10
+
 
 def tools(points: tuple[Point, ...]) -> None:
     controls.buttons("pen")
@@ -21,11 +23,13 @@ def tools(points: tuple[Point, ...]) -> None:
 
 
 def _cleared(now: State) -> State:
-    return now.put(drawing=(), cleared=now.drawing or now.cleared)
+    return now.put(drawing=(), cleared=(*now.cleared, now.drawing)[-_MOST_CLEARED:]) if now.drawing else now
 
 
 def _undone(now: State) -> State:
-    return now.put(drawing=now.drawing[:-1]) if now.drawing else now.put(drawing=now.cleared, cleared=())
+    if now.drawing or not now.cleared:
+        return now.put(drawing=now.drawing[:-1])
+    return now.put(drawing=now.cleared[-1], cleared=now.cleared[:-1])
 
 
 def add(x: float, y: float) -> None:

@@ -34,11 +34,11 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
         warnings(dataset)
         if k_too and dataset.target:
             lowered_k(lab)
-        if files := lab.source.files:
+        if lab.source.files:
             changes = len(origin.left_out) + len(origin.notes)
             more = f" See Data for {counted(changes, 'note')} on what was changed or left out." if changes else ""
             features = counted(len(dataset.features), "feature")
-            features += f", tested on {quoted(files[1].name)}" if files[1:] else ""
+            features += f", tested on {quoted(origin.test_name)}" if origin.test_table else ""
             doing = f"Predicting {quoted(dataset.label)} from" if dataset.target else "Comparing rows by"
             caveat = f" {RAW_PIXELS}" if origin.thumbnails else ""
             st.caption(literal(f"{doing} {features}.{caveat}{more}"), width="content")
@@ -104,10 +104,11 @@ def _columns(lab: Lab) -> None:
     origin, keep, drop = lab.dataset.origin, lab.state.get("keep"), lab.state.get("drop")
     if leaks := origin.leaks:
         put_back = {"keep": (*keep, *leaks), "drop": tuple(name for name in drop if name not in leaks)}
-        line(f"Left out {listed(leaks)}, which would give the label away.", "Put it back", put_back)
+        remedy = "Put them back" if leaks[1:] else "Put it back"
+        line(f"Left out {listed(leaks)}, which would give the label away.", remedy, put_back)
     if origin.kept_leaks and not lab.state.get("features"):
         controls.action(
-            "Leave it out again",
+            "Leave them out again" if origin.kept_leaks[1:] else "Leave it out again",
             {"keep": tuple(set(keep) - set(origin.kept_leaks))},
             type="tertiary",
             key="remedy-leak",

@@ -47,6 +47,10 @@ def by_picker(lab: Lab) -> None:
     _optional(lab, "by", DECLARED["by"].title, _same(names), help=DECLARED["by"].help)
 
 
+def predicts_a_number(lab: Lab) -> bool:
+    return (table := _table(lab)) is not None and table.task == REGRESSION
+
+
 def file_controls(lab: Lab, inlet: str = "file") -> None:
     """Each file has its own."""
     prefix, sheets = _PREFIXES[inlet], outline(lab, inlet).sheets

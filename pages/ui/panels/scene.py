@@ -70,6 +70,7 @@ class Scene:
         over = " and ".join(filter(None, view.titles))
         if self.is_hidden:
             figure = regions_figure(view, points, None, f"The rows over {over}.", "What is your guess?", zoom=True)
+            figure.traces[:] = [trace for trace in figure.traces if trace.get("name") != f"{whose} mistake"]
             figure.traces.extend([query_dot(self.point)] if self.point else [])
             mark_mistakes(figure, points.test_spots[:0], points.size)
             return figure

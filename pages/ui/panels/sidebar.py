@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.dataset import SIMILAR
 from knn_core.settings import DECLARED, MAX_SEED
@@ -13,16 +14,16 @@ from pages.ui.choices import UPLOAD, State
 from pages.ui.lab import Lab
 from pages.ui.panels import reading, uploads
 
-_PLACED_BY_HAND = ("k", "train_share", "seed", "scale", "by", "cutoff")
+_PLACED_BY_HAND = ("k", "train_share", "seed", "scale", "by", "balance", "cutoff")
 
 
 def draw(lab: Lab, has_settings: bool) -> Callable[[], None]:
-    """Returns a function that adds the pickers of columns, which must wait for the table to be read."""
+    """Returns a function that adds the controls that must wait for the table to be read."""
     now = lab.state
     with st.sidebar, st.container(key="controls" if has_settings else "hidden-controls"):
         _data(now)
         label_slot = st.container(key="slot-label")
-        by_slot = _settings(now)
+        by_slot, balance_slot = _settings(now)
     if not has_settings:
         st.sidebar.caption("Lessons bring their own data and settings.")
 
@@ -33,6 +34,9 @@ def draw(lab: Lab, has_settings: bool) -> Callable[[], None]:
         if has_settings and (now.get("split") in (GROUP, LAST) or now.get("by")):
             with by_slot:
                 reading.by_picker(lab)
+        if has_settings and not reading.predicts_a_number(lab):
+            with balance_slot:
+                controls.draw("balance")
 
     return fill_in
 
@@ -51,9 +55,10 @@ def _data(now: State) -> None:
         uploads.inlet("test_file", "Test file")
 
 
-def _settings(now: State) -> st.delta_generator.DeltaGenerator:
+def _settings(now: State) -> tuple[DeltaGenerator, DeltaGenerator]:
     """K, the split and Normalize are in view. Every other declared setting gets a control under Advanced."""
-    has_no_split, seed = now.table.test_file is not None or now.get("task") == SIMILAR, now.controls.seed
+    has_test_file = now.table.test_file is not None or now.table.has_saved_test
+    has_no_split, seed = has_test_file or now.get("task") == SIMILAR, now.controls.seed
     with st.container(key="pinned"):
         controls.draw("k")
     _training_share(now, disabled=has_no_split)
@@ -74,9 +79,11 @@ def _settings(now: State) -> st.delta_generator.DeltaGenerator:
                 controls.draw(name)
             if name == "split":
                 by_slot = st.container(key="slot-by")
+            if name == "balance":
+                balance_slot = st.container(key="slot-balance")
         bound = state.control("seed", seed, lambda chosen: state.change(seed=chosen))
         st.number_input(DECLARED["seed"].title, 0, MAX_SEED, seed, **bound)
-    return by_slot
+    return by_slot, balance_slot
 
 
 def _training_share(now: State, disabled: bool) -> None:

@@ -41,6 +41,7 @@ def draw(lab: Lab, score: str) -> None:
     with picture:
         title = "Weight of each feature" + (", if learned" if found.winner.settings.learn == "none" else "")
         chart(largest_bars(list(tuning.weights), np.array(list(tuning.weights.values())), title, 15, ".0%"), "weights")
+        st.caption("A weight is how much a feature counts in the distance. Evaluate shows what the score owes to each.")
     _rank(found, score)
 
 

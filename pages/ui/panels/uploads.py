@@ -12,7 +12,7 @@ from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.runs import is_run, read_run
 from pages.ui import state
 from pages.ui.browser import internals
-from pages.ui.choices import UPLOAD, File
+from pages.ui.choices import UPLOAD, File, Table
 from pages.ui.text import literal
 
 
@@ -51,10 +51,20 @@ def _receive(name: str, upload: object) -> None:
     upload.close()
     visitor, known = state.session().visitor, state.current().get(name)
     is_awaited = known is not None and visitor.lacks(known.digest)
-    file = File(visitor.take(content), len(content), upload.name)
+    file, earlier = File(visitor.take(content), len(content), upload.name), known and visitor.file(known.digest)
+    reading = state.current().tables.get(UPLOAD, Table()).reading
     adopt(name, file)
+    if name == "file" and earlier and _have_one_header(content, earlier.content()):
+        state.update(lambda now: now.put(**vars(reading)))  # a corrected file keeps its label and columns
     if name == "file" and is_run(content) and visitor.file(file.digest) and not (is_awaited and file == known):
         with suppress(KNNLabError):  # the page says what is wrong with it
             run = read_run(content, dashboard_limits())
             settings = replace(run.settings, k=min(run.settings.k, MAX_K))
-            state.update(lambda now: now.put(**vars(run.reading)).with_settings(settings))
+            state.update(lambda now: now.put(**vars(run.reading), has_saved_test=run.test is not None))
+            state.update(lambda now: now.with_settings(settings))
+
+
+def _have_one_header(first: bytes, second: bytes) -> bool:
+    """Not for workbooks or archives, which start alike whatever they hold, or for JSON that starts with a lone `[`."""
+    line = first[: first.find(b"\n") + 1]
+    return len(line) > 3 and b"\0" not in first[:1024] and second.startswith(line)

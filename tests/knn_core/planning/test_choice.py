@@ -114,6 +114,12 @@ def test_a_drifting_target_is_clearly_predicted_only_when_the_features_hold_it(a
     assert (praised[0] <= 2, praised[1] >= 27) == (True, True)
 
 
+def test_other_subjects_baseline_is_their_own_commonest_class():
+    for seed in range(10):
+        scores = evaluate(subjects(seed, "code", people=13), Settings(seed=seed, train_share=0.6))
+        assert (scores.split, scores.baseline) == ("group", scores.support.max() / scores.total)
+
+
 def test_subjects_are_found_when_their_visits_lie_far_apart():
     rng, subject = np.random.default_rng(0), np.tile(np.arange(5000), 2)
     points = rng.normal(size=(5000, 6))[subject] + rng.normal(scale=0.01, size=(10_000, 6))

@@ -166,7 +166,9 @@ def test_undo_brings_back_a_cleared_drawing(visit):
         tap(page, 2 + number, 5)
     click(page, "Clear")
     assert "with 0 points" in text(page)
-    click(page, "Undo")
+    tap(page, 8, 8)
+    for name in ("Clear", "Undo", "Undo", "Undo"):
+        click(page, name)
     assert "with 3 points" in text(page)
 
 
