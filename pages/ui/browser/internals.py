@@ -23,7 +23,8 @@ def forget_upload(file_id: str) -> None:
 
 
 def is_connected(session: str) -> bool:
-    return not runtime.exists() or runtime.get_instance().is_active_session(session)
+    server = runtime.Runtime._instance  # read once, because AppTest's comes and goes
+    return server is None or server.is_active_session(session)
 
 
 def end_session(session: str) -> None:

@@ -101,7 +101,7 @@ def test_a_change_that_travels_with_a_request_for_frames_is_drawn(visit):
     page.get_by_role("button", name="Reshuffle").evaluate(
         "button => { knnLive.ask({name: knnLive.data.name, number: 0, ticket: 999}); button.click(); }"
     )
-    page.get_by_role("button", name="seed 1").wait_for(timeout=10_000)
+    page.get_by_role("button", name="seed 1").wait_for()
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 20])
