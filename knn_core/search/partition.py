@@ -56,7 +56,15 @@ def partition(points: Floats, leaf_size: int) -> Partition:
         run_blocks(lambda node: _split(tree, node, 1), _nodes_of(level))
         level += 1
     run_blocks(lambda node: _split(tree, node, depth - level), _nodes_of(level))
+    _put_padding_last(tree)
     return tree
+
+
+def _put_padding_last(tree: Partition) -> None:
+    """Halving leaves a leaf's rows in no order, and one leaf may hold both real rows and padding."""
+    start = tree.count - tree.count % tree.node_size(tree.depth)
+    real_first = start + np.argsort(tree.order[start:] >= tree.count, kind="stable")
+    tree.order[start:], tree.columns[:, start:] = tree.order[real_first], tree.columns[:, real_first]
 
 
 def _nodes_of(level: int) -> range:

@@ -7,6 +7,7 @@ from knn_core import KNNClassifier, KNNRegressor, textbook
 from knn_core.host import CORES
 from knn_core.search.index import Index
 from knn_core.search.metrics import Metric
+from knn_core.search.partition import partition
 from knn_core.voters import Voters
 from tests.support.problems import ALGORITHMS, METRICS, SHAPES, problem
 
@@ -24,6 +25,25 @@ def test_algorithms_agree_across_many_blocks(shape, metric, p):
     for other in found[1:]:
         assert (other.rows == found[0].rows).all()
         assert (other.overflow == found[0].overflow).all()
+
+
+@pytest.mark.parametrize("leaf_size", [3, 32, 400])
+def test_padding_comes_last_however_the_processor_orders_a_leaf(leaf_size):
+    rng = np.random.default_rng(0)
+    for count in rng.integers(500, 9000, 20):
+        points = rng.normal(size=(count, 2))
+        tree = partition(points, leaf_size)
+        assert np.array_equal(np.sort(tree.order[:count]), np.arange(count))
+        assert np.array_equal(tree.columns[:, :count].T, points[tree.order[:count]])
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_hundreds_of_neighbours_are_the_nearest(algorithm):
+    rng = np.random.default_rng(0)
+    for count in rng.integers(3000, 9000, 4):
+        train, queries = rng.normal(size=(count, 2)), 2 * rng.normal(size=(100, 2))
+        nearest = np.abs(queries[:, None] - train).sum(axis=2).argsort(axis=1)[:, :700]
+        assert np.array_equal(Index(train, Metric(1), 700, algorithm).nearest(queries).rows, nearest)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
