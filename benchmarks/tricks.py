@@ -20,6 +20,7 @@ def _lexsorted(distances, rows, k):
 # trick: (the name under knn_core.search, its plain form, the data, K)
 TRICKS = {
     "Screening": ("index.screening_pays", lambda _: False, clustered(6000, 16), 5),
+    "Screening a KD-tree's leaves": ("speed.cost._screened_tree", lambda *_: np.inf, clustered(50_000, 6), 100),
     "Stand-ins for copies": ("index.surplus_copies", lambda *_: Copies(*np.empty((2, 0), int)), graded(30_000, 2), 5),
     "Sums of squares by einsum": ("metrics.sum_of_squares", lambda v: (v**2).sum(axis=0), clustered(6000, 16), 100),
     "Ordering ties by one sort": ("ranking._settle_ties", _lexsorted, graded(20_000, 6), 100),

@@ -19,13 +19,14 @@ from knn_core.search.brute import BruteForce
 from knn_core.search.metrics import Metric
 from knn_core.search.ranking import Candidates, Neighbours, rank
 from knn_core.search.speed.copies import surplus_copies
-from knn_core.search.speed.cost import fastest_algorithm, screening_pays
+from knn_core.search.speed.cost import fastest_algorithm, screening_leaves_pays, screening_pays
 from knn_core.search.speed.screened import ScreenedBruteForce
+from knn_core.search.speed.screened_tree import ScreenedTree
 from knn_core.search.tree import Tree
 
 ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
 
-Method = BruteForce | ScreenedBruteForce | Tree
+Method = BruteForce | ScreenedBruteForce | Tree | ScreenedTree
 Result = TypeVar("Result")
 
 _CELLS = 1 << 20
@@ -80,12 +81,21 @@ class Index:
     def method(self) -> Method:
         """Built at the first search, because drawing the regions needs none."""
         if self._method is None:
-            if self.algorithm == "brute":
-                method = ScreenedBruteForce if screening_pays(self.points.size) else BruteForce
-                self._method = method(self.points, self.metric, self.k)
-            else:
-                self._method = Tree(self.points, self.metric, self.k, Boxes if self.algorithm == "kd_tree" else Balls)
+            self._method = self._built()
         return self._method
+
+    def _built(self) -> Method:
+        points, metric, k = self.points, self.metric, self.k
+        if self.algorithm == "brute":
+            method = ScreenedBruteForce if screening_pays(points.size) else BruteForce
+            return method(points, metric, k)
+        if self.algorithm == "ball_tree":
+            return Tree(points, metric, k, Balls)
+        if screening_leaves_pays(len(points), points.shape[1], metric, k):
+            screened = ScreenedTree(points, metric, k)
+            if screened.is_sharp():
+                return screened
+        return Tree(points, metric, k, Boxes)
 
     def embed(self, queries: Floats) -> Floats:
         """Queries in the same space as `self.points`."""

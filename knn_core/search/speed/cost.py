@@ -1,11 +1,14 @@
 """Rough costs of a search, fitted to the benchmarks. They choose a method and never affect a result."""
 
+import math
+
 from knn_core.search.metrics import Metric
 
 
 def fastest_algorithm(rows: int, features: int, metric: Metric, k: int) -> str:
     """A tree reads more rows with every added feature; brute force reads all of them, but each far faster."""
-    tree_pays = rows > 1200 and _tree(rows, features, metric, k) < _brute(rows, features, metric, k)
+    job = rows, features, metric, k
+    tree_pays = rows > 1200 and min(_tree(*job), _screened_tree(*job)) < _brute(*job)
     return "kd_tree" if tree_pays else "brute"
 
 
@@ -14,9 +17,13 @@ def screening_pays(cells: int) -> bool:
     return cells > 64
 
 
+def screening_leaves_pays(rows: int, features: int, metric: Metric, k: int) -> bool:
+    return _screened_tree(rows, features, metric, k) < _tree(rows, features, metric, k)
+
+
 def search_seconds(rows: int, features: int, metric: Metric, k: int) -> float:
     """For one query, on two cores."""
-    return min(_tree(rows, features, metric, k), _brute(rows, features, metric, k)) / 1e6
+    return min(cost(rows, features, metric, k) for cost in (_brute, _tree, _screened_tree)) / 1e6
 
 
 def fit_seconds(rows: int, features: int) -> float:
@@ -32,3 +39,10 @@ def _brute(rows: int, features: int, metric: Metric, k: int) -> float:
 def _tree(rows: int, features: int, metric: Metric, k: int) -> float:
     growth = 2.2 if metric.p >= 2 else 2.45  # a diamond cuts more boxes than a ball of its volume
     return (0.25 + 0.008 * k) * growth ** min(features, 100) * (rows / 32_000) ** 0.2 + k * 0.04
+
+
+def _screened_tree(rows: int, features: int, metric: Metric, k: int) -> float:
+    if metric.p != 2 or rows < max(8000, 20 * k):
+        return math.inf
+    share_read = (features / 16) ** 2
+    return 3 + rows / 13_000 + k * 0.07 + share_read * _brute(rows, features, metric, k)

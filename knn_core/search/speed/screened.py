@@ -25,7 +25,7 @@ class ScreenedBruteForce:
 
     def __init__(self, points: Floats, metric: Metric, k: int) -> None:
         self._points, self._metric, self._k = points, metric, k
-        self._screen = screen_for(points, metric.p)
+        self._screen = screen_for(points, metric)
         self._chunks = slices(len(points), max(_CHUNK, 200 * k))
         chunk_size = math.ceil(len(points) / len(self._chunks))
         fewest_groups = max(4 * k, 64)  # with fewer, the nearest points share groups and the limit is loose

@@ -10,9 +10,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from knn_core.arrays import Array, Floats
+from knn_core.arrays import Array, Floats, Ints
 from knn_core.parallel import run_blocks, slices
-from knn_core.search.metrics import TIE, sum_of_squares
+from knn_core.search.metrics import TIE, Metric, sum_of_squares
 
 _CELLS = 1 << 17
 _MOST_KEPT = 1 << 25
@@ -36,17 +36,18 @@ class ProductScreen:
     worst: float = np.inf
     order: Literal["C", "F"] = "F"  # the layout of scores that this screen fills fastest
 
-    def __init__(self, points: Floats, stretch: float) -> None:
+    def __init__(self, points: Floats, metric: Metric, stretch: float = 1) -> None:
         count, width = points.shape
+        self.tied_with_zero = metric.widen(np.zeros(1))
         sample = points[:: max(count // 32, 1)]
         self._centre = np.sort(sample, axis=0)[len(sample) // 2]
-        self._error = (width + 8) * 2.0**-24
-        self._stretch = (stretch * (1 + 8 * TIE)) ** 2
-        self._points, self._scale = points, 1.0
+        self.error = (width + 8) * 2.0**-24
+        self.growth = (stretch * (1 + 8 * TIE)) ** 2 * (1 + 2 * self.error) / max(1 - 2 * self.error, 1e-9)
+        self._points, self.scale = points, 1.0
         # A very large table is converted chunk by chunk during each search, instead of being held twice.
         self._rows = np.empty((count, width + 1), np.float32) if points.size <= _MOST_KEPT else None
         if not 1e-12 < self._load() < 1e24:  # the squares left float32's comfortable range
-            self._scale = 1 / (float(np.maximum(points.max(0) - self._centre, self._centre - points.min(0)).max()) or 1)
+            self.scale = 1 / (float(np.maximum(points.max(0) - self._centre, self._centre - points.min(0)).max()) or 1)
             self._load()
 
     def _load(self) -> float:
@@ -58,35 +59,58 @@ class ProductScreen:
         """Centred float32 rows, each followed by its squared length."""
         points = self._points[part]
         rows = np.empty((len(points), points.shape[1] + 1), np.float32) if self._rows is None else self._rows[part]
-        self._centred(points, rows[:, :-1])
+        self.centred(points, rows[:, :-1])
         rows[:, -1] = sum_of_squares(rows[:, :-1].T)
         return rows
 
-    def _centred(self, points: Floats, out: Array) -> None:
+    def centred(self, points: Floats, out: Array) -> None:
         with np.errstate(over="ignore"):
-            if self._scale == 1:
+            if self.scale == 1:
                 np.subtract(points, self._centre, out=out)
             else:
-                np.multiply(points - self._centre, self._scale, out=out)
+                np.multiply(points - self._centre, self.scale, out=out)
 
-    def scorer(self, queries: Floats) -> Scorer:
-        block = np.ones((len(queries), queries.shape[1] + 1), np.float32)
-        self._centred(queries, block[:, :-1])
-        own = sum_of_squares(block[:, :-1].T.astype(float))
+    def rows(self, part: slice) -> Array:
+        return self._converted(part) if self._rows is None else self._rows[part]
+
+    def scorer(self, queries: Floats) -> "ProductScorer":
+        return ProductScorer(self, queries)
+
+
+class ProductScorer:
+    """A score is the squared distance less |q|², which is the same for all of one query's pairs."""
+
+    def __init__(self, screen: ProductScreen, queries: Floats) -> None:
+        self._screen = screen
+        self._block = block = np.ones((len(queries), queries.shape[1] + 1), np.float32)
+        screen.centred(queries, block[:, :-1])
+        self._own = own = sum_of_squares(block[:, :-1].T.astype(float))
         remote = own > 1e30  # too far out for float32: let every row through
         block[remote, :-1], own[remote] = 0, 0
         block[:, :-1] *= -2
-        slack = np.where(remote, np.inf, 8 * self._error * own + 1e-27)
-        growth = self._stretch * (1 + 2 * self._error) / max(1 - 2 * self._error, 1e-9)
+        least = (screen.tied_with_zero * screen.scale) ** 2 + 1e-27
+        self._slack = np.where(remote, np.inf, 8 * screen.error * own + least)
 
-        def fill(rows: slice, out: Array) -> None:
-            np.matmul(self._converted(rows) if self._rows is None else self._rows[rows], block.T, out=out.T)
+    def fill(self, rows: slice, out: Array) -> None:
+        np.matmul(self._screen.rows(rows), self._block.T, out=out.T)
 
-        def limit(reached: Array) -> Array:
-            bound: Array = np.minimum((reached + own + slack) * growth + slack - own, 1e38).astype(np.float32)
-            return np.nextafter(bound, np.float32(np.inf))
+    def scores(self, query_ids: Ints, rows: slice) -> Array:
+        return self._block.take(query_ids, axis=0) @ self._screen.rows(rows).T
 
-        return Scorer(fill, limit)
+    def limit(self, reached: Array) -> Array:
+        bound: Array = np.minimum(self._squared_radius(reached) + self._slack - self._own, 1e38).astype(np.float32)
+        return np.nextafter(bound, np.float32(np.inf))
+
+    def radius(self, reached: Array) -> Floats:
+        """A true distance that no row with this score exceeds."""
+        return np.sqrt(self._squared_radius(reached)) / self._screen.scale
+
+    def blur(self) -> Floats:
+        """Distances below this all look alike."""
+        return self.radius(-self._own)
+
+    def _squared_radius(self, reached: Array) -> Floats:
+        return (reached + self._own + self._slack) * self._screen.growth
 
 
 class GridScreen:
@@ -136,11 +160,11 @@ class GridScreen:
         return Scorer(fill, limit)
 
 
-def screen_for(points: Floats, p: float) -> ProductScreen | GridScreen:
+def screen_for(points: Floats, metric: Metric) -> ProductScreen | GridScreen:
     """The screen whose norm is closest to the p-norm.
 
     Two norms differ by a factor of at most d^|1/p - 1/q|, so stretching the limit by it loses no neighbour.
     """
-    closest = min((2, 1, math.inf), key=lambda q: abs(1 / p - 1 / q))
-    stretch = points.shape[1] ** abs(1 / p - 1 / closest)
-    return ProductScreen(points, stretch) if closest == 2 else GridScreen(points, stretch, closest)
+    closest = min((2, 1, math.inf), key=lambda q: abs(1 / metric.p - 1 / q))
+    stretch = points.shape[1] ** abs(1 / metric.p - 1 / closest)
+    return ProductScreen(points, metric, stretch) if closest == 2 else GridScreen(points, stretch, closest)
