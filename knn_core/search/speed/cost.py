@@ -45,4 +45,4 @@ def _screened_tree(rows: int, features: int, metric: Metric, k: int) -> float:
     if metric.p != 2 or rows < max(8000, 20 * k):
         return math.inf
     share_read = (features / 16) ** 2
-    return 3 + rows / 13_000 + k * 0.07 + share_read * _brute(rows, features, metric, k)
+    return 5 + rows / 13_000 + k * 0.07 + share_read * _brute(rows, features, metric, k)

@@ -33,7 +33,8 @@ def shared_unit(texts: list[str], must_be_numbers: bool) -> str:
     """The unit or notation that these cells have in common, or ""."""
     if sum(text.endswith("%") for text in texts) * 2 > len(texts):
         return PERCENT
-    if not (dressed := [text for text in texts if not is_number(text)]):
+    not_bare = {text for text in set(texts) if not is_number(text)}
+    if not (dressed := [text for text in texts if text in not_bare]):
         return ""
     if _are_durations(texts, must_be_numbers):
         return DURATION
@@ -42,7 +43,7 @@ def shared_unit(texts: list[str], must_be_numbers: bool) -> str:
     if are_dates(texts):  # 14 March
         return ""
     units = [unit for number, unit in map(_split, dressed) if is_number(number)]
-    if not units or len(set(dressed)) < 3:
+    if not units or len(not_bare) < 3:
         return ""
     ((unit, _),) = Counter(units).most_common(1)
     with_it = sum(_is_same(other, unit) for other in units)
