@@ -16,12 +16,13 @@ from knn_core.tables.limits import Limits
 from knn_core.tables.options import SEPARATORS
 
 _SEP_LINE = re.compile(rb'"?sep=([^"\r\n\x00-\x08\x80-\xff])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_LINE_IN_QUOTES = re.compile(rb'(?m)^"((?:[^"\r\n]|"")*+)"(?=;*\r?$)')
 
 
 def read_delimited(text: bytes, separator: str | None, limits: Limits) -> Grid:
     if declared := _SEP_LINE.match(text):
         text, separator = b"\n" + text[declared.end() :], separator or declared[1].decode()
-    text = _without_empty_tail(text)
+    text = _unwrapped(_without_empty_tail(text))
     sample = sample_of(text)
     separator = separator or guess_separator(sample)
     if separator == "," and all(line.endswith(";") for line in sample.splitlines()):  # saved again by a European Excel
@@ -55,6 +56,22 @@ def _without_empty_tail(text: bytes) -> bytes:
         return text.rstrip(b"\x1a")
     ending = re.compile(rb"[\r\n]").search(text, len(text.rstrip(b"\r\n\t ,;")))
     return text[: ending.end()] if ending else text
+
+
+def _unwrapped(text: bytes) -> bytes:
+    """A spreadsheet that was shown each line in one cell saves some or all of the lines in quotes."""
+
+    def unwrap(lines: bytes) -> bytes:
+        return _LINE_IN_QUOTES.sub(lambda line: line[1].replace(b'""', b'"'), lines)
+
+    sample = sample_of(text).encode()
+    if not (last := [line[0] for line in _LINE_IN_QUOTES.finditer(sample)][-1:]):
+        return text
+    inside = unwrap(sample).decode()
+    separator = guess_separator(inside)
+    width = usual_width(split_rows(inside, separator))
+    is_a_row = usual_width(split_rows(unwrap(last[0]).decode(), separator)) == width > 2
+    return unwrap(text) if is_a_row and separator != " " else text
 
 
 def _tidy_spaces(text: bytes, separator: str) -> bytes:

@@ -1,9 +1,11 @@
 """Rows that are not data: blanks, comments, repeated headers and captions."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.arrays import Bools, Ints
+from knn_core.errors import KNNLabError
 from knn_core.tables.cells.numbers import NUMBER_GAPS, is_number
 from knn_core.tables.formats.dialect import COMMENT_MARKS
 from knn_core.tables.grid import Grid, is_filled, pick
@@ -30,13 +32,27 @@ def comment_rows(grid: Grid, unusual: Bools) -> Bools:
 
 def repeats_of(headings: list[str], grid: Grid, rows: Ints) -> Bools:
     """Rows that repeat the header, as when files are pasted together."""
-    repeats, suspects = np.zeros(len(rows), bool), np.arange(len(rows) if any(headings) else 0)
-    for heading, column in zip(headings, grid.columns, strict=False):
-        if heading and len(suspects):
-            suspects = suspects[pc.binary_length(pick(column, rows[suspects])).to_numpy() >= len(heading)]
+    repeats = np.zeros(len(rows), bool)
+    if not (named := {place: text for place, text in enumerate(headings[: len(grid.columns)]) if text}):
+        return repeats
+    words = pc.ascii_lower(pa.array(named.values()))
+    suspects, shortest = np.arange(len(rows)), min(map(len, named.values()))
+    is_in_order = np.ones(len(rows), bool)
+    for place, word in zip(named, words, strict=True):
+        if len(suspects):
+            column = grid.columns[place]
+            suspects = suspects[pc.binary_length(pick(column, rows[suspects])).to_numpy() >= shortest]
             cells = pc.ascii_lower(pc.utf8_trim_whitespace(pick(column, rows[suspects])))
-            suspects = suspects[pc.equal(cells, pc.ascii_lower(heading)).to_numpy()]
-    repeats[suspects] = True
+            is_in_order[suspects] &= pc.equal(cells, word).to_numpy()
+            suspects = suspects[pc.is_in(cells, words).to_numpy()]
+    shuffled = rows[suspects[~is_in_order[suspects]]]
+    # Among many such rows, or under numbered headings, they are data.
+    if 0 < len(shuffled) < len(rows) / 10 and len(named) > 2 and not any(map(is_number, named.values())):
+        raise KNNLabError(
+            f"Row {shuffled[0] + grid.first_row:,} repeats the header in another order; "
+            "give the columns the same order all the way down."
+        )
+    repeats[suspects] = is_in_order[suspects]
     return repeats
 
 

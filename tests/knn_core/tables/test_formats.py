@@ -36,6 +36,10 @@ from tests.support.files import (
         ("x|y|c\n", "12.5%|$3|a\n7%|($4.50)|b\n", {"x": [0.125, 0.07], "y": [3, -4.5]}),
         ("x  y   c\n", '  1\t 2.5   "a"\n3   4.5 b\n', {"x": [1, 3], "y": [2.5, 4.5]}),
         ("x, t, c\n", '1.5, "p, q", a\n3.5, "r", b\n', {"x": [1.5, 3.5], "t": ["p, q", "r"]}),
+        ('"x,y,c"\r\n', '"1,2,a"\r\n"3,4,b"\r\n', {"x": [1, 3], "y": [2, 4]}),
+        ("x,t,c\n", '"1.5,""p, q"",a"\n3.5,r,b\n', {"x": [1.5, 3.5], "t": ["p, q", "r"]}),
+        ("x,t,c;;\n", '"1.5,""p, q"",a";;\n3.5,r,b;;\n', {"x": [1.5, 3.5], "t": ["p, q", "r"]}),
+        ('"Birds, by size"\nx,y,c\n', "1,2,a\n3,4,b\n", {"x": [1, 3], "y": [2, 4]}),
         ("x,y,c\r", "1,2,a\r3,4,b\r", {"x": [1, 3], "y": [2, 4]}),
         ("# x,y,c\n", "1,2,a\n# a remark\n3,4,b\n", {"x": [1, 3], "y": [2, 4]}),
     ],
@@ -171,3 +175,10 @@ def test_arff_may_have_a_mistyped_comment():
 def test_a_decimal_comma_is_no_separator(line, mark):
     data = read(f"x{mark}c\n" + "\n".join(line.format(n * n % 17, ("pear", "lemon")[n % 2]) for n in range(30)))
     assert (data.classes, data.values[2, 0]) == (("lemon", "pear"), 4.5)
+
+
+def test_files_pasted_together_must_keep_their_order_of_columns():
+    rows = "".join(f"{n}.5,{n % 7}.25,{'ab'[n % 2]}\n" for n in range(20))
+    assert len(read(f"width,height,kind\n{rows}Width,Height,Kind\n{rows}")) == 40
+    with pytest.raises(KNNLabError, match="Row 22 repeats the header in another order"):
+        read(f"width,height,kind\n{rows}height,width,kind\n{rows}")
