@@ -1,6 +1,7 @@
 """K-nearest-neighbours classification on arrays."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -93,10 +94,12 @@ class KNNClassifier(Estimator):
     def _numbered_cutoff(self) -> tuple[int, float] | None:
         if self.cutoff is None:
             return None
-        label, share = self.cutoff
-        if label not in self.classes_.tolist() or not 0 < share <= 1:
-            raise KNNLabError("The cut-off must be a class of the training rows and a share above 0 and up to 1.")
-        return self.classes_.tolist().index(label), share
+        label, share = self.cutoff if isinstance(self.cutoff, tuple | list) and len(self.cutoff) == 2 else (None, 0)
+        if label not in self.classes_.tolist() or not isinstance(share, Real) or not 0 < float(share) <= 1:
+            raise KNNLabError(
+                "The cut-off must be a pair: a class of the training rows, and a share above 0 and up to 1."
+            )
+        return self.classes_.tolist().index(label), float(share)
 
     _estimator_type = "classifier"  # for scikit-learn before 1.6
 

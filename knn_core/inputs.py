@@ -88,6 +88,6 @@ def _as_numbers(given: ArrayLike, name: str, copy: bool | None) -> Floats:
     except (TypeError, ValueError, OverflowError) as error:
         cause = " ".join(str(error).split())[:100]
         raise _NotNumbersError(f"{name} must hold real numbers ({cause}); load_table reads categories.") from None
-    if not np.isfinite(numbers).all():
+    if not np.isfinite(array if array.dtype.kind in "mM" else numbers).all():
         raise KNNLabError(f"{name} has missing or infinite values (NaN or inf); load_table reads tables with gaps.")
     return numbers

@@ -19,7 +19,7 @@ from knn_core.search.speed.copies import first_copies
 from knn_core.settings import Settings
 from knn_core.splits import thinned
 from knn_core.tables.grid import Cells, Table
-from knn_core.tables.load import Data, Source, as_dataset, load_new_rows
+from knn_core.tables.load import Data, Source, load_new_rows, with_settings
 from knn_core.tables.matching import NewRows
 from knn_core.tables.names import distinct_names
 from knn_core.tables.writing import csv_bytes, marks_like, text_cells, xlsx_bytes
@@ -94,8 +94,8 @@ def predict(
     data: Data, new: Source, settings: Settings | None = None, progress: Progress = None, **options: Any
 ) -> Predictions:
     """Predict the rows of `new`: a path, a file's bytes or a DataFrame. `options` say how to read it."""
-    dataset = as_dataset(data)
-    predictor = Predictor(dataset, settings or dataset.origin.settings)
+    dataset, settings = with_settings(data, settings)
+    predictor = Predictor(dataset, settings)
     rows = load_new_rows(new, predictor.experiment.dataset, **options)
     return predictor.predict(rows.values, rows, progress)
 

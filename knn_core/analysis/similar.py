@@ -13,7 +13,7 @@ from knn_core.parallel import Progress
 from knn_core.planning.choice import planned
 from knn_core.settings import Settings
 from knn_core.splits import RANDOM, Plan
-from knn_core.tables.load import Data, as_dataset
+from knn_core.tables.load import Data, with_settings
 from knn_core.tables.names import folded
 from knn_core.tables.writing import csv_bytes, marks_like, text_cells
 
@@ -93,8 +93,7 @@ def similar(
     data: Data, to: str | None = None, row: int | None = None, k: int | None = None, settings: Settings | None = None
 ) -> Similar:
     """The K rows nearest to the one named `to`, or to the one with this `row` number in the file."""
-    dataset = as_dataset(data)
-    settings = settings or dataset.origin.settings
+    dataset, settings = with_settings(data, settings)
     if (to is None) == (row is None):
         raise KNNLabError("Give either the name of a row or its number.")
     lookup = Lookup(dataset, settings if k is None else replace(settings, k=k))

@@ -25,7 +25,7 @@ from knn_core.parallel import Progress
 from knn_core.settings import Settings
 from knn_core.splits import COPIES, GROUP, LAST, SAMPLE_ROWS, sampled, thinned
 from knn_core.tables.cells.units import printed
-from knn_core.tables.load import Data, as_dataset
+from knn_core.tables.load import Data, with_settings
 
 TRAINING_ROWS = SAMPLE_ROWS // 2
 
@@ -125,8 +125,8 @@ class Sweep:
 
 def evaluate(data: Data, settings: Settings | None = None, progress: Progress = None) -> Scores | Errors:
     """Split, fit and score, as the dashboard does: `Scores` for classes, and `Errors` for a number."""
-    dataset = as_dataset(data)
-    experiment = Experiment(dataset, settings or dataset.origin.settings)
+    dataset, settings = with_settings(data, settings)
+    experiment = Experiment(dataset, settings)
     return sweep(experiment, progress).result(experiment.settings.k)
 
 

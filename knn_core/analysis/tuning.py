@@ -13,7 +13,7 @@ from knn_core.parallel import Progress, part_of
 from knn_core.planning.choice import planned
 from knn_core.settings import DECLARED, MAX_K, Settings
 from knn_core.splits import SAMPLE_ROWS, sampled, thinned
-from knn_core.tables.load import Data, as_dataset
+from knn_core.tables.load import Data, with_settings
 
 _OF_DISTANCE, _OF_VOTE = ("learn", "scale", "metric"), ("cutoff", "weights", "k")
 TUNED = (*_OF_DISTANCE, "p", *_OF_VOTE)
@@ -75,8 +75,7 @@ def tune(data: Data, settings: Settings | None = None, score: str | None = None,
 
     The split, seed, ties and balance stay as given.
     """
-    dataset = as_dataset(data)
-    settings = settings or dataset.origin.settings
+    dataset, settings = with_settings(data, settings)
     dataset = planned(dataset, settings)
     train, _ = split_rows(dataset, settings)
     settings, score = replace(settings, k=min(settings.k, len(train))), checked_score(score, dataset.targets[train])

@@ -26,7 +26,7 @@ from knn_core.parallel import Progress, part_of, run_blocks
 from knn_core.planning.choice import planned
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import RANDOM, Plan, sampled
-from knn_core.tables.load import Data, as_dataset
+from knn_core.tables.load import Data, with_settings
 
 LEAVE_ONE_OUT = "loo"
 
@@ -113,8 +113,8 @@ def choose_k(
     A number is always judged by its RMSE.
     With `most_rows`, every row is still trained on, but only a sample of that size is scored.
     """
-    dataset = as_dataset(data)
-    settings = replace(settings or dataset.origin.settings, k=max_k)
+    dataset, settings = with_settings(data, settings)
+    settings = replace(settings, k=max_k)
     dataset = planned(dataset, settings)
     train, _ = split_rows(dataset, settings)
     measure = Measure(checked_score(score, dataset.targets[train]), [settings])

@@ -31,6 +31,7 @@ from knn_core.tables.origin import CLOSE_CALL
 from knn_core.tables.runs import Run, run_bytes
 
 _QUIET_SECONDS = 0.5  # a quicker command shows no progress bar
+_OTHER_FORMATS = (".xlsx", ".xls", ".xlsb", ".ods", ".parquet", ".json", ".gz", ".zip", ".png", ".jpg", ".jpeg")
 
 
 def inspect_command(arguments: Namespace) -> None:
@@ -115,9 +116,7 @@ def evaluate_command(arguments: Namespace) -> None:
 
 
 def predict_command(arguments: Namespace) -> None:
-    if Path(arguments.output).suffix.lower() in (".xls", ".xlsb", ".ods", ".parquet", ".json", ".gz", ".zip"):
-        raise KNNLabError(f"Predictions are written as CSV or .xlsx, not as {quoted(arguments.output, 200)}.")
-    output = Output(arguments.output, (arguments.data, arguments.new, arguments.test))
+    output = _output(arguments, "CSV or .xlsx")
     data, settings = _load(arguments)
     settings = _tuned(arguments, data, settings)
     options = {name: getattr(arguments, f"new_{name}") for name in FILE_OPTIONS}
@@ -133,7 +132,7 @@ def predict_command(arguments: Namespace) -> None:
 
 
 def save_command(arguments: Namespace) -> None:
-    output, run = Output(arguments.output, (arguments.data, arguments.test)), _run(arguments)
+    output, run = _output(arguments, "a .knnlab file"), _run(arguments)
     data = open_run(run)
     run = replace(run, settings=_tuned(arguments, data, run.settings))
     Experiment(data, run.settings)  # a run that cannot be opened is not worth saving
@@ -145,7 +144,7 @@ def save_command(arguments: Namespace) -> None:
 
 
 def similar_command(arguments: Namespace) -> None:
-    output = arguments.output and Output(arguments.output, (arguments.data,))
+    output = arguments.output and _output(arguments, "CSV")
     data = open_run(run := _run(arguments))
     is_a_feature = compares_target(data, run.settings)
     _tell(note for note in data.origin.remarks if not (is_a_feature and (CLOSE_CALL in note or "(a leak)" in note)))
@@ -219,6 +218,13 @@ def _tuned(arguments: Namespace, data: Dataset, settings: Settings) -> Settings:
         tuning = tune(data, settings, arguments.score, progress)
     print(tuning, f"Tuned: {shlex.join(as_options(tuning.settings.changed()))}", sep="\n", file=sys.stderr)
     return tuning.settings
+
+
+def _output(arguments: Namespace, written_as: str) -> Output:
+    suffix = Path(arguments.output).suffix.lower()
+    if suffix in _OTHER_FORMATS and suffix not in written_as.split():
+        raise KNNLabError(f"The output is written as {written_as}, not as {quoted(arguments.output, 200)}.")
+    return Output(arguments.output, (arguments.data, arguments.test, getattr(arguments, "new", None)))
 
 
 def _beside(output: Output) -> TextIO:

@@ -59,7 +59,7 @@ def groups_plan(dataset: Dataset, by: str | None) -> Plan:
         if found := find_groups(dataset):
             return Plan(GROUP, found.units, found.by)
         raise KNNLabError("No column was found to hold groups; choose the column to split by.")
-    cells = dataset.origin.table.column(by)
+    cells = _identifiers(dataset, dataset.origin.table.column(by))
     for stem in _STEMS:
         groups = _numbered(cells, stem)
         if 1 < groups.max() + 1 <= 0.9 * len(groups):
@@ -75,6 +75,7 @@ def of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
     if not (test and plan.by) or units is None or (place := match_names([plan.by], test.names)[0]) is None:
         return np.empty(0, int)
     cells, start = pa.chunked_array(training.column(plan.by).chunks + test.cells[place].chunks), len(training)
+    cells = _identifiers(dataset, cells)
     for stem in _STEMS:
         groups = _numbered(cells, stem)
         if _nests(groups[:start], units) and _nests(units, groups[:start]):  # the reading that the plan was made by
@@ -83,6 +84,15 @@ def of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
                 return seen
             break
     return np.empty(0, int)
+
+
+def _identifiers(dataset: Dataset, cells: Cells) -> Cells:
+    """Without any folder that is named after a class, or `cat/a_1.png` and `dog/a_2.png` would seem two subjects."""
+    if not dataset.has_classes or "/" not in cells[0].as_py():
+        return cells
+    classes = set(dataset.classes)
+    paths = [path.split("/") for path in cells.to_pylist()]
+    return pa.chunked_array([["/".join([*(f for f in folders if f not in classes), last]) for *folders, last in paths]])
 
 
 def _nests(inner: Ints, outer: Ints) -> bool:
@@ -104,7 +114,7 @@ def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
     for name, reason in list(dataset.origin.ignored.items())[:_MOST_COLUMNS]:
         if not is_time(dataset, name):
             declared = names_subjects(name) or name in dataset.origin.identifiers
-            for groups in _groupings(table.column(name), declared or reason == FREE_TEXT):
+            for groups in _groupings(_identifiers(dataset, table.column(name)), declared or reason == FREE_TEXT):
                 yield _Candidate(name, groups, declared)
 
     glanced = np.sort(dataset.take(thinned(np.arange(len(dataset)), _ROWS_GLANCED_AT)), axis=0)

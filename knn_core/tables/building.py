@@ -68,7 +68,7 @@ def _form(grid: Grid, table: Table, used: list[Column]) -> str:
 
 def _whole(roles: Roles, table: Table, limits: Limits) -> Whole | None:
     """None if the label has cost the table neither a row nor a column that a lookup would use."""
-    leaks = roles.leaks if roles.is_guessed and isinstance(roles.target, Quantity) else []
+    leaks = roles.leaks if isinstance(roles.target, Quantity) else []
     if not roles.target or (len(roles.labelled) == len(table) and not leaks):
         return None
     columns = roles.used + leaks

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, listed, quoted
+from knn_core.settings import Settings
 from knn_core.tables.building import build_dataset
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.frame import Frame
@@ -17,7 +18,7 @@ from knn_core.tables.guess.layout import find_table
 from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
 from knn_core.tables.matching import NewRows, read_new_rows, with_test_file
 from knn_core.tables.names import loose
-from knn_core.tables.options import ReadOptions
+from knn_core.tables.options import FILE_OPTIONS, ReadOptions
 from knn_core.tables.runs import Run, columns_of, is_run, read_run
 from knn_core.tables.samples import BUNDLED, SAMPLES, bundled_file
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv
@@ -63,8 +64,11 @@ def run_of(
     if test is not None:
         with _blamed_on("Test file"):
             run = replace(run, test_name=_name_of(test), test=_content_of(test, limits))
-    given = {"task": None, **given} if "label" in given else given  # a saved task is about the saved label
-    return replace(run, reading=replace(run.reading, **given), columns=None) if given else run
+        afresh: dict[str, Any] = {f"test_{name}": None for name in FILE_OPTIONS}
+        run = replace(run, reading=replace(run.reading, **afresh))
+    if any(loose(given[name]) != loose(getattr(run.reading, name) or "") for name in given.keys() & {"label", "task"}):
+        run = replace(run, settings=replace(run.settings, cutoff=None))  # it is about the saved label
+    return replace(run, reading=run.reading.overruled(given), columns=None) if given else run
 
 
 def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
@@ -88,8 +92,12 @@ def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
         return with_test_file(dataset, run.test, limits)
 
 
-def as_dataset(data: Data) -> Dataset:
-    return data if isinstance(data, Dataset) else load_table(data)
+def with_settings(data: Data, settings: Settings | None) -> tuple[Dataset, Settings]:
+    """What a table function was given. Without settings, a saved run brings its own."""
+    if not isinstance(settings, Settings | None):
+        raise KNNLabError(f"The settings must be a Settings(...), not {type(settings).__name__}.")
+    dataset = data if isinstance(data, Dataset) else load_table(data)
+    return dataset, settings or dataset.origin.settings
 
 
 class Outline(NamedTuple):

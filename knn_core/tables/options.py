@@ -1,7 +1,7 @@
 """The user's overrides for everything the reader would otherwise guess."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from knn_core.dataset import TASKS
@@ -69,6 +69,25 @@ class ReadOptions:
         if unknown := options.keys() - vars(cls()):
             raise KNNLabError(f"There is no reading option {quoted(min(unknown))}.")
         return cls(**options)
+
+    def overruled(self, given: Mapping[str, Any]) -> "ReadOptions":
+        """These saved options with the given ones in their place, and without any that would undo those."""
+
+        def without(saved: Iterable[str], *options: str) -> list[str]:
+            named = {loose(name) for option in options for name in _tidied("keep", given.get(option, ()))}
+            return [entry for entry in saved if not named & {loose(entry), loose(entry.partition("=")[0])}]
+
+        kept = replace(
+            self,
+            task=None if "label" in given else self.task,
+            features=self.features and tuple(without(self.features, "label")),
+            drop=tuple(without(self.drop, "keep", "features")),
+            keep=() if "features" in given else self.keep,
+            numeric=tuple(without(self.numeric, "categorical")),
+            categorical=tuple(without(self.categorical, "numeric")),
+            order=tuple(without(self.order, "numeric", "categorical")),
+        )
+        return replace(kept, **given)
 
     def for_test_file(self) -> "ReadOptions":
         return ReadOptions(**{name: getattr(self, f"test_{name}") for name in FILE_OPTIONS})

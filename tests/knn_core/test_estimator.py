@@ -23,6 +23,8 @@ FRAME = pd.DataFrame({"a": [1, 2], "b": [4, 3]})
         (lambda: KNNClassifier(metric="minkowski", p=0.5, algorithm="ball_tree").fit([[1]], [0]), "at least 1"),
         (lambda: KNNClassifier().predict([[1]]), "fit"),
         (lambda: KNNClassifier(1).fit([[np.nan]], [0]), "missing or infinite"),
+        (lambda: KNNClassifier(1).fit(np.array([["NaT"]], "m8[s]"), [0]), "missing or infinite"),
+        (lambda: KNNClassifier(1, cutoff=0.2).fit([[0]], [0]), "must be a pair"),
         (lambda: KNNClassifier(1).fit([["a"]], [0]), "real numbers"),
         (lambda: KNNClassifier(1).fit([1, 2], [0, 1]), "shape"),
         (lambda: KNNClassifier(1).fit([[1], [2]], [0]), "one value for each"),

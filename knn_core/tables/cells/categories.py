@@ -29,7 +29,7 @@ def spellings_of(cells: Cells) -> tuple[list[str], Ints]:
 
 
 def read_categories(
-    spelled: tuple[list[str], Ints], gaps: Collection[str], decimal: str, keep_case: bool
+    spelled: tuple[list[str], Ints], gaps: Collection[str], decimal: str, keep_case: bool, as_typed: bool
 ) -> Categories:
     spellings, codes = spelled
     texts = [tidy(text) for text in spellings]
@@ -37,7 +37,8 @@ def read_categories(
         len({text for text in texts if text.lower() not in NUMBER_GAPS}) > 1
     ):
         gaps = NUMBER_GAPS  # among numbers, NA is a gap and not a class
-    texts = ["" if text.lower() in gaps else plain_number(text, decimal) for text in texts]
+    typed = ["" if text.lower() in gaps else text for text in texts]
+    texts = typed if as_typed else [plain_number(text, decimal) for text in typed]
     counts: Counter[str] = Counter()
     for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
         counts[text] += count
@@ -53,7 +54,13 @@ def read_categories(
     names = in_order(counts.keys() - merged.keys())
     places = {name: place for place, name in enumerate(names)}
     lookup = np.array([places.get(merged.get(text, text), MISSING) for text in texts])
-    return Categories(names, lookup.take(codes), merged)
+    return Categories(names, lookup.take(codes), merged | _equal_numbers(dict(zip(typed, texts, strict=True))))
+
+
+def _equal_numbers(plain: dict[str, str]) -> dict[str, str]:
+    """Versions 3.1 and 3.10 are one number, which the user should hear of."""
+    spellings = Counter(plain.values())
+    return {typed: name for typed, name in plain.items() if typed != name and spellings[name] > 1}
 
 
 def _merge_key(text: str) -> str:
@@ -78,7 +85,7 @@ def match_categories(names: Sequence[str], known: Sequence[str]) -> list[int | N
     """Each name's place among the known ones: spelled exactly, or else nearly so if that leaves no doubt."""
 
     def key(name: str) -> str:
-        name = {"true": "1", "false": "0"}.get(name.lower(), name)
+        name = {"true": "1", "false": "0"}.get(name.lower(), plain_number(name, "."))
         return folded(name).lstrip("0") if name.isdecimal() else _merge_key(name)
 
     exact, keys = {name: place for place, name in enumerate(known)}, Counter(map(key, known))

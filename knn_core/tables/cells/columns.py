@@ -96,7 +96,8 @@ class Column:
 
     def _read(self, gaps: Collection[str]) -> Categories:
         keep_case = self.notation.keep_case or self.declared
-        return read_categories(self.spellings, ("", "?") if self.declared else gaps, self.decimal, keep_case)
+        gaps = ("", "?") if self.declared else gaps
+        return read_categories(self.spellings, gaps, self.decimal, keep_case, as_typed=self.declared)
 
     @cached_property
     def filled(self) -> int:
@@ -188,7 +189,7 @@ def column_notes(column: Column, table: Table) -> list[str]:
 def merge_note(name: str, categories: Categories) -> str:
     pairs = [f"{quoted(spelling)} into {quoted(kept)}" for spelling, kept in list(categories.merged.items())[:5]]
     merged = counted(len(categories.merged), "spelling")
-    return f"In {quoted(name)}, merged {merged} that differed only in case or punctuation: {', '.join(pairs)}."
+    return f"In {quoted(name)}, merged {merged} that differed only in case, punctuation or zeros: {', '.join(pairs)}."
 
 
 def _sample(cells: Cells) -> list[str]:

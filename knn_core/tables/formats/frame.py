@@ -1,10 +1,11 @@
 """A pandas DataFrame as a grid. Its cells become text, so that it is read by the same rules as a file."""
 
+from contextlib import suppress
 from typing import Any, Protocol, runtime_checkable
 
 import pyarrow as pa
 
-from knn_core.errors import KNNLabError
+from knn_core.errors import KNNLabError, quoted
 from knn_core.parallel import run_blocks
 from knn_core.tables.grid import Cells, Grid, bare_grid
 from knn_core.tables.limits import Limits
@@ -42,8 +43,13 @@ def _heading(name: object) -> str:
 
 
 def _as_text(column: Any) -> Cells:
-    if column.dtype.kind in "iuf":
-        cells = pa.array(column, from_pandas=True)
-    else:
-        cells = pa.array(column.astype(str).to_numpy(object), pa.string(), mask=column.isna().to_numpy())
-    return pa.chunked_array([cells.cast(pa.string()).fill_null("")])
+    column = column.dt.total_seconds() if column.dtype.kind == "m" else column
+    values = column.cat.categories if column.dtype == "category" else column
+    if values.dtype.kind in "iuf":
+        with suppress(pa.ArrowException):  # Arrow has no sparse columns, and not every kind of float
+            return pa.chunked_array([pa.array(column, from_pandas=True).cast(pa.string()).fill_null("")])
+    try:
+        texts = column.astype(str).to_numpy(object)
+    except UnicodeDecodeError:
+        raise KNNLabError(f"{quoted(column.name)} holds bytes that are not text; decode or drop it.") from None
+    return pa.chunked_array([pa.array(texts, pa.string(), mask=column.isna().to_numpy()).fill_null("")])

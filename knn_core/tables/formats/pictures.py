@@ -1,6 +1,7 @@
 """PNG and JPEG pictures as a table: a row for each, with its file's name, its pixels, and its folder as the class."""
 
 import io
+import os
 import re
 import warnings
 import zipfile
@@ -54,13 +55,26 @@ def zipped(folder: Path, limits: Limits) -> bytes:
     """So that a folder is read, and kept in a saved run, as its archive would be."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
-        for path in sorted(path for depth in ("*", "*/*") for path in folder.glob(depth) if path.is_file()):
+        for path in sorted(_files_in(folder, limits)):
             is_wanted = _is_named_a_picture(name := path.relative_to(folder).as_posix())
             limits.check("file_megabytes", (buffer.tell() + is_wanted * path.stat().st_size) / MEGABYTE, "The folder")
             archive.writestr(zipfile.ZipInfo(name), path.read_bytes() if is_wanted else b"")  # to be named as skipped
     if not is_album(buffer.getvalue(), limits):
         raise KNNLabError(f"{quoted(folder, 200)} is a folder, but not one of PNG or JPEG pictures.")
     return buffer.getvalue()
+
+
+def _files_in(folder: Path, limits: Limits) -> list[Path]:
+    found: list[Path] = []
+    for parent, inner, names in os.walk(folder, followlinks=True):
+        here = Path(parent).resolve()
+        inner[:] = [name for name in inner if not here.is_relative_to((here / name).resolve())]  # links back up
+        found += [path for name in names if (path := Path(parent, name)).is_file()]
+        if len(found) > 3 * limits.pictures:  # each may have a system file or a note beside it
+            raise KNNLabError(
+                f"{quoted(folder, 200)} has too many files for the limit of {limits.pictures:,} pictures."
+            )
+    return found
 
 
 def read_pictures(raw: bytes, limits: Limits, like: tuple[list[str], Pixels] | None = None) -> Grid:
@@ -103,11 +117,14 @@ def read_pictures(raw: bytes, limits: Limits, like: tuple[list[str], Pixels] | N
 
 
 def _class_folders(names: list[str]) -> list[str]:
-    """The innermost ones, unless those only divide each class into training and test pictures."""
+    """The innermost ones, unless those only divide a class into training and test pictures, or lie among its own."""
     folders = [PurePosixPath(name).parent for name in names]
     if all(_PART_OF_A_SPLIT.fullmatch(folder.name) for folder in folders):
         folders = [folder.parent for folder in folders]
-    return [folder.name for folder in folders]
+    filled = set(folders)
+    top = {folder for folder in filled if all(other.is_relative_to(folder) for other in filled)}
+    classes = {folder for folder in filled - top if not _PART_OF_A_SPLIT.fullmatch(folder.name)}
+    return [next((outer for outer in reversed(folder.parents) if outer in classes), folder).name for folder in folders]
 
 
 def in_colour(picture: Image.Image) -> Array:

@@ -77,6 +77,15 @@ def test_bad_input_exits_2_with_one_line(capsys, words, cause):
     assert cause in err
 
 
+def test_no_command_overwrites_its_test_file_or_misnames_its_output(tmp_path, capsys):
+    (test := tmp_path / "test.csv").write_text("5.1,3.5,1.4,0.2,setosa\n")
+    for command in (["similar", "iris"], ["save", "iris"], ["predict", "iris", "iris"]):
+        for output, cause in ((test, "one of the inputs"), (tmp_path / "0.png", "is written as")):
+            assert main([*command, "--test", str(test), "-o", str(output)]) == 2
+            assert cause in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [test]
+
+
 def test_predict_never_overwrites_an_input_or_leaves_half_a_file(tmp_path, monkeypatch):
     new, alias, out = (tmp_path / name for name in ("new.csv", "alias.csv", "out.csv"))
     new.write_text("5.1,3.5,1.4,0.2\n")

@@ -50,3 +50,18 @@ def test_every_row_of_a_frame_is_predicted():
     assert len(predict(pd.DataFrame({"x": [1.5, 2, 3, 8, 9], "c": list("aaabb")}), new).labels) == 3
     with pytest.raises(KNNLabError, match="empty"):
         load_table(new[:0])
+
+
+def test_any_kind_of_number_or_duration_is_a_number():
+    numbers = np.random.default_rng(0).integers(-9000, 9000, 40) + 0.5
+    kinds = [pd.arrays.SparseArray(numbers), numbers.astype(">f8"), pd.to_timedelta(numbers, unit="s")]
+    for column in kinds:
+        assert np.array_equal(load_table(pd.DataFrame({"x": column, "class": ["a", "b"] * 20})).values[:, 0], numbers)
+    with pytest.raises(KNNLabError, match="“x” holds bytes"):
+        load_table(pd.DataFrame({"x": [b"\xff"] * 4, "class": ["a", "b"] * 2}))
+
+
+def test_versions_stay_apart_as_a_category_and_are_otherwise_merged_aloud():
+    frame = pd.DataFrame({"x": np.arange(30) % 7 + 0.5, "version": ["3.1", "3.10", "beta"] * 10})
+    assert load_table(frame.astype({"version": "category"}), label="version").classes == ("3.1", "3.10", "beta")
+    assert "“3.10” into “3.1”" in " ".join(load_table(frame, label="version").origin.notes)

@@ -91,3 +91,36 @@ def test_train_and_test_folders_are_no_classes(path):
         for seed, part in enumerate(["train", "train", "test"])
     }
     assert load_table(album(files)).classes == ("cross", "ring")
+
+
+@pytest.mark.parametrize("path", ["{part}/{kind}/{n}.png", "{kind}/{part}/{n}.png", "{kind}/{part}_{n}.png"])
+def test_the_parts_of_a_class_are_no_subjects(path):
+    digits = load_table("digits")
+    files = {
+        path.format(part=("train", "test")[n >= 200], kind=digits.labels[n], n=n): encoded(
+            Image.fromarray(15 * digits.values[n].reshape(8, 8).astype(np.uint8))
+        )
+        for n in range(300)
+    }
+    scores = evaluate(album(files))
+    assert (scores.split, len(scores.tested)) == ("random", 10)
+
+
+@pytest.mark.parametrize("path", ["{kind}/S{subject}_{n}.png", "{kind}/S{subject}/{n}.png"])
+def test_a_subjects_pictures_stay_together(path):
+    files = {f"{kind}/S99_0.png": shape(kind, 99) for kind in ("cross", "ring")}
+    for subject, n in np.ndindex(12, 4):
+        kind = ("cross", "ring")[subject % 2]
+        files[path.format(kind=kind, subject=subject, n=n)] = shape(kind, subject)
+    assert evaluate(album(files)).split == "group"
+
+
+@pytest.mark.parametrize("path", ["{kind}/{more}{n}.png", "set/{part}/{kind}/{more}{n}.png"])
+def test_a_folder_is_read_to_any_depth(tmp_path, path):
+    for n in range(12):
+        kind = ("cross", "ring")[n % 2]
+        file = tmp_path / path.format(kind=kind, more="more/" * (n % 3), part=("train", "test")[n > 5], n=n)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(shape(kind, n))
+    data = load_table(tmp_path)
+    assert (len(data), data.classes) == (12, ("cross", "ring"))

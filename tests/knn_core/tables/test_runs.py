@@ -4,11 +4,14 @@ import random
 import zipfile
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from knn_core import KNNLabError, Settings, choose_k, evaluate, load_table, predict
+from knn_core import KNNLabError, Settings, choose_k, evaluate, load_table, predict, similar
 from knn_core.cli import main
 from knn_core.tables.limits import HOSTED
+from knn_core.tables.load import open_run, run_of
+from knn_core.tables.runs import run_bytes
 from knn_core.tables.samples import bundled_file
 from tests.support.servers import ROOT
 
@@ -87,3 +90,35 @@ def test_a_flipped_byte_is_noticed_or_harmless():
 def test_a_run_is_read_under_the_limits_of_any_upload():
     with pytest.raises(KNNLabError, match="limit of 100 rows"):
         load_table(VERSION_1, limits=replace(HOSTED, rows=100))
+
+
+@pytest.mark.parametrize(
+    ("saved", "given"),
+    [
+        ({"drop": ["island"]}, {"keep": ["Island"]}),
+        ({"drop": ["island"], "keep": ["year"]}, {"features": ["island", "sex"]}),
+        ({"order": {"sex": ["male", "female"]}}, {"categorical": ["sex"]}),
+        ({"numeric": ["year"]}, {"categorical": ["year"]}),
+        ({"categorical": ["year"]}, {"numeric": ["year"]}),
+    ],
+)
+def test_a_saved_option_does_not_undo_a_given_one(saved, given):
+    run = run_of("penguins", **saved)
+    assert load_table(run_bytes(run, open_run(run)), **given).features == load_table("penguins", **given).features
+
+
+def test_another_label_or_test_file_sheds_what_was_saved_about_the_old_one():
+    rows = bundled_file("penguins").read_bytes()
+    run = run_of(rows, rows.replace(b",", b";"), test_separator=";", features=["sex", "body_mass_g"])
+    run = replace(run, settings=Settings(cutoff="Gentoo=0.2"))
+    data = load_table(run_bytes(run, open_run(run)), rows, label="sex")
+    assert (data.origin.settings.cutoff, [feature.name for feature in data.features]) == (None, ["body_mass_g"])
+
+
+def test_a_lookup_compares_the_same_columns_in_a_saved_run():
+    rng = np.random.default_rng(0)
+    rows = zip(rng.normal(size=80).round(2), rng.uniform(100, 900, 80).round(1), strict=True)
+    table = ("x,net,price\n" + "".join(f"{x},{net},{2 * net}\n" for x, net in rows)).encode()
+    data = load_table(table)
+    assert list(data.origin.leaks) == ["net"]
+    assert similar(run_bytes(run_of(table), data), row=2).neighbours == similar(data, row=2).neighbours
