@@ -34,3 +34,8 @@ def require_whole(name: str, value: object, least: int, most: int | None = None)
     if not whole or int(value) < least or (most is not None and int(value) > most):  # type: ignore[call-overload]
         span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
         raise KNNLabError(f"{name} must be a whole number {span}, not {quoted(value)}.")
+
+
+def percent(share: float) -> str:
+    """To three figures, as a cut-off for a rare class needs."""
+    return f"{100 * share:.3g}%"

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from knn_core.analysis.measures import AUC, score_each_k, written
+from knn_core.tables.origin import NOT_CHOSEN
 from knn_core.tables.writing import records_csv
 from pages.ui import controls
 from pages.ui.browser.chart import chart
@@ -50,7 +51,9 @@ with st.container():
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             scored = f"Scored on {result.rows:,} of the training rows. " * (result.rows < len(lab.experiment.train))
-            st.caption(f"{scored}The band is ± one standard error. The test rows play no part in the choice.")
+            is_picked = NOT_CHOSEN in lab.table.origin.ignored.values()
+            picked = " Features picked on these rows flatter this score; Evaluate has the test." * is_picked
+            st.caption(f"{scored}The band is ± one standard error. The test rows play no part in the choice.{picked}")
             if peek:
                 table = lab.sweep.table()
                 controls.download("Test score for each K", lambda: records_csv(table), "accuracy-by-k.csv")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.errors import counted, listed, quoted
+from knn_core.errors import counted, listed, percent, quoted
 from knn_core.experiment import Experiment
 from knn_core.search.metrics import TIE
 from knn_core.search.ranking import Neighbours
@@ -98,7 +98,8 @@ def _cutoff(experiment: Experiment, tally: Floats, winner: int) -> list[str]:
         return []
     number, needed = experiment.classifier.cutoff
     name, outcome = quoted(experiment.dataset.classes[number]), "reaches" if number == winner else "is short of"
-    return [f"{name} has {tally[number] / tally.sum():.0%} of the vote, which {outcome} its cut-off of {needed:.0%}."]
+    share = percent(tally[number] / tally.sum())
+    return [f"{name} has {share} of the vote, which {outcome} its cut-off of {percent(needed)}."]
 
 
 def _feature_shares(experiment: Experiment, values: Floats, rows: Ints) -> Floats:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.analysis.measures import BALANCED, Measure, as_score
-from knn_core.analysis.validation import HeldOut, hold_out_in_turn
+from knn_core.analysis.validation import Fit, HeldOut, hold_out_in_turn
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
-from knn_core.experiment import rare_class
+from knn_core.experiment import Experiment, rare_class
 from knn_core.parallel import Progress
 from knn_core.settings import Cutoff, Settings
 from knn_core.splits import SAMPLE_ROWS, Plan
@@ -51,6 +51,7 @@ class Bench:
     rows: Ints
     score: str
     most_k: int
+    fit: Fit = Experiment
 
     def best(self, space: Settings, progress: Progress = None) -> Trial:
         """These settings with the weights, the cut-off and the K that suit them."""
@@ -83,7 +84,7 @@ class Bench:
     def _held_out(self, rules: list[Settings], progress: Progress = None) -> HeldOut:
         folds = min(_FOLDS, (self.dataset.plan or Plan()).most_folds(self.rows))
         measure = Measure(self.score, rules)
-        return hold_out_in_turn(self.dataset, rules[0], self.rows, folds, measure, progress, SAMPLE_ROWS)
+        return hold_out_in_turn(self.dataset, rules[0], self.rows, folds, measure, progress, SAMPLE_ROWS, self.fit)
 
     def _cutoffs(self) -> list[Cutoff | None]:
         """From none down to the rare class's own share of the rows, where balanced accuracy should peak."""

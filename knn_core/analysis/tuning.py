@@ -7,12 +7,12 @@ import numpy as np
 from knn_core.analysis.measures import TITLES, checked_score, gain, written, written_gain
 from knn_core.analysis.trials import Bench, Trial, plainest
 from knn_core.dataset import Dataset
-from knn_core.errors import quoted
+from knn_core.errors import percent, quoted
 from knn_core.experiment import Experiment, split_rows
 from knn_core.parallel import Progress, part_of
 from knn_core.planning.choice import planned
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.splits import SAMPLE_ROWS, sampled, thinned
+from knn_core.splits import SAMPLE_ROWS, Split, sampled, thinned
 from knn_core.tables.load import Data, with_settings
 
 _OF_DISTANCE, _OF_VOTE = ("learn", "scale", "metric"), ("cutoff", "weights", "k")
@@ -126,16 +126,21 @@ def outcomes(dataset: Dataset, settings: Settings, score: str, found: Search) ->
     return [way_from(replace(settings, k=k), before) for k, before in enumerate(bench.each_k(settings), 1)]
 
 
-def score_with_only(names: list[str], dataset: Dataset, settings: Settings, score: str) -> float:
-    """On the same held-out training rows as the search used."""
-    fewer = dataset.only_features([place for place, feature in enumerate(dataset.features) if feature.name in names])
-    return Bench(fewer, split_rows(dataset, settings)[0], score, settings.k).each_k(settings)[-1]
+def score_with_fewer(dataset: Dataset, settings: Settings, score: str) -> float:
+    """With only the features that matter. Each fold picks its own, or they would be picked by the held-out rows too."""
+
+    def fit(dataset: Dataset, settings: Settings, split: Split) -> Experiment:
+        weights = feature_weights(dataset, settings, split)
+        places = [place for place, feature in enumerate(dataset.features) if weights[feature.name] >= _MATTERS]
+        return Experiment(dataset.only_features(places) if places else dataset, settings, split)
+
+    return Bench(dataset, split_rows(dataset, settings)[0], score, settings.k, fit).each_k(settings)[-1]
 
 
-def feature_weights(dataset: Dataset, settings: Settings) -> dict[str, float]:
+def feature_weights(dataset: Dataset, settings: Settings, split: Split | None = None) -> dict[str, float]:
     """How far each feature spreads the training rows under a learned distance."""
     settings = settings if settings.learn != "none" else replace(settings, scale="zscore", learn="weights")
-    experiment = Experiment(dataset, replace(settings, k=1))
+    experiment = Experiment(dataset, replace(settings, k=1), split)
     variances = experiment.encoder.unmixed(dataset.take(thinned(experiment.train, SAMPLE_ROWS))).var(axis=0)
     spreads = np.sqrt(np.bincount(experiment.encoder.feature_of_column, variances))
     spreads /= spreads.max() or 1
@@ -157,7 +162,7 @@ def _changes(old: Settings, new: Settings, names: tuple[str, ...]) -> str:
         ),
         "scale": "no scaling" if new.scale == "none" else f"{new.title_of('scale').lower()} scaling",
         "metric": f"{new.title_of('metric')} distance",
-        "cutoff": f"calling {quoted(new.cutoff.name)} at {new.cutoff.share * 100:g}% of the vote"
+        "cutoff": f"calling {quoted(new.cutoff.name)} at {percent(new.cutoff.share)} of the vote"
         if new.cutoff
         else "no cut-off",
         "weights": {"uniform": "equal votes", "distance": "votes by 1/distance"}.get(

@@ -1,5 +1,6 @@
 """Cross-validation on the training rows alone, in folds of the same kind as the split."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,10 +26,12 @@ from knn_core.experiment import Experiment, split_rows
 from knn_core.parallel import Progress, part_of, run_blocks
 from knn_core.planning.choice import planned
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits import RANDOM, Plan, sampled
+from knn_core.splits import RANDOM, Plan, Split, sampled
 from knn_core.tables.load import Data, with_settings
 
 LEAVE_ONE_OUT = "loo"
+
+Fit = Callable[[Dataset, Settings, Split], Experiment]
 
 _MOST_LEFT_OUT = 300  # each copy, group or moment left out needs a fit of its own; more of them share these folds
 _SAME_SCORE = 1e-12
@@ -143,6 +146,7 @@ def hold_out_in_turn(
     measure: Measure,
     progress: Progress = None,
     most_rows: int | None = None,
+    fit: Fit = Experiment,
 ) -> HeldOut:
     """One search a fold serves all the measure's rules, and every K up to `settings.k`."""
     plan = dataset.plan or Plan()
@@ -155,7 +159,7 @@ def hold_out_in_turn(
         answers = left_out_answers(dataset, settings, train, np.flatnonzero(np.isin(train, scored)), measure, progress)
         by_fold = [answers]
     else:
-        held, by_fold = _fold_answers(dataset, settings, train, scored, folds, measure, progress)
+        held, by_fold = _fold_answers(dataset, settings, train, scored, folds, measure, progress, fit)
         rows, fold_of = np.concatenate(held), np.arange(len(held)).repeat([len(some) for some in held])
 
     truth = dataset.targets[rows]
@@ -182,6 +186,7 @@ def _fold_answers(
     folds: int | str,
     measure: Measure,
     progress: Progress,
+    fit: Fit,
 ) -> tuple[list[Ints], list[Array]]:
     """The held-out rows of each fold, and the answers for them."""
     plan, is_scored = dataset.plan or Plan(), np.isin(train, scored)
@@ -192,7 +197,7 @@ def _fold_answers(
 
     def answer(step: int, report: Progress = None) -> Array:
         is_fitting, held = masks[step]
-        return measure.answers_for(Experiment(dataset, settings, (train[is_fitting], held)), held, report)
+        return measure.answers_for(fit(dataset, settings, (train[is_fitting], held)), held, report)
 
     steps = range(len(masks))
     if dataset.values.size < 50_000:  # one small search cannot keep every core busy

@@ -67,7 +67,7 @@ def read_new_rows(
 
 def _read_pictures(raw: bytes, dataset: Dataset, limits: Limits) -> NewRows:
     if not (pixels := pixels_for(dataset)):
-        raise KNNLabError("It is a picture, but the training rows are not pictures; give a table with their columns.")
+        raise KNNLabError("It is a picture, but the features are not all the pixels of one; give a table of them.")
     grid = read_pictures(raw, limits, ([feature.name for feature in dataset.features], pixels))
     table = find_table(grid, True, [])
     names = tuple(dataset.label if name == CLASS else name for name in table.names)

@@ -262,6 +262,13 @@ def test_choices_that_hide_in_other_places_are_said_beside_the_score(visit):
     assert (dict(app.query_params), app.metric[0].value) == ({"data": "Wine"}, f"{evaluate('wine').accuracy:.1%}")
 
 
+def test_a_fine_cutoff_is_shown_as_it_is(visit):
+    app = choose(visit(file=rare(0), k="25").switch_page("pages/evaluate.py"), tab="Curves")
+    healthy(app.main.slider[0].set_value(3.3).run())
+    assert (chosen(app).settings.cutoff, app.main.slider[0].value) == (("buyer", 0.033), 3.3)
+    assert "3.3%" in words(app).replace("\\", "")
+
+
 def test_the_cutoff_is_a_setting_like_any_other(visit):
     app, data = visit(file=rare(0), k="25"), load_table(rare(0))
     assert [(line.label, line.value) for line in app.metric[2:]] == [

@@ -49,7 +49,7 @@ def assign_roles(
 ) -> Roles:
     are_pixels = bool(grid.thumbnails)
     reasons = dict.fromkeys(table.names[: grid.row_names], ROW_NAMES)
-    reasons |= {} if are_pixels else reasons_to_leave_out(columns, table, limits)
+    reasons |= {table.names[-1]: "the picture's folder"} if are_pixels else reasons_to_leave_out(columns, table, limits)
 
     only = None if options.features is None else _named(options.features, table)
     chosen = options.label if options.label is not None else table.names[-1] if are_pixels else table.label

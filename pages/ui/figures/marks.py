@@ -65,10 +65,13 @@ def _value_marks(view: View, tested: bool) -> Marks:
     kinds = {"training row": experiment.train[view.train], "test row": experiment.test[view.test]}
     for is_test, (name, rows) in enumerate(list(kinds.items())[: 1 + tested]):
         style: Spec = {"size": size + is_test, "line": {"color": INK if is_test else MUTED, "width": 0.4 + is_test}}
-        style |= {"color": MUTED} if len(view.axes) == 1 else coloured_by(values[rows], values)
+        style["color"] = MUTED
+        # An entry of its own, because the legend would take the colour of the first row's value.
+        traces.append(dots([None], [None], style, name, legend="legend2", showlegend=tested))
+        style = style if len(view.axes) == 1 else style | coloured_by(values[rows], values)
         style |= colour_bar(experiment.dataset.label) if len(view.axes) == 2 and not is_test else {}
         hover = {"customdata": values[rows], "hovertemplate": "%{customdata}" + _WITH_NAME}
-        traces.append(dots_at(view.spots[rows], style, name, legend="legend2", showlegend=tested, **hover))
+        traces.append(dots_at(view.spots[rows], style, name, showlegend=False, **hover))
     return Marks(traces, np.empty((0, 2)), size)
 
 

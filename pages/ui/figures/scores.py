@@ -139,7 +139,7 @@ def curve_figures(curves: Curves, scores: Scores, number: int) -> tuple[Figure, 
     unit: Spec = {"range": [-0.02, 1.02], "tickformat": ".0%"}
     hover: Spec = {
         "customdata": curves.cutoffs,
-        "hovertemplate": "cut-off %{customdata:.0%}: %{x:.1%}, %{y:.1%}<extra></extra>",
+        "hovertemplate": "cut-off %{customdata:.3~p}: %{x:.1%}, %{y:.1%}<extra></extra>",
     }
     chance, tint = curves.precision[-1], colour(styles(scores.classes)[number])
     roc = Figure(

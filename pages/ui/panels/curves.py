@@ -14,7 +14,7 @@ from pages.ui.figures.scores import accuracy_figure, curve_figures
 from pages.ui.lab import EVERY_SETTING, Lab
 from pages.ui.text import literal
 
-_USUAL_PERCENT = 50
+_USUAL_PERCENT = 50.0
 
 
 def draw(lab: Lab, scores: Scores) -> None:
@@ -27,12 +27,16 @@ def draw(lab: Lab, scores: Scores) -> None:
         key = f"curve {hash(scores.classes)}"
         controls.select("Class, against all others", tested, name, key, lambda new: state.change(curve=new), width=220)
         is_set = cutoff is not None and cutoff.numbered(scores.classes)[0] == number
-        percent = max(round(cutoff.share * 100), 1) if cutoff and is_set else _USUAL_PERCENT
+        percent = round(cutoff.share * 100, 4) if cutoff and is_set else _USUAL_PERCENT
+        is_rare = 10 * scores.support[number] < scores.total
+        step = 0.01 if round(10 * percent, 4) % 1 else 0.1 if percent % 1 or is_rare else 1.0
         title = f"Call {quoted(name, 20)} from this share of the vote" + (
             "" if is_set else " (off)" if cutoff else " (off: the most votes win)"
         )
-        bound = state.control(f"cutoff {hash(name)}", percent, lambda new: state.change(cutoff=(name, new / 100)))
-        st.slider(literal(title), 1, 100, percent, format="%d%%", width=420, **bound)
+        bound = state.control(
+            f"cutoff {hash(name)} {step}", percent, lambda new: state.change(cutoff=(name, round(new / 100, 6)))
+        )
+        st.slider(literal(title), min(step, percent), 100.0, percent, step, "%g%%", width=420, **bound)
         for label, count in zip(("Caught", "Missed", "False alarms"), scores.outcomes(number), strict=True):
             st.metric(label, f"{count:,}", width="content")
     for column, key, figure in zip(st.columns(2), ("roc", "precision"), figures(lab, scores, number), strict=True):

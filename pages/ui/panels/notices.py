@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from knn_core.dataset import Dataset, NoLabelError
-from knn_core.errors import counted, listed, quoted
+from knn_core.errors import counted, listed, percent, quoted
 from knn_core.planning.choice import planned
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import AUTO, RANDOM
@@ -49,7 +49,7 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
             line(f"Distances use {_LEARNED[lab.wanted.learn]}.", "Switch off", {"learn": "none"})
         if cutoff := lab.wanted.cutoff:
             line(
-                f"{quoted(cutoff.name)} is called from {cutoff.share:.0%} of the vote.",
+                f"{quoted(cutoff.name)} is called from {percent(cutoff.share)} of the vote.",
                 "Remove the cut-off",
                 {"cutoff": None},
             )

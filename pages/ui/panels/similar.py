@@ -85,6 +85,8 @@ def _list(lab: Lab, found: Similar) -> None:
     show_rows(
         dataset, found.places, "The most similar rows", {"distance": [near.distance for near in found.neighbours]}
     )
+    if len(found.places) < lab.wanted.k:
+        st.caption(f"K is {len(found.places)}, not {lab.wanted.k}: there are no more rows.")
     if dataset.target:
         st.caption(literal(f"Rows are compared by their features, and not by the label {quoted(dataset.label)}."))
     everyone = lab.later("similar", lambda: lab.lookup.csv(lab.wanted.k))

@@ -7,9 +7,11 @@ import numpy as np
 import streamlit as st
 
 from knn_core.analysis.measures import TITLES, written, written_gain
-from knn_core.analysis.tuning import TUNED, Search, Tuning, outcomes, score_with_only, search, untuned
+from knn_core.analysis.tuning import TUNED, Search, Tuning, outcomes, score_with_fewer, search, untuned
 from knn_core.errors import counted
 from knn_core.settings import DECLARED, MAX_K
+from knn_core.splits import SAMPLE_ROWS
+from knn_core.tables.ink import pixels_for
 from pages.ui import controls
 from pages.ui.browser.chart import chart
 from pages.ui.choices import DRAWING
@@ -36,7 +38,7 @@ def draw(lab: Lab, score: str) -> None:
     tuning = tunings[start.k - 1]
     story, picture = st.columns(2, gap="medium")
     with story:
-        _tell(tuning, "With the defaults" if is_in_use else "Now")
+        _tell(tuning, "With the defaults" if is_in_use else "Now", len(lab.experiment.train) > SAMPLE_ROWS)
         _offer(lab, tuning, is_in_use or not tuning.changes)
     with picture:
         title = "Weight of each feature" + (", if learned" if found.winner.settings.learn == "none" else "")
@@ -45,14 +47,15 @@ def draw(lab: Lab, score: str) -> None:
     _rank(found, score)
 
 
-def _tell(tuning: Tuning, before: str) -> None:
+def _tell(tuning: Tuning, before: str, is_sampled: bool) -> None:
     with st.container(horizontal=True, gap="large"):
         st.metric(before, written(tuning.score, tuning.before), width="content")
         st.metric("Tuned", written(tuning.score, tuning.after), width="content")
     lines = [f"- **{written_gain(tuning.score, gain)}** from {literal(change)}" for change, gain in tuning.changes]
     st.markdown("\n".join(lines) or "Nothing else does clearly better.")
+    so_many = f"{SAMPLE_ROWS:,} " if is_sampled else ""
     st.caption(
-        f"{TITLES[tuning.score]} on held-out training rows. The best of many tries looks "
+        f"{TITLES[tuning.score]} on {so_many}held-out training rows. The best of many tries looks "
         "a little too good; Evaluate has the test."
     )
 
@@ -63,7 +66,8 @@ def _offer(lab: Lab, tuning: Tuning, is_in_use: bool) -> None:
     needless = tuple(name for name in tuning.weights if name not in tuning.matter)
     with st.container(horizontal=True):
         controls.action("In use" if is_in_use else "Apply", chosen, type="primary", disabled=is_in_use)
-        if needless and tuning.matter and lab.state.data != DRAWING:
+        needs_all = lab.state.data == DRAWING or pixels_for(lab.dataset)
+        if needless and tuning.matter and not needs_all:
             reading = lab.state.table.reading
             fewer = {
                 "drop": (*reading.drop, *needless),
@@ -73,7 +77,7 @@ def _offer(lab: Lab, tuning: Tuning, is_in_use: bool) -> None:
             then = lab.get(
                 ("fewer features", tuning.score, tuning.settings),
                 "Trying fewer features",
-                lambda _: score_with_only(tuning.matter, lab.dataset, tuning.settings, tuning.score),
+                lambda _: score_with_fewer(lab.dataset, tuning.settings, tuning.score),
                 _UNTUNED,
             )
             label = f"Apply with only the top {counted(len(tuning.matter), 'feature')}: {written(tuning.score, then)}"

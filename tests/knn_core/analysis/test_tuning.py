@@ -1,13 +1,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from knn_core import Settings, choose_k, evaluate, load_table, tune
 from knn_core.analysis.linear import linear_predictions
 from knn_core.analysis.measures import gain
-from knn_core.analysis.tuning import outcomes, score_with_only, search
+from knn_core.analysis.tuning import outcomes, score_with_fewer, search
 from knn_core.experiment import Experiment
 from knn_core.tables.synthetic import arrays_csv
 from tests.support.traps import among_noise
@@ -79,7 +80,9 @@ def test_settings_that_do_as_well_are_left_alone(sample):
         assert min(gains) > 0 if gains else tuning.settings == Settings(k)
 
 
-def test_the_score_with_fewer_features_is_that_of_the_table_without_the_others():
-    data, settings = load_table(among_noise()), Settings(7, learn="weights")
-    fewer = choose_k(load_table(among_noise(), features=["f0", "f3"]), settings)
-    assert score_with_only(["f3", "f0"], data, settings, "accuracy") == pytest.approx(fewer.scores[6])
+def test_the_score_with_fewer_features_rises_for_a_signal_and_not_for_noise():
+    data, settings = load_table(among_noise()), Settings(7)
+    assert score_with_fewer(data, settings, "accuracy") > choose_k(data).scores[6] + 0.1
+    rng = np.random.default_rng(0)
+    noise = [load_table(pd.DataFrame(rng.normal(size=(80, 200))).assign(label=["a", "b"] * 40)) for _ in range(4)]
+    assert np.mean([score_with_fewer(data, settings, "accuracy") for data in noise]) == pytest.approx(0.5, abs=0.08)

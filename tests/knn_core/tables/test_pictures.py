@@ -53,7 +53,7 @@ def test_new_pictures_are_predicted_alone_or_zipped_and_can_be_a_test_file():
     assert predict(data, fresh["ring/new.png"]).labels == ["ring"]
     assert predict(data, album(fresh)).csv().decode().splitlines()[1].startswith("cross/new.png,cross,cross,")
     assert evaluate(load_table(album(shapes()), album(fresh))).correct == 2
-    with pytest.raises(KNNLabError, match="not pictures"):
+    with pytest.raises(KNNLabError, match="not all the pixels"):
         predict("iris", fresh["ring/new.png"])
 
 
@@ -124,3 +124,7 @@ def test_a_folder_is_read_to_any_depth(tmp_path, path):
         file.write_bytes(shape(kind, n))
     data = load_table(tmp_path)
     assert (len(data), data.classes) == (12, ("cross", "ring"))
+
+
+def test_a_lookup_compares_pixels_and_not_folders():
+    assert load_table(album(shapes()), task="similar").features == load_table(album(shapes())).features
