@@ -8,14 +8,7 @@ from benchmarks.datasets import clustered
 from benchmarks.release import graded
 from benchmarks.timing import ms, race, ratio, row, table
 from knn_core import KNNClassifier
-from knn_core.search.ranking import _level_ties
 from knn_core.search.speed.copies import Copies
-
-
-def _lexsorted(distances, rows, k):
-    distances = _level_ties(distances, k)
-    return distances, np.take_along_axis(rows, np.lexsort((rows, distances)), axis=1)
-
 
 # trick: (the name under knn_core.search, its plain form, the data, K)
 TRICKS = {
@@ -23,7 +16,6 @@ TRICKS = {
     "Screening a KD-tree's leaves": ("speed.cost._screened_tree", lambda *_: np.inf, clustered(50_000, 6), 100),
     "Stand-ins for copies": ("index.surplus_copies", lambda *_: Copies(*np.empty((2, 0), int)), graded(30_000, 2), 5),
     "Sums of squares by einsum": ("metrics.sum_of_squares", lambda v: (v**2).sum(axis=0), clustered(6000, 16), 100),
-    "Ordering ties by one sort": ("ranking._settle_ties", _lexsorted, graded(20_000, 6), 100),
 }
 
 

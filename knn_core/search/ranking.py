@@ -62,11 +62,7 @@ def rank(query_ids: Ints, rows: Ints, distances: Floats, k: int) -> Neighbours:
 def _settle_ties(distances: Floats, rows: Ints, k: int) -> tuple[Floats, Ints]:
     """Give the tied rows of each sorted line one distance, and put them in training order."""
     distances = _level_ties(distances, k)
-    tie_group = np.zeros(rows.shape, np.intp)
-    tie_group[:, 1:] = np.cumsum(distances[:, 1:] > distances[:, :-1], axis=1)
-    # Lifting each group above all the rows before it lets one plain sort order them all: lexsort is far slower.
-    lift = tie_group * (rows.max() + 1)
-    return distances, np.sort(rows + lift, axis=1) - lift
+    return distances, np.take_along_axis(rows, np.lexsort((rows, distances)), axis=1)
 
 
 def _level_ties(distances: Floats, k: int) -> Floats:

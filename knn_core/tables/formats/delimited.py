@@ -64,7 +64,7 @@ def _unwrapped(text: bytes) -> bytes:
     def unwrap(lines: bytes) -> bytes:
         return _LINE_IN_QUOTES.sub(lambda line: line[1].replace(b'""', b'"'), lines)
 
-    sample = sample_of(text).encode()
+    sample = sample_of(text).encode() if b'"' in text else b""
     if not (last := [line[0] for line in _LINE_IN_QUOTES.finditer(sample)][-1:]):
         return text
     inside = unwrap(sample).decode()

@@ -32,28 +32,25 @@ def comment_rows(grid: Grid, unusual: Bools) -> Bools:
 
 def repeats_of(headings: list[str], grid: Grid, rows: Ints) -> Bools:
     """Rows that repeat the header, as when files are pasted together."""
-    repeats = np.zeros(len(rows), bool)
-    if not (named := {place: text for place, text in enumerate(headings[: len(grid.columns)]) if text}):
-        return repeats
-    words = pc.ascii_lower(pa.array(named.values()))
-    suspects, shortest = np.arange(len(rows)), min(map(len, named.values()))
-    is_in_order = np.ones(len(rows), bool)
-    for place, word in zip(named, words, strict=True):
-        if len(suspects):
-            column = grid.columns[place]
-            suspects = suspects[pc.binary_length(pick(column, rows[suspects])).to_numpy() >= shortest]
+    repeats, suspects = np.zeros(len(rows), bool), np.arange(len(rows) if any(headings) else 0)
+    for heading, column in zip(headings, grid.columns, strict=False):
+        if heading and len(suspects):
+            suspects = suspects[pc.binary_length(pick(column, rows[suspects])).to_numpy() >= len(heading)]
             cells = pc.ascii_lower(pc.utf8_trim_whitespace(pick(column, rows[suspects])))
-            is_in_order[suspects] &= pc.equal(cells, word).to_numpy()
-            suspects = suspects[pc.is_in(cells, words).to_numpy()]
-    shuffled = rows[suspects[~is_in_order[suspects]]]
-    # Among many such rows, or under numbered headings, they are data.
-    if 0 < len(shuffled) < len(rows) / 10 and len(named) > 2 and not any(map(is_number, named.values())):
-        raise KNNLabError(
-            f"Row {shuffled[0] + grid.first_row:,} repeats the header in another order; "
-            "give the columns the same order all the way down."
-        )
-    repeats[suspects] = is_in_order[suspects]
+            suspects = suspects[pc.equal(cells, pc.ascii_lower(heading)).to_numpy()]
+    repeats[suspects] = True
     return repeats
+
+
+def check_order(headings: list[str], grid: Grid, rows: Ints) -> None:
+    """Among `rows`, the header in another order would mean that the columns change their meaning below it."""
+    if len(headings) < 3 or not all(headings) or any(map(is_number, headings[:3])):
+        return
+    suspects = rows[pc.is_in(pick(grid.columns[0], rows), pa.array(headings)).to_numpy()]
+    if 0 < len(suspects) < len(rows) / 10:  # many such rows are data
+        for number, row in zip(suspects + grid.first_row, grid.rows(suspects[:20]), strict=False):
+            if sorted(row) == sorted(headings):
+                raise KNNLabError(f"Row {number:,} repeats the header in another order; keep one order throughout.")
 
 
 def captions(grid: Grid, rows: Ints, lone: Bools, blank: Bools, repeated: Bools, usual: int) -> Bools:

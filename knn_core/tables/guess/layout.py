@@ -51,6 +51,7 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
         skipped += [row for number, row in enumerate(rows[:start]) if number != at]
         rows = rows[start:]
     stray = clutter.repeats_of(headings, grid, rows)
+    clutter.check_order(headings, grid, rows[~stray])
     if grid.names is None and len(rows) and not (like and like.keep_all):
         stray |= clutter.captions(grid, rows, lone, blank, stray, usual) | totals(grid, rows)
         stray[0] |= start < len(first_rows) and not "".join(first_rows[start]).strip("-–—")  # units, where none has one
