@@ -87,12 +87,17 @@ def of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
 
 
 def _identifiers(dataset: Dataset, cells: Cells) -> Cells:
-    """Without any folder that is named after a class, or `cat/a_1.png` and `dog/a_2.png` would seem two subjects."""
+    """Without the class's folder, if all have one, or `cat/a_1.png` and `dog/a_2.png` would seem two subjects."""
     if not dataset.has_classes or "/" not in cells[0].as_py():
         return cells
-    classes = set(dataset.classes)
-    paths = [path.split("/") for path in cells.to_pylist()]
-    return pa.chunked_array([["/".join([*(f for f in folders if f not in classes), last]) for *folders, last in paths]])
+    paths = []
+    for path, label in zip(cells.to_pylist(), dataset.labels.tolist(), strict=True):
+        *folders, last = path.lower().split("/")
+        if (own := dataset.classes[label].lower()) not in folders:
+            return cells
+        folders.remove(own)
+        paths.append("/".join([*folders, last]))
+    return pa.chunked_array([paths])
 
 
 def _nests(inner: Ints, outer: Ints) -> bool:

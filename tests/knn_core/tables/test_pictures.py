@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from knn_core import KNNLabError, Settings, evaluate, load_table, predict
+from knn_core.planning.choice import planned
 from knn_core.tables.ink import drawn
 from knn_core.tables.limits import HOSTED
 from knn_core.tables.load import run_of
@@ -128,3 +129,9 @@ def test_a_folder_is_read_to_any_depth(tmp_path, path):
 
 def test_a_lookup_compares_pixels_and_not_folders():
     assert load_table(album(shapes()), task="similar").features == load_table(album(shapes())).features
+
+
+def test_a_subjects_folder_is_not_taken_for_a_class_of_the_same_name():
+    rows = "".join(f"{subject}/{n}.png,{subject + n / 50},{subject // 3 % 2}\n" for subject, n in np.ndindex(12, 4))
+    data = planned(load_table(f"file,x,class\n{rows}".encode(), keep="x"), Settings(split="group", by="file"))
+    assert np.array_equal(data.plan.units, np.arange(12).repeat(4))
