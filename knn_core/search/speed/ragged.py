@@ -9,6 +9,11 @@ from knn_core.arrays import Floats, Ints
 _CHEAP_PADDING = 1 << 13  # this many wasted cells cost less than another round of NumPy calls
 
 
+def stable_order(numbers: Ints, most: int) -> Ints:
+    """A stable argsort of numbers from 0 to `most`. Short integers sort fastest."""
+    return numbers.astype(np.min_scalar_type(most)).argsort(kind="stable")
+
+
 def rectangles(counts: Ints, cells: int, spare: int = 0) -> Iterator[tuple[Ints, Ints]]:
     """Group lists of similar length, at most about `cells` cells at a time.
 
@@ -16,8 +21,7 @@ def rectangles(counts: Ints, cells: int, spare: int = 0) -> Iterator[tuple[Ints,
     Padding, of which each line has at least `spare` cells, is position -1.
     """
     starts = np.cumsum(counts) - counts
-    short_counts = counts.astype(np.min_scalar_type(counts.max(initial=0)))  # short integers sort fastest
-    by_length = np.argsort(short_counts, kind="stable")
+    by_length = stable_order(counts, counts.max(initial=0))
     widths = counts[by_length] + spare
     first = 0
     while first < len(by_length):

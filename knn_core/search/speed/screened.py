@@ -8,6 +8,7 @@ from knn_core.arrays import Array, Floats, Ints
 from knn_core.parallel import BlockTooLargeError, slices
 from knn_core.search.metrics import Metric
 from knn_core.search.ranking import MAX_CANDIDATES, Candidates
+from knn_core.search.speed.ragged import stable_order
 from knn_core.search.speed.screens import screen_for
 
 _CHUNK = 4096  # points scored at once
@@ -63,8 +64,7 @@ class ScreenedBruteForce:
         if len(found) == 1:
             return query_ids, point_ids
         kept = np.flatnonzero(passed <= limit.take(query_ids))  # the earlier, looser limits let more through
-        short_ids = query_ids.take(kept).astype(np.min_scalar_type(len(queries)))  # short integers sort fastest
-        kept = kept.take(short_ids.argsort(kind="stable"))
+        kept = kept.take(stable_order(query_ids.take(kept), len(queries)))
         return query_ids.take(kept), point_ids.take(kept)
 
     def _within(self, limit: Array, scores: Array, minima: Array) -> tuple[Ints, Ints, Array]:

@@ -11,7 +11,7 @@ from knn_core.search.bounds import Boxes
 from knn_core.search.metrics import Metric
 from knn_core.search.partition import partition
 from knn_core.search.ranking import MAX_CANDIDATES, Candidates
-from knn_core.search.speed.ragged import kth_in_lines
+from knn_core.search.speed.ragged import kth_in_lines, stable_order
 from knn_core.search.speed.screens import ProductScorer, ProductScreen
 
 _HOME_LEAVES = 6
@@ -73,7 +73,7 @@ class ScreenedTree:
             if total > MAX_CANDIDATES and len(limit) > 1:
                 raise BlockTooLargeError
         query_ids, positions = (np.concatenate(parts) for parts in zip(*found, strict=True))
-        by_query = query_ids.astype(np.min_scalar_type(len(limit))).argsort(kind="stable")
+        by_query = stable_order(query_ids, len(limit))
         return query_ids.take(by_query), positions.take(by_query)
 
     def _scored(self, scorer: ProductScorer, wanted: Bools) -> Iterator[tuple[Ints, int, Array]]:
