@@ -31,6 +31,7 @@ PARTS = {
     "pages": pages.main,
     "large": large.main,
     "crowd": crowd.main,
+    "live": crowd.live,
     "soak": crowd.soak,
     "classroom": classroom.main,
     "limits": limits.main,

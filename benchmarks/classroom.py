@@ -13,6 +13,7 @@ import pandas as pd
 from benchmarks.crowd import crowd
 from benchmarks.datasets import clustered, measurements_csv
 from benchmarks.timing import ms, row, table
+from pages.ui.choices import K_STOPS
 from tests.support.servers import serve
 from tests.support.visitor import visiting
 
@@ -79,11 +80,9 @@ def run_load(visitors, make, then):
                 began = time.perf_counter()
                 visitor.upload(files[number])
                 visitor.run(_MOST_SECONDS)
-                seconds, charts = (
-                    time.perf_counter() - began,
-                    sum(kind == "bidi_component" for kind, _ in visitor.elements),
-                )
-                faults = [] if charts > 3 else visitor.alerts() or ["no Playground"]
+                seconds = time.perf_counter() - began
+                faults = [] if visitor.board else visitor.alerts() or ["no Playground"]
+                visitor.idle(_MOST_SECONDS, until=lambda: not visitor.missing_ks())
                 if then:
                     then(visitor)
                 return seconds, faults + visitor.errors
@@ -91,12 +90,12 @@ def run_load(visitors, make, then):
                 finished.append(number)
 
     def stand_by(visitor):
-        for k in itertools.islice(itertools.cycle(range(100)), 2 * _MOST_SECONDS):
+        for k in itertools.islice(itertools.cycle(K_STOPS), 2 * _MOST_SECONDS):
             if len(finished) == visitors:
                 break
-            visitor.set("K", k + 1)
+            visitor.set("K", k)
             moves.append(visitor.run())
-            time.sleep(0.5)
+            visitor.idle(0.5)
         return visitor.errors
 
     with serve() as server:

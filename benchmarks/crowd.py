@@ -3,6 +3,7 @@
 import random
 import statistics
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
@@ -13,8 +14,9 @@ import psutil
 from benchmarks.browser import APPS
 from benchmarks.datasets import measurements_csv
 from benchmarks.timing import ms, row, table
+from pages.ui.choices import K_STOPS
 from tests.support.servers import serve
-from tests.support.visitor import visiting
+from tests.support.visitor import NEAR, visiting
 
 VISITORS, PAUSE, PATIENCE = 30, 2, 15
 
@@ -37,12 +39,12 @@ def move_k(app, visitors, moves=20):
         with visiting(server) as visitor:
             time.sleep(number * 0.2)
             visitor.run(timeout=300)
-            time.sleep(rng.random() * PAUSE)
+            visitor.idle(rng.random() * PAUSE)
             try:
-                for k in rng.sample(range(6, 51), moves):
+                for k in rng.sample([k for k in K_STOPS if 5 < k <= 50], moves):
                     visitor.set("K", k)
                     times.append(visitor.run(timeout=PATIENCE))
-                    time.sleep(max(PAUSE - times[-1], 0) * (visitors > 1))
+                    visitor.idle(PAUSE - times[-1] if visitors > 1 else 0)
             except TimeoutError:
                 return times, 1
             return times, len(visitor.errors)
@@ -50,6 +52,44 @@ def move_k(app, visitors, moves=20):
     with serve(**APPS[app]) as server:
         results, memory = crowd(server, behave, visitors)
     return [seconds for times, _ in results for seconds in times], sum(errors for _, errors in results), max(memory)
+
+
+def go_live(query):
+    """Everyone opens a link at once, each with a seed of their own. Times are from that moment."""
+
+    def behave(number):
+        with visiting(server) as visitor:
+            visitor.query = f"{query(number)}&seed={number + 1}"
+            ready.wait(120)
+            began = time.perf_counter()
+            page = visitor.run(timeout=300)
+            visitor.idle(300, until=lambda: min(map(len, visitor.frames.values())) >= NEAR)
+            near = time.perf_counter() - began
+            visitor.idle(300, until=lambda: not visitor.missing_ks(), quiet=0)
+            assert not visitor.errors, visitor.errors
+            return page, near, time.perf_counter() - began, visitor.frame_bytes
+
+    ready = threading.Barrier(VISITORS)
+    with serve() as server:
+        with visiting(server) as teacher:  # a class does not meet a cold server
+            teacher.run()
+        results, memory = crowd(server, behave, VISITORS)
+    return *np.max(results, axis=0), max(memory)
+
+
+def live():
+    samples = ["BankNote", "Iris", "Wine", "Penguins", "Moons", "Cars"]
+    loads = {
+        "BankNote": lambda _: "data=BankNote",
+        "BankNote, with a point": lambda _: "data=BankNote&point=0.5,2",
+        "Moons, shaded": lambda _: "data=Moons&shade=true",
+        "Six samples": lambda number: f"data={samples[number % len(samples)]}",
+    }
+    columns = "Page", "The 5 nearest Ks", "All Ks", "Frames received", "Peak memory"
+    table(f"{VISITORS} visitors on their own seeds: the last of them", "Link", *columns)
+    for name, query in loads.items():
+        *seconds, size, memory = go_live(query)
+        row(name, *(f"{each:.1f} s" for each in seconds), f"{size / 1000:.0f} KB", f"{memory:.0f} MB")
 
 
 def main():
@@ -71,7 +111,7 @@ def main():
 def soak(minutes=10):
     """Visitors come and go, change every setting, walk the pages, and upload tables of up to 20,000 rows."""
     choices = {
-        "K": range(1, 101),
+        "K": K_STOPS,
         "Training share": range(50, 95, 5),
         "Normalize": [True, False],
         "Metric": ["Euclidean", "Manhattan", "Cosine"],
@@ -86,7 +126,7 @@ def soak(minutes=10):
             with visiting(server) as visitor:
                 visitor.run()
                 for _ in range(rng.randint(10, 40)):
-                    time.sleep(rng.uniform(2, 8))
+                    visitor.idle(rng.uniform(2, 8))
                     if time.monotonic() > end:
                         break
                     if (move := rng.random()) < 0.05:

@@ -21,9 +21,8 @@ with st.container():  # one place for the summary or the error, so that the edit
 
 if lab.state.data != DRAWING:
     is_open = lab.state.display.editing or dataset is None
-    with st.expander(
-        "Change how it is read", is_open, **state.control("editing", is_open, lambda new: state.change(editing=new))
-    ):
+    key = state.control("editing", is_open, lambda new: state.change(editing=new))
+    with st.expander("Change how it is read", is_open, key=key, on_change="rerun"):
         if lab.source.files:
             reading.file_controls(lab)
             reading.encoding_hint(dataset.origin.notes if dataset else ())
@@ -32,8 +31,7 @@ if lab.state.data != DRAWING:
             reading.task_picker(lab)
             reading.feature_picker(lab)
         with st.container():
-            if dataset:
-                reading.column_editor(lab, lab.table)
+            reading.column_editor(lab)
         if lab.state.table.test_file:
             st.markdown("**The test file**")
             reading.file_controls(lab, "test_file")

@@ -21,13 +21,18 @@ LESSONS = {
     9: ("Can neighbours predict a number?", judging.predicting_a_number),
 }
 
+
+def turn_page(step: int) -> None:
+    if (wanted := state.current().learning.lesson + step) in LESSONS:
+        state.change(lesson=wanted)
+
+
 number = current_lab().state.learning.lesson
 with st.container(horizontal=True, vertical_alignment="center"):
     heading = st.container(width="stretch")
     with st.container(horizontal=True, wrap=False, width="content", gap="xsmall", key="lessons"):
         for label, step in (("Previous", -1), ("Next", 1)):
-            go = partial(state.change, lesson=number + step)
-            st.button(label, disabled=number + step not in LESSONS, on_click=go)
+            controls.button(label, label, partial(turn_page, step), disabled=number + step not in LESSONS)
             if step < 0:
                 titles = {at: f"{at}. {name}" for at, name in NAMES.items()}
                 controls.select("Lesson", titles, number, "lesson", width=230, label_visibility="collapsed")

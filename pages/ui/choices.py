@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from knn_core.analysis.measures import SCORES
-from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, SLICE
+from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE
 from knn_core.analysis.validation import LEAVE_ONE_OUT
 from knn_core.lessons import judging, nearness, smoothing
 from knn_core.settings import DECLARED, Settings, declarations, declare, titled
@@ -19,6 +19,7 @@ from pages.ui.figures.base import PENS
 
 UPLOAD, DRAWING = "upload", "drawing"
 INLETS = ("file", "test_file", "new_file")
+K_STOPS = (*range(1, 21), 25, 30, 35, 40, 50, 60, 70, 85, 100)  # of the slider; any other K can be typed
 TABS = ("Classes", "Curves", "Features", "Reshuffles", "Take it away")
 LESSONS = {
     1: "One prediction",
@@ -39,6 +40,7 @@ class File(NamedTuple):
     digest: str  # of the content; empty if the file was too large to take
     size: int
     name: str
+    checksum: str = ""  # of the content, as the visitor's browser computes it
 
 
 class Point(NamedTuple):
@@ -73,6 +75,7 @@ class Table:
     x: str | None = None
     y: str | None = None
     point: tuple[float, float] | None = None
+    picked: int | None = None  # the test row shown in place of a point, by its number in the file
     revealed: bool = False
     zoom: tuple[float, float, float, float] | None = None
     row: int | None = None  # the one explained, by its number in the file
@@ -192,7 +195,19 @@ class State:
             if state.get(name) != value:
                 stale = [other for other in _RESETS.get(name, ()) if other not in values]
                 state = state.put(**{name: value}, **{other: _BLANK.get(other) for other in stale})
+        for data, table in state.tables.items():
+            before, after = replace(self, data=data), replace(state, data=data)
+            if (table.point or table.zoom) and before.axes_depend_on(table.view) != after.axes_depend_on(table.view):
+                state = replace(after.put(point=None, zoom=None), data=state.data)
         return state
+
+    def axes_depend_on(self, view: str | None) -> tuple[Any, ...]:
+        """The choices that shape this view's axes. A projection's are learned from the scaled training rows."""
+        if view not in PROJECTIONS:
+            return ()
+        settings, table = self.settings, self.table
+        split = settings.split, settings.by, settings.train_share, settings.seed, table.test_file
+        return *split, settings.scale, settings.learn, table.reading, self.size, self.noise
 
     def with_settings(self, settings: Settings) -> "State":
         """The controls moved to where they give these settings."""
@@ -225,15 +240,17 @@ OF_TABLE = [name for name, path in PATHS.items() if path[:1] == ("table",)]
 
 _BLANK = State()
 _ON_THE_PLANE = ("point", "zoom")
-_OF_THE_LABEL = ("cutoff", "cell", "curve", "row", "score", "split", "by", "view", "x", "y", *_ON_THE_PLANE)
+_OF_THE_LABEL = ("cutoff", "cell", "curve", "row", "picked", "score", "split", "by", "view", "x", "y", *_ON_THE_PLANE)
 _OF_THE_COLUMNS = ("label", "task", *COLUMN_LISTS, "typed", "like", "find", *_OF_THE_LABEL)
 _RESETS = {
     "file": OF_TABLE,
-    "test_file": (*(f"test_{option}" for option in FILE_OPTIONS), "row", "cell"),
+    "test_file": (*(f"test_{option}" for option in FILE_OPTIONS), "row", "picked", "cell"),
     "new_file": tuple(f"new_{option}" for option in FILE_OPTIONS),
     **dict.fromkeys(("sheet", "separator", "header", "encoding"), _OF_THE_COLUMNS),
     **dict.fromkeys(("decimal", "view", "x", "y"), _ON_THE_PLANE),
-    **dict.fromkeys(("point", "quiz"), ("revealed",)),
+    "point": ("picked", "revealed"),
+    "picked": ("point", "revealed"),
+    "quiz": ("revealed",),
     "keep_case": ("cutoff", "cell", "curve"),
     "label": ("task", *_OF_THE_LABEL),
     "task": _OF_THE_LABEL,

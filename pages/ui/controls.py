@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.ui import state
-from pages.ui.choices import DECLARATIONS
+from pages.ui.choices import DECLARATIONS, OF_TABLE, State
 
 _MIME_TYPES = {"html": "text/html", "csv": "text/csv"}
 
@@ -22,7 +22,7 @@ def draw(name: str, **options: Any) -> Any:
 
 def toggle(name: str, **options: Any) -> bool:
     declared, value = DECLARATIONS[name], bool(state.current().get(name))
-    st.toggle(declared.title, value, help=declared.help or None, **_bound(name, value), **options)
+    st.toggle(declared.title, value, help=declared.help or None, key=_bound(name, value), **options)
     return value
 
 
@@ -32,9 +32,10 @@ def slider(name: str, **options: Any) -> Any:
     if declared.span:
         least, most, step = declared.span
         shown = type(step)(min(max(value, least), most))
-        st.slider(declared.title, least, most, shown, step, **_bound(name, shown), **options)
+        st.slider(declared.title, least, most, shown, step, key=_bound(name, shown, is_slider=True), **options)
     else:
-        st.select_slider(declared.title, list(declared.choices or ()), value, **_bound(name, value), **options)
+        key = _bound(name, value, is_slider=True)
+        st.select_slider(declared.title, list(declared.choices or ()), value, key=key, **options)
     return value
 
 
@@ -50,7 +51,7 @@ def buttons(name: str, value: Any = None) -> Any:
         wrap=True,
         format_func=titles.__getitem__,
         label_visibility="collapsed",
-        **_bound(name, value),
+        key=_bound(name, value),
     )
     return value
 
@@ -67,8 +68,8 @@ def select(
     values = list(titles)
     shown = value if value in titles else None
     index = values.index(shown) if shown in titles else None
-    bound = state.control(key, shown, choose) if choose else _bound(key, shown)
-    st.selectbox(title, values, index, lambda option: titles.get(option, ""), **bound, **options)
+    key = state.control(key, shown, state.on_this_table(choose)) if choose else _bound(key, shown)
+    st.selectbox(title, values, index, lambda option: titles.get(option, ""), key=key, **options)
     return value
 
 
@@ -82,20 +83,25 @@ def tabs(name: str, titles: Mapping[Any, str] | None = None) -> tuple[Any, Delta
         if title in values:  # tabs that have just been replaced report none
             state.change(**{name: values[title]})
 
-    bound = state.control(name, titles[value], choose)
-    return value, st.tabs(list(values), default=titles[value], **bound)[list(titles).index(value)]
+    key = state.control(name, titles[value], choose)
+    return value, st.tabs(list(values), default=titles[value], key=key, on_change="rerun")[list(titles).index(value)]
 
 
-def action(label: str, values: Mapping[str, Any], **options: Any) -> None:
+def button(label: str, name: str, on_press: Callable[[], None], **options: Any) -> None:
+    """A button whose presses join the queue of gestures. The name may hold letters, digits and hyphens."""
+    key = state.listen(f"press-{name}", lambda _: on_press())
+    st.button(label, key=key, on_click=lambda: state.press(key), **options)
+
+
+def action(label: str, values: Mapping[str, Any], name: str = "action", **options: Any) -> None:
     """A button that makes these choices, unless the data or the settings it was drawn for have changed since."""
-    drawn_for = state.current()
+    drawn_for = _subject(state.current())
 
     def make() -> None:
-        now = state.current()
-        if (now.data, now.file, now.settings) == (drawn_for.data, drawn_for.file, drawn_for.settings):
+        if _subject(state.current()) == drawn_for:
             state.change(**values)
 
-    st.button(label, on_click=make, **options)
+    button(label, f"{name}-{state.short_hash(label, values, drawn_for)}", make, **options)
 
 
 def download(
@@ -106,5 +112,14 @@ def download(
     st.download_button(label, content, name, mime, type=kind, icon=":material/download:", on_click="ignore")
 
 
-def _bound(name: str, value: Any) -> dict[str, Any]:
-    return state.control(name, value, lambda chosen: state.change(**{name: chosen}))
+def _bound(name: str, value: Any, is_slider: bool = False) -> str:
+    """The key for the widget of this choice."""
+
+    def choose(chosen: Any) -> None:
+        state.change(**{name: chosen})
+
+    return state.control(name, value, state.on_this_table(choose) if name in OF_TABLE else choose, is_slider)
+
+
+def _subject(now: State) -> tuple[object, ...]:
+    return now.data, now.file, now.settings

@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import streamlit as st
+
 from knn_core.analysis import regions
 from knn_core.analysis.deviations import Errors
 from knn_core.analysis.measures import default_score
@@ -23,10 +25,12 @@ from knn_core.settings import DECLARED, MAX_K, Settings
 from knn_core.splits import SAMPLE_ROWS
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import open_run
+from pages.ui import controls
 from pages.ui.choices import DRAWING, File, State
-from pages.ui.server.jobs import SMALL, Request
+from pages.ui.server.jobs import SMALL, STORE, Request
 from pages.ui.server.waiting import Waiter
 from pages.ui.source import DRAWING_BOX, Source
+from pages.ui.state import short_hash
 
 Value = TypeVar("Value")
 
@@ -83,8 +87,12 @@ class Lab:
     ) -> Value | None:
         """Quick work runs at once. Slow work waits for the button, and again whenever its inputs change."""
         request = self._request(what, button, compute, uses, **more)
-        if seconds > _UNASKED_SECONDS and not self.waiter.is_asked_for(request):
+        visitor = self.waiter.visitor
+        if seconds > _UNASKED_SECONDS and request.key not in STORE and not visitor.wants(request.key):
+            name = f"start-{short_hash(what[0])}"
+            controls.button(button, name, lambda: visitor.ask_for(request.key), icon=":material/play_arrow:")
             return None
+        st.empty()  # the button would stay on the page until something took its place
         return self.waiter.result(request, is_long=seconds > _UNASKED_SECONDS and working_bytes(self.table) > SMALL)
 
     def later(self, name: str, make: Callable[[], Value], **more: Any) -> Callable[[], Value]:

@@ -63,6 +63,8 @@ def from_snapshot(snapshot: Any, state: State) -> State:
             is_linked = data == state.data and not state.private
             names = [name for name in OF_TABLE if name in _NEVER_LINKED or not is_linked]
             restored = _read(replace(restored, data=data), snapshot["tables"][data], names)
+        if state.file and state.file != restored.file:  # it was uploaded while the snapshot was on its way
+            restored = replace(restored, file=state.file, tables={**restored.tables, **state.tables})
         return replace(restored, data=state.data, drawing=tuple(drawn))
     except (AttributeError, LookupError, TypeError, ValueError):
         return state
@@ -103,8 +105,8 @@ def _value(name: str, texts: list[str]) -> Any:
     if kind is bool:
         return _chosen(text, {True: "1", False: "0"})
     if kind is File:
-        digest, size, file_name = texts
-        return File(digest, int(size), file_name)
+        digest, size, file_name, checksum = texts
+        return File(digest, int(size), file_name, checksum)
     if kind == tuple[str, ...]:
         return tuple(texts)
     if get_origin(kind) is tuple:

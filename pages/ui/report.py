@@ -72,7 +72,8 @@ def _details(scores: Scores | Errors) -> str:
 
 
 def _figure_html(figure: Figure, number: int) -> str:
-    spec = {"data": figure.traces, "layout": figure.layout, "config": figure.config | {"responsive": True}}
+    config = {"responsive": True, "displaylogo": False, "displayModeBar": "hover" if figure.is_zoomable else False}
+    spec = {"data": figure.traces, "layout": figure.layout, "config": config}
     script = to_json(spec).replace("<", "\\u003c")  # no text can close the script element
     frame = f'<div id="figure{number}" class="figure" role="img" aria-label="{escape(figure.alt)}"></div>'
     return f'{frame}<script>Plotly.newPlot("figure{number}", {script})</script>'

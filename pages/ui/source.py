@@ -7,7 +7,7 @@ from typing import Any
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, quoted
 from knn_core.lazy import cached_property
-from knn_core.tables.limits import MEGABYTE, dashboard_limits
+from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import run_of
 from knn_core.tables.options import ReadOptions
 from knn_core.tables.runs import Run
@@ -19,9 +19,16 @@ from pages.ui.server.visitors import Visitor
 DRAWING_BOX = (0.0, 10.0, 0.0, 10.0)
 DRAWING_FILE, RUN_FILE = "drawing.csv", "run.knnlab"
 
+_UPLOAD_MEGABYTE = 1_000_000  # as Streamlit's uploader counts it
+
 
 class NoDataError(KNNLabError):
     """There is nothing to read yet, which is no fault of the data."""
+
+
+def upload_limit() -> int:
+    """The size of the largest file that the dashboard takes, in bytes."""
+    return dashboard_limits().file_megabytes * _UPLOAD_MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -46,8 +53,9 @@ class Source:
         reading = self.state.table.reading
         if self.state.data == DRAWING:
             return ReadOptions(label="class", features=("x", "y"))
-        features = tuple(name for name in reading.features or () if name != reading.label)
-        return replace(reading, features=features or None)
+        if not reading.features:
+            return reading
+        return replace(reading, features=tuple(name for name in reading.features if name != reading.label) or None)
 
     @property
     def shape(self) -> dict[str, Any]:
@@ -78,12 +86,14 @@ class Source:
             self.held(file)
 
     def held(self, file: File) -> HeldFile:
-        dashboard_limits().check("file_megabytes", file.size / MEGABYTE, quoted(file.name))
+        dashboard_limits().check("file_megabytes", file.size / _UPLOAD_MEGABYTE, quoted(file.name))
         if file.digest == self.visitor.turned_away:
             raise KNNLabError(f"The server has no room for {quoted(file.name)} now; reload the page in a few minutes.")
-        if not (held := self.visitor.file(file.digest)):
-            raise NoDataError(f"Restoring {quoted(file.name)} from this tab…")
-        return held
+        if held := self.visitor.file(file.digest):
+            return held
+        if file.digest in self.visitor.lost:
+            raise NoDataError(f"This browser could not keep {quoted(file.name)}. Upload it again, or remove it.")
+        raise NoDataError(f"Restoring {quoted(file.name)} from this tab…")
 
     def content(self, file: File) -> bytes:
         return self.held(file).content()
@@ -115,10 +125,20 @@ class Source:
         return self._file_name, test | label | self.shape | self.reading.changed()
 
     @cached_property
+    def first_reading(self) -> ReadOptions:
+        """The reading options before the visitor changed any. Only a saved run brings some."""
+        if not self._is_run:
+            return ReadOptions()
+        return run_of(self.content(self.files[0]), limits=dashboard_limits()).reading
+
+    @property
     def is_an_edited_run(self) -> bool:
         """Options can replace a saved run's but not take them back, so code must then start from a new one."""
-        content = self.content(self.files[0]) if self.files and self.held(self.files[0]).is_run else None
-        return content is not None and run_of(content, limits=dashboard_limits()).reading != self.reading
+        return self._is_run and self.first_reading != self.reading
+
+    @property
+    def _is_run(self) -> bool:
+        return bool(self.files) and self.held(self.files[0]).is_run
 
     @property
     def _file_name(self) -> str:

@@ -1,42 +1,61 @@
-"""The visitor's State, kept between reruns and mirrored in the address. No other module touches either."""
+"""The visitor's State, kept between reruns and mirrored in the address. No other module touches either.
 
-from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+Streamlit may stop a rerun at any moment, and with it a widget's callback. So nothing here relies on callbacks. Each
+rerun starts with `hear`, which applies whatever the browser has said that no earlier rerun has dealt with.
+"""
+
+import copy
+import hashlib
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qs
 
 import streamlit as st
 
+from knn_core.errors import KNNLabError
 from pages.ui import link
-from pages.ui.browser import internals
-from pages.ui.choices import File, State, Table
+from pages.ui.choices import State
+from pages.ui.history import History
+from pages.ui.listeners import Listener, Listeners
 from pages.ui.server.visitors import Visitor
 
 if TYPE_CHECKING:
     from pages.ui.lab import Lab
 
-_STEP = "at"  # a link cannot hold choices about private data, so it holds a number by which Back finds them
-_STEPS_KEPT = 200
+COURIER = "courier"
+"""The key of the component whose value holds the browser's gestures."""
+
+Handler = Callable[[Any], None]
 
 
 @dataclass
 class Session:
     state: State
+    history: History
     visitor: Visitor = field(default_factory=Visitor)
+    listeners: Listeners = field(default_factory=Listeners)
     lab: "Lab | None" = None
+    page: str = ""  # the title of the one that was drawn last
+    heard: int = 0  # the number of the browser's last gesture that was applied
+    has_scripts: bool = False  # the browser's scripts have spoken, so they need not be sent again
     restored: bool = False  # the browser has handed over what it kept
     renewals: dict[str, int] = field(default_factory=dict)
-    addresses: deque[link.Params] = field(default_factory=lambda: deque(maxlen=30))  # the last ones written
-    reruns: int = 0
-    step: int = 0
-    steps: dict[int, tuple[str, File | None, Table]] = field(default_factory=dict)
+    lock: "threading.RLock" = field(default_factory=threading.RLock)  # an old rerun may overlap with a new one
+
+
+_held: ContextVar[Session | None] = ContextVar("held", default=None)
 
 
 def session() -> Session:
+    if held := _held.get():
+        return held
     if "session" not in st.session_state:
-        params = _address()
-        st.session_state.session = Session(link.from_link(params), step=_step_in(params))
-        st.session_state.session.addresses.append(params)
+        state = link.from_link(_address())
+        st.session_state.session = Session(state, History(state))
     found: Session = st.session_state.session
     return found
 
@@ -50,70 +69,98 @@ def change(**values: Any) -> None:
 
 
 def update(how: Callable[[State], State]) -> None:
-    session().state = how(current())
-
-
-def restore(snapshot: object) -> None:
-    """Take back what the browser kept, after a reload or on a new server."""
     own = session()
-    if not own.restored:
-        own.state, own.restored = link.from_snapshot(snapshot, own.state), True
-        own.steps.clear()
-
-
-def follow_address() -> None:
-    """Back and Forward change the state. A rerun may also bring a slightly old address, or none after a page link."""
-    own, params = session(), _address()
-    own.reruns += 1
-    if not internals.came_by_history() and (not params or params in own.addresses):
-        return
-    own.state, own.step = link.from_link(params, own.state), _step_in(params)
-    own.addresses.append(params)
-    data, file, table = own.steps.get(own.step, ("", None, Table()))
-    if (data, file) == (own.state.data, own.state.file):
-        files = {"test_file": own.state.table.test_file, "new_file": own.state.table.new_file}
-        if all(getattr(table, inlet) == second for inlet, second in files.items()):  # Back never removes a file
-            own.state = replace(own.state, tables={**own.state.tables, data: table})
+    with own.lock:
+        own.state = how(own.state)
 
 
 def write_address() -> None:
-    """One write for each change, so that each is one step of the browser's history."""
-    own, params = session(), link.to_link(current())
-    if own.state.private:
-        now = own.state.data, own.state.file, own.state.table
-        if own.steps.setdefault(own.step, now) != now:
-            own.step = max(own.steps) + 1
-            own.steps[own.step] = now
-            own.steps.pop(own.step - _STEPS_KEPT, None)
-        params |= {_STEP: [str(own.step)]} if own.step else {}
-    # On arrival the address stays as it is: the script that tidies the history is not running yet.
-    if params != _address() and own.reruns > 1:
-        st.query_params.from_dict(params)
-        own.addresses.append(params)
+    """Streamlit passes the address on to a hosting page, and to the next session after an outage."""
+    own = session()
+    with own.lock:
+        own.history.amend(own.state)
+    # On arrival the address is left alone, because the script that keeps the history is not running yet.
+    if own.history.now.address != _address() and own.page:
+        st.query_params.from_dict(own.history.now.address)
 
 
-def control(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments for a widget that shows `value` and reports a change, so that it holds no state of its own.
+def hear() -> None:
+    """Apply the browser's new gestures in their order, and then the widgets that have changed."""
+    own = session()
+    with own.lock:
+        widgets = {key: st.session_state[key] for key in own.listeners.widgets() if key in st.session_state}
+        outbox = (value_of(COURIER) or {}).get("outbox")
+        with _holding(own):
+            match outbox:
+                case {"visitor": own.visitor.name, "gestures": list(gestures)}:
+                    own.has_scripts = True
+                    for gesture in gestures:
+                        _hear_gesture(own, gesture, widgets)
+            _hear_widgets(own, widgets)
+
+
+def gestures_heard() -> int:
+    """The number of the last gesture that the current state includes."""
+    return session().heard
+
+
+def listen(name: str, handler: Handler, is_slider: bool = False) -> str:
+    """Have the handler hear of the gestures with this target. Returns the target."""
+    session().listeners.add(name, Listener(handler, is_slider))
+    return name
+
+
+def listen_on_table(name: str, handler: Handler) -> str:
+    """As `listen`, for gestures that mean nothing once another table is shown."""
+    return listen(f"{name} {short_hash(current().data, current().file)}", on_this_table(handler))
+
+
+def on_this_table(handler: Handler) -> Handler:
+    """On a slow connection, a choice about one table can arrive after the move to another. It is then ignored."""
+    table = current().data, current().file
+
+    def guarded(value: Any) -> None:
+        if (current().data, current().file) == table:
+            handler(value)
+
+    return guarded
+
+
+def press(name: str) -> None:
+    """A button was pressed by a client that does not run our scripts."""
+    own = session()
+    with own.lock, _holding(own):
+        _pass_on(own, name, None)
+
+
+def control(name: str, value: Any, on_change: Handler, is_slider: bool = False) -> str:
+    """The key for a widget that shows `value` and reports a change, so that it holds no state of its own.
 
     The browser sends every widget's value with every request, and may be a rerun behind. So a widget whose value was
     changed from elsewhere is replaced, and a widget that only repeats itself is not heard.
     """
-    if st.session_state.get(renewed_key(name), value) != value:
+    listeners = session().listeners
+    known = listeners.get(renewed_key(name))
+    if known and known.reported != value:
         renew(name)
-    st.session_state.setdefault(renewed_key(name), value)
-
-    def hear(reported: Any) -> None:
-        nonlocal value
-        if reported != value:
-            value = reported
-            on_change(reported)
-
-    return report(renewed_key(name), hear)
+        known = None
+    first = known.first if known else value
+    listeners.add(key := renewed_key(name), Listener(on_change, is_slider, True, value, first))
+    return key
 
 
-def report(key: str, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments for a widget whose value cannot be set."""
-    return {"key": key, "on_change": lambda: on_change(value_of(key))}
+def first_value(key: str) -> Any:
+    """The value with which this control was first drawn."""
+    listener = session().listeners.get(key)
+    return listener.first if listener else None
+
+
+def report(key: str, on_change: Handler) -> str:
+    """The key for a widget whose value cannot be set, such as an uploader."""
+    listeners = session().listeners
+    known = listeners.get(key)
+    listeners.add(key, Listener(on_change, is_widget=True, reported=known.reported if known else None))
+    return key
 
 
 def value_of(key: str) -> Any:
@@ -130,10 +177,56 @@ def renew(name: str) -> None:
     session().renewals[name] = session().renewals.get(name, 0) + 1
 
 
+def short_hash(*parts: object) -> str:
+    """A name for these values that gives nothing about them away, and fits in a key."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def _holding(own: Session) -> Iterator[None]:
+    """Streamlit stops an unwanted rerun when it reads the session state. Inside this, `session` does not read it."""
+    token = _held.set(own)
+    try:
+        yield
+    finally:
+        _held.reset(token)
+
+
+def _hear_gesture(own: Session, gesture: object, widgets: dict[str, Any]) -> None:
+    match gesture:
+        case {"number": int(number), "target": str(target), "value": value, "slider": slider} if number > own.heard:
+            own.heard = number
+        case _:
+            return
+    match slider:  # a move of K that came before the gesture is applied before it
+        case {"key": str(key), "k": int(k)}:
+            _hear_widgets(own, {key: k})
+    match target, value:
+        case "widgets", _:
+            _hear_widgets(own, widgets)
+        case "history", {"step": str(step), "address": str(address), "left": str(left)}:
+            own.state = own.history.jump(own.state, step, parse_qs(address, keep_blank_values=True), left)
+        case "restore", snapshot if not own.restored:
+            own.state, own.restored = link.from_snapshot(snapshot, own.state), True
+            own.history.amend(own.state)
+        case _:
+            _pass_on(own, target, value)
+
+
+def _hear_widgets(own: Session, values: dict[str, Any]) -> None:
+    for key, value in values.items():
+        listener = own.listeners.get(key)
+        if listener and listener.is_widget and value != listener.reported:
+            listener.reported = copy.deepcopy(value) if isinstance(value, dict | list) else value
+            _pass_on(own, key, value)
+
+
+def _pass_on(own: Session, name: str, value: Any) -> None:
+    if listener := own.listeners.get(name):
+        with suppress(KNNLabError):  # what it needed has gone since it was drawn, and the page says why
+            listener.hear(value)
+        own.history.record(own.state, f"{own.page} {name}" if listener.is_slider else None)
+
+
 def _address() -> link.Params:
     return {name: st.query_params.get_all(name) for name in st.query_params}
-
-
-def _step_in(params: link.Params) -> int:
-    text = params.get(_STEP, ["0"])[-1]
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 9 else 0

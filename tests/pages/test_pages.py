@@ -26,6 +26,7 @@ from tests.support.pages import (
     chosen,
     figures,
     give,
+    headline,
     healthy,
     option_value,
     picture_of,
@@ -40,7 +41,7 @@ from tests.support.traps import among_noise, leaky, rare, subjects
 @pytest.mark.parametrize("page", TITLES)
 def test_a_cold_server_runs_the_router_before_any_page(page):
     app = healthy(AppTest.from_file(ROOT / "app.py", default_timeout=60).switch_page(f"pages/{page}.py").run())
-    assert app.sidebar.slider[0].label == "K"
+    assert app.sidebar.select_slider[0].label == "K"
     assert figures(app)
 
 
@@ -92,12 +93,12 @@ def test_bad_input_gets_one_sentence_and_settings_survive(visit, content, cause)
     assert len(app.error) == 1
     assert cause in app.error[0].value
     box(app, "Data").set_value("iris").run()
-    assert app.metric[0].value == f"{evaluate(load_table('iris'), Settings(9, metric='manhattan')).accuracy:.1%}"
+    assert headline(app)[0].value == f"{evaluate(load_table('iris'), Settings(9, metric='manhattan')).accuracy:.1%}"
 
 
 def test_k_above_the_training_rows_is_lowered_and_said(visit):
     app = visit(file=odd_tables()["six rows"], k="15")
-    assert app.info[0].value == "K is 4, not 15: there are only 4 training rows."
+    assert "K is 4, not 15: there are only 4 training rows." in words(app)
     assert slider(app, "K").value == 15
 
 
@@ -113,7 +114,7 @@ def test_a_mangled_link_falls_back_to_defaults(visit):
         "label": "q",
         "view": "",
     }
-    assert visit(**junk).metric[0].value == visit().metric[0].value
+    assert headline(visit(**junk)) == headline(visit())
     for page in ("learn", "choose_k", "evaluate"):
         assert figures(visit(page, lesson="99", query="1,", sample="²", folds="", tab="none", score="x"))
 
@@ -121,14 +122,14 @@ def test_a_mangled_link_falls_back_to_defaults(visit):
 @pytest.mark.parametrize("data", ["Your file", "Draw your own"])
 def test_a_link_to_private_data_shows_no_other_results(visit, data):
     app = visit(data=data)
-    assert "A link does not carry" in app.info[0].value
+    assert "A link does not carry" in words(app)
     assert "confusion" not in figures(app)
 
 
 def test_a_link_carries_a_samples_label_and_features(visit):
     app = visit(data="Penguins", label="sex", features=["body_mass_g", "species"])
     assert (
-        app.metric[0].value
+        headline(app)[0].value
         == f"{evaluate(load_table('penguins', label='sex', features=['body_mass_g', 'species'])).accuracy:.1%}"
     )
 
@@ -234,14 +235,14 @@ def test_the_teaching_links_are_understood(visit):
 def test_an_honest_split_is_said_and_the_random_one_is_a_click_away(visit):
     app, data = visit(file=subjects(1, "code")), load_table(subjects(1, "code"))
     assert "Tested on 9 groups of “tag” that the model has never seen" in words(app)
-    assert app.metric[0].value == f"{evaluate(data).accuracy:.1%}"
+    assert headline(app)[0].value == f"{evaluate(data).accuracy:.1%}"
     press(app, "Split at random")
-    assert app.metric[0].value == f"{evaluate(data, Settings(split='random')).accuracy:.1%}"
+    assert headline(app)[0].value == f"{evaluate(data, Settings(split='random')).accuracy:.1%}"
     assert "The score may be too high" in words(app)
     assert "never seen" in words(press(app, "Use the honest split"))
     box(app, DECLARED["split"].title).set_value("last").run()
     box(app, "Split by").set_value("f0").run()
-    assert app.metric[0].value == f"{evaluate(data, Settings(split='last', by='f0')).accuracy:.1%}"
+    assert headline(app)[0].value == f"{evaluate(data, Settings(split='last', by='f0')).accuracy:.1%}"
     choose(app.switch_page("pages/evaluate.py"), tab="Take it away")
     assert "# Tested on the last 72 rows by “f0”." in app.code[0].value
 
@@ -250,7 +251,7 @@ def test_a_leak_is_said_and_can_be_put_back(visit):
     app = visit(file=leaky(0))
     assert "Left out “change”" in words(app)
     kept = evaluate(load_table(leaky(0), keep="change")).accuracy
-    assert press(app, "Put it back").metric[0].value == f"{kept:.1%}"
+    assert headline(press(app, "Put it back"))[0].value == f"{kept:.1%}"
     assert kept > 0.85
     assert "Left out “change”" in words(press(app, "Leave it out again"))
 
@@ -259,7 +260,7 @@ def test_choices_that_hide_in_other_places_are_said_beside_the_score(visit):
     app = visit(data="Wine", learn="Map", drop="alcohol")
     assert ("a learned map" in words(app), "You left out 1 column" in words(app)) == (True, True)
     press(press(app, "Switch off"), "Use all")
-    assert (dict(app.query_params), app.metric[0].value) == ({"data": "Wine"}, f"{evaluate('wine').accuracy:.1%}")
+    assert (dict(app.query_params), headline(app)[0].value) == ({"data": "Wine"}, f"{evaluate('wine').accuracy:.1%}")
 
 
 def test_a_fine_cutoff_is_shown_as_it_is(visit):
@@ -271,7 +272,7 @@ def test_a_fine_cutoff_is_shown_as_it_is(visit):
 
 def test_the_cutoff_is_a_setting_like_any_other(visit):
     app, data = visit(file=rare(0), k="25"), load_table(rare(0))
-    assert [(line.label, line.value) for line in app.metric[2:]] == [
+    assert [(line.title, line.value) for line in headline(app)[2:]] == [
         ("Rare “buyer” found", "0 of 18"),
         ("Balanced accuracy", f"{evaluate(data, Settings(25)).balanced_accuracy:.1%}"),
     ]
@@ -292,7 +293,7 @@ def test_a_saved_run_brings_back_its_reading_and_settings(visit):
     content = (ROOT / "tests" / "support" / "version-1.knnlab").read_bytes()
     app, expected = visit(file=content), evaluate(load_table(content))
     assert chosen(app).settings == load_table(content).origin.settings
-    assert (slider(app, "Training share").value, app.metric[0].value) == (63, f"{expected.accuracy:.1%}")
+    assert (slider(app, "Training share").value, headline(app)[0].value) == (63, f"{expected.accuracy:.1%}")
     assert "damaged" in give(app, content[:-30]).error[0].value
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from knn_core.tables.samples import SAMPLES
 from pages.ui.figures.base import short_names
-from tests.support.pages import box, choose, figures, press, words
+from tests.support.pages import box, choose, figures, headline, press, words
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_no_name_sits_on_a_point(visit, data):
 
 def test_the_votes_are_named_and_add_up(visit):
     app = visit(data="Digits", view="Components", k="25", point="1.0,0.5")
-    votes = re.findall(r"([\d.]+) for (“\d”|others)", app.metric[-1].proto.delta_description)
+    votes = re.findall(r"([\d.]+) for (“\d”|others)", headline(app)[-1].detail)
     assert (sum(float(count) for count, _ in votes), len(votes)) == (25, 4)
 
 
@@ -92,7 +92,7 @@ def test_the_answer_is_hidden_until_revealed(visit):
     app = visit(data="Moons", quiz="true", point="0.5,0.25")
 
     def gives_it_away():
-        return [bool(figures(app)["regions"].layout.images), "Your point" in [metric.label for metric in app.metric]]
+        return [bool(figures(app)["regions"].layout.images), "Your point" in [line.title for line in headline(app)]]
 
     assert gives_it_away() == [False, False]
     press(app, "Reveal")

@@ -5,7 +5,7 @@ import pytest
 from knn_core import evaluate
 from knn_core.cli import main
 from pages.ui.choices import TABS
-from tests.support.pages import choose, chosen, figures, give, press, slider, words
+from tests.support.pages import choose, chosen, figures, give, headline, press, slider, words
 from tests.support.pictures import album, shapes
 from tests.support.traps import houses, unrelated
 
@@ -23,7 +23,7 @@ def test_every_page_tab_and_view_works(visit, source):
     app = visit(**SOURCES[source])
     for view in ("pair", "slice", "components", "learned"):
         choose(app, view=view, x=None, y=None)
-        assert "Your point" in [metric.label for metric in choose(app, point=(1.0, 1.0)).metric]
+        assert "Your point" in [line.title for line in headline(choose(app, point=(1.0, 1.0)))]
     for page in PAGES[1:]:
         app.switch_page(f"pages/{page}.py")
         for values in {"evaluate": [{"tab": tab} for tab in TABS], "explain": [{}, {"explain": "similar"}]}.get(
@@ -38,11 +38,11 @@ def test_every_page_tab_and_view_works(visit, source):
 
 def test_a_number_is_headlined_by_its_error_and_can_be_made_classes(visit):
     app, errors = visit(file=houses()), evaluate(houses())
-    assert [metric.value for metric in app.metric] == [
-        f"{errors.rmse:,.0f}".replace("-", "\\-"),
+    assert [line.value for line in headline(app)] == [
+        f"{errors.rmse:,.0f}",
         f"{errors.baseline:,.0f}",
     ]
-    assert choose(app, label="kind").metric[0].label == "Test accuracy"
+    assert headline(choose(app, label="kind"))[0].title == "Test accuracy"
     assert "map" in figures(choose(app, task="similar"))
 
 

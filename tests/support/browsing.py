@@ -8,6 +8,8 @@ import pytest
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import sync_playwright
 
+from pages.ui.choices import K_STOPS
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
@@ -24,9 +26,11 @@ _SETTLED = """() => {
     || performance.now() - window.unansweredSince < 5000
     || all('[data-testid=stSkeleton]').length
     || all('.st-key-no-data').some((notice) => notice.innerText.includes('Restoring'))
-    || all('[data-testid=stMain] [class*=st-key-chart-]').some((frame) => {
-      const chart = frame.querySelector('.knn-chart');
-      return !chart?.dataset.drawn || chart.dataset.drawn !== chart.getAttribute('aria-label');
+    || Number(document.body.dataset.unheard)
+    || all('.knn-board[aria-busy=true]').length
+    || all('[data-testid=stMain] :is([class*=st-key-chart-], .st-key-board)').some((frame) => {
+      const charts = [...frame.querySelectorAll('.knn-chart')];
+      return !charts.length || charts.some((chart) => !chart.ariaLabel || chart.dataset.drawn !== chart.ariaLabel);
     });
   // Looks are counted, not timed: a stalled browser has not yet sent what it holds back for a moment.
   window.quietLooks = busy ? 0 : window.quietLooks + 1;
@@ -36,7 +40,8 @@ _SETTLED = """() => {
 # The page only says that it is running once the server has answered, which a busy one may be slow to do.
 _START_WAITING = """() => {
   window.quietLooks = 0;
-  window.plainSend ??= WebSocket.prototype.send;
+  if (window.plainSend) return;
+  window.plainSend = WebSocket.prototype.send;
   WebSocket.prototype.send = function (message) {
     window.unansweredSince = performance.now();
     this.addEventListener('message', () => { window.unansweredSince = NaN; }, {once: true});
@@ -66,13 +71,36 @@ def settle(page, timeout=90):
 
 
 def wait_until_live(page):
-    """Until the browser holds every K."""
-    page.wait_for_function("document.body.dataset.liveK == knnLive.data.lastSent", timeout=120_000)
+    """Until the browser holds every frame that it will ask for."""
+    settle(page)
+    page.wait_for_function("document.body.dataset.missingFrames === '0'", timeout=120_000)
     settle(page)
 
 
 def slider(page, label):
-    return page.locator(f'input[type=range][aria-label="{label}"]')
+    return page.locator(f'input[type=range][aria-label="{label}"]').first
+
+
+def shown_k(page):
+    return int(slider(page, "K").get_attribute("aria-valuetext"))
+
+
+def drag_k(page, *stops, release=True):
+    """Take hold of K's thumb, and move it over these stops of the slider without waiting for anything."""
+    track, thumb, k = page.evaluate(
+        """() => {
+          const input = document.querySelector('input[type=range][aria-label="K"]');
+          const parts = [input.closest('[data-orientation]'), input.parentElement.parentElement];
+          return [...parts.map((part) => part.getBoundingClientRect().toJSON()), Number(input.ariaValueText)];
+        }"""
+    )
+    y, places = thumb["y"] + thumb["height"] / 2, sorted({*K_STOPS, k})
+    page.mouse.move(thumb["x"] + thumb["width"] / 2, y)
+    page.mouse.down()
+    for k in stops:
+        page.mouse.move(track["x"] + track["width"] * places.index(k) / (len(places) - 1), y, steps=8)
+    if release:
+        page.mouse.up()
 
 
 def upload(page, path, which=0):
@@ -85,7 +113,12 @@ def upload(page, path, which=0):
     settle(page)
 
 
-REGIONS = ".st-key-chart-regions .knn-chart"
+def chart_at(key):
+    """The selector of a chart, whether it is on the Playground's board or stands alone."""
+    return f':is([data-chart="{key}"], .st-key-chart-{key}) .knn-chart'
+
+
+REGIONS = chart_at("regions")
 
 
 def choose(page, label, option, wait=True):
@@ -125,7 +158,7 @@ def text(page):
 
 
 def plot(page, key, expression):
-    return page.locator(f".st-key-chart-{key} .knn-chart").evaluate(f"plot => {expression}")
+    return page.locator(chart_at(key)).evaluate(f"plot => {expression}")
 
 
 def pixel(page, x, y, selector=REGIONS):
@@ -201,4 +234,19 @@ def set_role(page, line, role):
             page.mouse.click(box["x"] + box["width"] * 0.33, box["y"] + 50 + 33 * line, delay=100)
             settle(page)
     option.click()
+    settle(page)
+
+
+def edit_cell(page, line, across, words):
+    """Type into the column editor, at this share of its width."""
+    grid = page.get_by_test_id("stDataFrame").first
+    grid.scroll_into_view_if_needed()
+    field = page.locator("#portal textarea")
+    for _ in range(6):
+        if not field.is_visible():
+            box = grid.bounding_box()
+            page.mouse.click(box["x"] + box["width"] * across, box["y"] + 50 + 33 * line, delay=100)
+            settle(page)
+    field.fill(words)
+    field.press("Enter")
     settle(page)

@@ -10,6 +10,7 @@ from PIL import Image
 
 from knn_core.dataset import TASKS
 from knn_core.tables.options import SEPARATORS
+from pages.ui.browser.board import Headline
 from pages.ui.choices import DECLARATIONS
 
 
@@ -18,16 +19,33 @@ def healthy(app):
     return app
 
 
+def components(app):
+    """The data of each component, by its key."""
+    sent = [element.proto for element in app.get("bidi_component")]
+    return {proto.id.split("-", 2)[-1]: json.loads(proto.json) for proto in sent if proto.json}
+
+
+def frames(app):
+    """The frame of each layer of the Playground's board."""
+    return [json.loads(frame) for frame in components(app).get("board", {}).get("layers", {}).values()]
+
+
+def headline(app):
+    return [Headline(**line) for frame in frames(app) for line in frame["headline"]]
+
+
 def figures(app):
     """Each chart as a Plotly figure, which checks it against Plotly's schema."""
-    found = {}
-    for element in app.get("bidi_component"):
-        if "chart-" not in element.proto.id:
-            continue
-        data = json.loads(element.proto.json)
-        assert len(data["alt"]) > 15
-        parts = [json.loads(trace) for trace in data["traces"]], json.loads(data["layout"]), json.loads(data["frames"])
-        found[element.proto.id.split("chart-")[-1]] = go.Figure(*parts)
+    sent, found = components(app), {}
+    charts = {key.removeprefix("chart-"): [data.get("chart", data)] for key, data in sent.items() if "chart-" in key}
+    for key, base in sent.get("board", {}).get("charts", {}).items():
+        charts[key] = [base, *(frame["charts"][key] for frame in frames(app) if key in frame["charts"])]
+    for key, pieces in charts.items():
+        assert len("".join(piece["alt"] for piece in pieces)) > 15
+        layout = {
+            name: part for piece in pieces for text in piece["layouts"] for name, part in json.loads(text).items()
+        }
+        found[key] = go.Figure([json.loads(trace) for piece in pieces for trace in piece["traces"]], layout)
     return found
 
 
@@ -69,10 +87,10 @@ def box(app, label):
 
 
 def slider(app, label):
-    return next(widget for widget in app.slider if widget.label == label)
+    return next(widget for widget in (*app.slider, *app.select_slider) if widget.label == label)
 
 
 def words(app):
-    return " ".join(
-        part.value for part in (*app.markdown, *app.caption, *app.success, *app.warning, *app.info, *app.error)
-    )
+    drawn = [part.value for part in (*app.markdown, *app.caption, *app.success, *app.warning, *app.info, *app.error)]
+    on_board = [line for frame in frames(app) for line in (*frame["notes"], *frame["smallPrint"])]
+    return " ".join([*drawn, *on_board, components(app).get("board", {}).get("hint", "")])

@@ -1,5 +1,6 @@
 """What the browser needs before any result. This imports nothing heavy, so a cold server sends it first."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
@@ -9,20 +10,16 @@ from pathlib import Path
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
+_STATIC = Path(__file__).with_name("static")
+_SENT_APART = ("loader.js", "mount.js")
+
 
 @cache
-def script(*names: str) -> str:
-    return "\n".join(Path(__file__).with_name("static").joinpath(name).read_text(encoding="utf-8") for name in names)
+def static_file(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")
 
 
-@st.cache_resource(show_spinner=False, scope="session")
-def component(name: str, html: str | None = None, needs: tuple[str, ...] = ()) -> Callable[..., object]:
-    """The one whose script is static/NAME.js."""
-    js = script(*needs, f"{name}.js")
-    return st.components.v2.component(f"knn_{name}", html=html, js=js, isolate_styles=False)
-
-
-ICON, LOGO = script("icon.svg"), script("logo.svg")
+ICON, LOGO = static_file("icon.svg"), static_file("logo.svg")
 
 _plotly = find_spec("plotly")
 assert _plotly is not None
@@ -30,10 +27,33 @@ PLOTLY_SCRIPT = Path(str(_plotly.origin)).parent / "package_data" / "plotly.min.
 
 
 def send() -> None:
-    st.html(f"<style>{script('style.css')}</style>")
-    loader = script("loader.js").replace("PLOTLY_ADDRESS", _plotly_address())
+    """Send the styles, and the script that loads plotly.js."""
+    st.html(f"<style>{static_file('style.css')}</style>")
+    loader = static_file("loader.js").replace("PLOTLY_ADDRESS", _plotly_address())
     with st.container(key="hidden-loader"):
         st.html(f"<script>{loader}</script>", unsafe_allow_javascript=True)
+
+
+def send_scripts() -> None:
+    """Send the scripts behind all the components. A page needs them only once."""
+    _registered("scripts", None, _joined_scripts())(key="scripts")
+
+
+def component(name: str, html: str | None = None) -> Callable[..., object]:
+    """The component that static/main.js lists under this name."""
+    return _registered(name, html, static_file("mount.js"))
+
+
+@st.cache_resource(show_spinner=False, scope="session")
+def _registered(name: str, html: str | None, _script: str) -> Callable[..., object]:
+    return st.components.v2.component(f"knn_{name}", html=html, js=_script, isolate_styles=False)
+
+
+@cache
+def _joined_scripts() -> str:
+    """The modules as one, because Streamlit sends a component's script as one text. Their names are all distinct."""
+    modules = [static_file(path.name) for path in sorted(_STATIC.glob("*.js")) if path.name not in _SENT_APART]
+    return re.sub(r"(?m)^import .*\n", "", "\n".join(modules))
 
 
 @st.cache_resource(show_spinner=False)

@@ -10,12 +10,6 @@ def session_id() -> str:
     return context.session_id if context else ""
 
 
-def came_by_history() -> bool:
-    """Whether Back or Forward started this rerun."""
-    context = get_script_run_ctx()
-    return bool(context and context.is_history_navigation)
-
-
 def forget_upload(file_id: str) -> None:
     """Streamlit would keep its own copy for as long as the session lasts."""
     if context := get_script_run_ctx():

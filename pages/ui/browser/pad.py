@@ -9,10 +9,11 @@ _HTML = '<svg class="knn-pad" viewBox="0 0 100 100" role="img" aria-label="A squ
 
 
 def pad(path: str, on_stroke: Callable[[str], None]) -> None:
-    """The drawing is an SVG path, which is reported whole after each stroke."""
+    """Show a drawing. The drawing and each new stroke are SVG paths."""
 
-    def hear() -> None:
-        if isinstance(drawn := (state.value_of("pad") or {}).get("drawn"), str):
-            on_stroke(drawn)
+    def hear(stroke: object) -> None:
+        if isinstance(stroke, str):
+            on_stroke(stroke)
 
-    component("pad", _HTML)(data={"path": path}, key="pad", on_drawn_change=hear)
+    data = {"path": path, "target": state.listen_on_table("pad", hear), "heard": state.gestures_heard()}
+    component("pad", _HTML)(data=data, key="pad")

@@ -60,19 +60,13 @@ class Figure:
     traces: list[Spec]
     layout: Spec
     alt: str  # what the figure says, for those who cannot see it
-    frames: list[Spec] = field(default_factory=list)
+    frames: dict[str, Spec] = field(default_factory=dict)  # for a player: each one's name and change of layout
     height: int = 340  # pixels, unless the page decides
     steady: int = 0  # so many of the first traces are the same at every K
 
     @property
-    def config(self) -> Spec:
-        zoomable = not self.layout["xaxis"].get("fixedrange")
-        return {
-            "displaylogo": False,
-            "showTips": False,
-            "doubleClick": False,
-            "displayModeBar": "hover" if zoomable else False,
-        }
+    def is_zoomable(self) -> bool:
+        return not self.layout["xaxis"].get("fixedrange")
 
 
 def colour(number: int) -> str:
@@ -226,7 +220,7 @@ def rule(x: float, label: str = "", tint: str = INK) -> Spec:
 
 def png(image: Image.Image, **options: Any) -> str:
     buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=1, **options)
+    image.save(buffer, "PNG", **options)
     return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 

@@ -17,7 +17,6 @@ from pages.ui.figures.base import (
     GRID,
     INK,
     MUTED,
-    PAPER,
     Figure,
     Spec,
     axis,
@@ -74,44 +73,18 @@ def panel_figure(
 
 
 def sweep_figure(panels: list[Panel]) -> Figure:
-    """Every frame is sent at once, so the slider and the Play button need no trip to the server."""
+    """The first panel, with a frame for each of them."""
     figure = panel_figure(panels[0], bayes=True)
-    frames = [
-        {
-            "name": panel.title,
-            "layout": {
-                "images": [picture_spec(backdrop(panel.regions, panel.view), panel.view.box)],
-                "title.text": f"{panel.title}: {1 - panel.scores.accuracy:.0%} test error",
-            },
+    spec = plane_layout(panels[0].view.box, ("", ""), panels[0].title, FONT) | {"images": figure.layout["images"]}
+    frames = {
+        panel.title: {
+            "images": [picture_spec(backdrop(panel.regions, panel.view), panel.view.box)],
+            "title": spec["title"] | {"text": f"{panel.title}: {1 - panel.scores.accuracy:.0%} test error"},
         }
         for panel in panels
-    ]
-
-    def show(names: list[str | None] | None, milliseconds: int) -> Spec:
-        timing = {
-            "mode": "immediate",
-            "frame": {"duration": milliseconds, "redraw": True},
-            "transition": {"duration": 0},
-        }
-        return {"method": "animate", "args": [names, timing | {"fromcurrent": True}]}
-
-    steps = [{"label": panel.title.removeprefix("K = "), **show([panel.title], 0)} for panel in panels]
-    buttons = [{"label": "Play", **show(None, 300)}, {"label": "Pause", **show([None], 0)}]
-    spec = plane_layout(panels[0].view.box, ("", ""), frames[0]["layout"]["title.text"], FONT)  # type: ignore[index]
-    spec["images"], spec["margin"]["b"] = figure.layout["images"], 70
-    spec["sliders"] = [
-        {"steps": steps, "currentvalue": _BARE, "pad": {"t": 12, "l": 170}, "bgcolor": MUTED, "tickcolor": MUTED}
-    ]
-    corner = {"x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "pad": {"t": 12}}
-    spec["updatemenus"] = [
-        {"type": "buttons", "direction": "left", "buttons": buttons, "showactive": False, "bgcolor": PAPER, **corner}
-    ]
-    return Figure(
-        figure.traces,
-        spec,
-        "The regions as K grows from 1 to all rows: ragged, then near the best boundary, then flat.",
-        frames,
-    )
+    }
+    alt = "The regions as K grows from 1 to all rows: ragged, then near the best boundary, then flat."
+    return Figure(figure.traces, spec, alt, frames)
 
 
 def error_figure(curves: ErrorCurves) -> Figure:

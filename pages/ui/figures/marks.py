@@ -23,7 +23,7 @@ class Marks:
     size: float
 
 
-def marks(view: View, tested: bool = True, whose_mistakes: str = "") -> Marks:
+def marks(view: View, tested: bool = True, has_key: bool = False, whose_mistakes: str = "") -> Marks:
     experiment, dataset = view.experiment, view.experiment.dataset
     if not dataset.has_classes:
         return _value_marks(view, tested)
@@ -43,17 +43,11 @@ def marks(view: View, tested: bool = True, whose_mistakes: str = "") -> Marks:
         style = marker(styles(dataset.classes)[number], size + 2 * rim * is_test, **outline)
         trace = dots_at(or_nowhere(spots[some]), style, names[number], showlegend=not is_test)
         traces.append(trace | _counted(style, counts[some], numbers[some]))
+    if has_key:
+        outlined = {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}}
+        traces.append(dots([None], [None], outlined, "test row", legend="legend2"))
     if whose_mistakes:
         halo = {"color": MUTED, "line": {"color": MISTAKE, "width": 5}, "size": 12}
-        traces.append(
-            dots(
-                [None],
-                [None],
-                {"color": MUTED, "size": 8, "line": {"color": INK, "width": 1.5}},
-                "test row",
-                legend="legend2",
-            )
-        )
         traces.append(dots([None], [None], halo, f"{whose_mistakes} mistake", legend="legend2"))
     return Marks(traces, spots[stack_of.ravel()[len(view.train) :]], size)
 

@@ -1,5 +1,6 @@
 """Decision regions with their points, and a query point on top."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -108,12 +109,12 @@ def mark_mistakes(figure: Figure, spots: Floats, size: float) -> None:
 
 
 def plane_layout(box: Box, titles: tuple[str, str], title: str = "", font: int = 13, zoom: bool = False) -> Spec:
-    """The zoom survives any change that keeps the same axes. Only a zoomable plane has a legend."""
+    """Only a zoomable plane has a legend."""
     x, y = (
         axis(plain(name), range=ends, showgrid=False, fixedrange=not zoom, visible=bool(name))
         for name, ends in zip(titles, (box[:2], box[2:]), strict=True)
     )
-    spec = layout(x, y, title, font, legend=zoom, dragmode="zoom" if zoom else False, uirevision=repr((titles, box)))
+    spec = layout(x, y, title, font, legend=zoom, dragmode="zoom" if zoom else False)
     spec["legend"] |= {"itemclick": False, "itemdoubleclick": False}
     if zoom:  # classes below, and the kinds of mark above
         legend = spec["legend"] | {"font": {"size": font - 1}}
@@ -139,13 +140,20 @@ def probe_traces(probe: Probe, view: View, size: float) -> list[Spec]:
     dataset, rows, rim = view.experiment.dataset, probe.explanation.rows, {"color": INK, "width": 1.5}
     is_curve = len(view.axes) == 1 and not dataset.has_classes
     spot = (probe.spot[0], probe.explanation.mean) if is_curve else probe.spot
-    traces = [path_through(probe.outline[::3], dash="dot", width=2), spokes(spot, view.spots[rows])]
+    outline, ends = _coarse(probe.outline[::3], view.box), _coarse(view.spots[rows], view.box)
+    traces = [path_through(outline, dash="dot", width=2), spokes(spot, ends)]
     if not dataset.has_classes:
         traces.append(dots_at(view.spots[rows], {"color": CLEAR, "size": size + 6, "line": rim}, hoverinfo="skip"))
     for number in np.unique(dataset.labels[rows]).tolist() if dataset.has_classes else ():
         style = marker(styles(dataset.classes)[number], size + 5, line=rim)
         traces.append(dots_at(view.spots[rows[dataset.labels[rows] == number]], style, hoverinfo="skip"))
     return [*traces, query_dot(spot)]
+
+
+def _coarse(spots: Floats, box: Box) -> Floats:
+    """Rounded far below a pixel, so that they are short to send."""
+    side = min(box[1] - box[0], box[3] - box[2])
+    return spots.round(5 - math.floor(math.log10(side)))
 
 
 def spokes(spot: tuple[float, float], ends: Floats, tint: str = INK, width: float = 1.2) -> Spec:

@@ -6,7 +6,7 @@ import streamlit as st
 from knn_core.analysis.scores import Scores
 from knn_core.errors import counted, quoted
 from pages.ui import controls, navigation, state
-from pages.ui.browser.chart import chart
+from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.scores import confusion_figure
 from pages.ui.lab import Lab
 from pages.ui.panels.tables import show_rows
@@ -20,13 +20,13 @@ def draw(lab: Lab, scores: Scores) -> None:
     if chosen is None or not all(0 <= number < len(names) for number in chosen):
         chosen = cells[0]
 
-    def tap(x: float, y: float) -> None:
-        state.change(cell=tuple(min(max(round(along), 0), len(names) - 1) for along in (y, x)))
+    def choose_cell(tap: Tap) -> None:
+        state.change(cell=tuple(min(max(round(along), 0), len(names) - 1) for along in (tap.y, tap.x)))
 
     height = 300 if len(names) <= 5 else 450 if len(names) <= 10 else 520
     left, right = st.columns(2, gap="medium")
     with left:
-        chart(confusion_figure(scores, chosen), "cells", height, tap)
+        chart(confusion_figure(scores, chosen), "cells", height, choose_cell)
     with right:
         _class_scores(scores, height - 90)
 
@@ -50,7 +50,7 @@ def draw(lab: Lab, scores: Scores) -> None:
         )
         if picked.selection.rows:
             state.renew("ticks")
-            state.change(row=int(lab.dataset.origin.row_numbers[rows[picked.selection.rows[0]]]))
+            state.change(explain="why", row=int(lab.dataset.origin.row_numbers[rows[picked.selection.rows[0]]]))
             st.switch_page(navigation.script_of("explain"))
 
 

@@ -8,7 +8,7 @@ from knn_core.analysis.sweep import TRAINING_ROWS
 from knn_core.errors import quoted
 from knn_core.settings import MAX_K
 from pages.ui import controls, state
-from pages.ui.browser.chart import chart
+from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.base import Figure
 from pages.ui.figures.scores import accuracy_figure, curve_figures
 from pages.ui.lab import EVERY_SETTING, Lab
@@ -33,10 +33,9 @@ def draw(lab: Lab, scores: Scores) -> None:
         title = f"Call {quoted(name, 20)} from this share of the vote" + (
             "" if is_set else " (off)" if cutoff else " (off: the most votes win)"
         )
-        bound = state.control(
-            f"cutoff {hash(name)} {step}", percent, lambda new: state.change(cutoff=(name, round(new / 100, 6)))
-        )
-        st.slider(literal(title), min(step, percent), 100.0, percent, step, "%g%%", width=420, **bound)
+        choose = state.on_this_table(lambda new: state.change(cutoff=(name, round(new / 100, 6))))
+        key = state.control(f"cutoff {hash(name)} {step}", percent, choose, is_slider=True)
+        st.slider(literal(title), min(step, percent), 100.0, percent, step, "%g%%", width=420, key=key)
         for label, count in zip(("Caught", "Missed", "False alarms"), scores.outcomes(number), strict=True):
             st.metric(label, f"{count:,}", width="content")
     for column, key, figure in zip(st.columns(2), ("roc", "precision"), figures(lab, scores, number), strict=True):
@@ -52,9 +51,9 @@ def against_k(lab: Lab, k: int) -> Figure:
     return accuracy_figure(lab.sweep.curve(score), lab.training_curve, k, score, lab.tie_notes, is_sampled)
 
 
-def pick_k(k: float, _score: float) -> None:
+def pick_k(tap: Tap) -> None:
     """For a click on a curve against K."""
-    state.change(k=min(max(round(k), 1), MAX_K))
+    state.change(k=min(max(round(tap.x), 1), MAX_K))
 
 
 def chosen_class(lab: Lab, scores: Scores) -> int | None:

@@ -1,25 +1,35 @@
 """Draw your own data: each click adds a point of the chosen class."""
 
 import numpy as np
-import streamlit as st
 
 from knn_core.tables.synthetic import points_csv
 from pages.ui import controls, state
-from pages.ui.browser.chart import chart
+from pages.ui.browser import board
+from pages.ui.browser.chart import Chart, Tap
 from pages.ui.choices import Point, State
-from pages.ui.figures.base import Figure
+from pages.ui.figures.base import PENS, Figure
 from pages.ui.figures.regions import class_dots, mark_mistakes, plane_layout
 from pages.ui.link import MOST_POINTS
+from pages.ui.panels.headline import NO_SCORES
 from pages.ui.source import DRAWING_BOX, DRAWING_FILE
 
 _MOST_CLEARED = 10
 
 
-def tools(points: tuple[Point, ...]) -> None:
+def tools() -> None:
+    """Undo and Clear are never disabled, because the server may not yet have heard of the first point."""
+    points = state.current().drawing
     controls.buttons("pen")
-    st.button("Undo", disabled=not (points or state.current().cleared), on_click=lambda: state.update(_undone))
-    st.button("Clear", disabled=not points, on_click=lambda: state.update(_cleared))
+    controls.button("Undo", "undo", lambda: state.update(_undone))
+    controls.button("Clear", "clear", lambda: state.update(_cleared))
     controls.download("CSV", lambda: points_csv(points), DRAWING_FILE)
+
+
+def chart(figure: Figure, height: str) -> Chart:
+    def zoom_to(box: list[float] | None) -> None:
+        state.change(zoom=tuple(box) if box else None)
+
+    return Chart(figure, "drawing", height, _add, state.current().table.zoom, zoom_to)
 
 
 def _cleared(now: State) -> State:
@@ -32,12 +42,13 @@ def _undone(now: State) -> State:
     return now.put(drawing=now.cleared[-1], cleared=now.cleared[:-1])
 
 
-def add(x: float, y: float) -> None:
+def _add(tap: Tap) -> None:
     now = state.current()
-    state.change(drawing=(*now.drawing, Point(round(x, 4), round(y, 4), now.display.pen))[:MOST_POINTS])
+    point = Point(round(tap.x, 4), round(tap.y, 4), tap.pen if tap.pen in PENS else now.display.pen)
+    state.change(drawing=(*now.drawing, point)[:MOST_POINTS])
 
 
-def canvas(points: tuple[Point, ...], height: str) -> None:
+def canvas(points: tuple[Point, ...], height: str, problem: str) -> None:
     """What there is to see until the points are enough to learn from."""
     names = tuple(sorted({name for _, _, name in points}))
     spots, labels = (
@@ -50,4 +61,5 @@ def canvas(points: tuple[Point, ...], height: str) -> None:
     traces = class_dots(spots, labels, names or (state.current().display.pen,), 11)
     figure = Figure(traces, spec, f"A canvas with {len(points)} points.")
     mark_mistakes(figure, np.empty((0, 2)), 0)  # Plotly would leave the last picture's halos behind
-    chart(figure, "regions", height, add)
+    frame = board.Frame(NO_SCORES, [problem], figures={"regions": figure})
+    board.draw({"regions": chart(figure, height)}, state.current().controls.k, {state.short_hash(points): frame.json()})

@@ -6,7 +6,7 @@ import streamlit as st
 from knn_core.analysis.deviations import Errors
 from knn_core.splits import thinned
 from pages.ui import state
-from pages.ui.browser.chart import chart
+from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.numbers import MOST_DOTS, fit_figure
 from pages.ui.lab import Lab
 from pages.ui.panels import explanation, picture
@@ -17,14 +17,14 @@ def draw(lab: Lab, errors: Errors) -> None:
     numbers = lab.dataset.origin.row_numbers[lab.experiment.test]
     row = lab.state.table.row
     chosen = int(np.argmax(numbers == row) if row in numbers else lab.sweep.worst_first(lab.k)[0])
-    chart(fit_figure(errors, chosen), "fit", 340, lambda x, y: state.change(row=int(numbers[tapped(errors, x, y)])))
+    chart(fit_figure(errors, chosen), "fit", 340, lambda tap: state.change(row=int(numbers[tapped(errors, tap)])))
     st.caption(
         literal(f"The mean absolute error is {errors.written(errors.mae)}. Click a point to see its neighbours.")
     )
     explanation.of_row(lab, int(lab.experiment.test[chosen]))
 
 
-def tapped(errors: Errors, actual: float, predicted: float) -> int:
+def tapped(errors: Errors, tap: Tap) -> int:
     """The place among the test rows of the nearest drawn point."""
     shown = thinned(np.arange(errors.total), MOST_DOTS)
-    return int(shown[picture.nearest_spot(np.c_[errors.truth, errors.predicted][shown], actual, predicted)])
+    return int(shown[picture.nearest_spot(np.c_[errors.truth, errors.predicted][shown], tap)])

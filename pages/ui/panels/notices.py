@@ -12,7 +12,7 @@ from knn_core.settings import MAX_K, Settings
 from knn_core.splits import AUTO, RANDOM
 from knn_core.tables.formats.pictures import RAW_PIXELS
 from knn_core.tables.origin import CLOSE_CALL, NOT_CHOSEN
-from pages.ui import controls, state
+from pages.ui import controls
 from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab
 from pages.ui.server.waiting import StoppedError
@@ -33,7 +33,8 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
             return
         warnings(dataset)
         if k_too and dataset.target:
-            lowered_k(lab)
+            for note in about_k(lab, lab.wanted.k):
+                st.info(note)
         if lab.source.files:
             changes = len(origin.left_out) + len(origin.notes)
             more = f" See Data for {counted(changes, 'note')} on what was changed or left out." if changes else ""
@@ -65,28 +66,31 @@ def warnings(dataset: Dataset) -> None:
             st.markdown(f"**{CLOSE_CALL}.** Which column should be predicted?", width="content")
             for place, name in enumerate((dataset.label, *origin.rivals)):
                 kind = "secondary" if place else "primary"
-                controls.action(literal(quoted(name, 24)), {"label": name}, type=kind, key=f"label-{place}")
+                controls.action(literal(quoted(name, 24)), {"label": name}, type=kind)
 
 
 def line(text: str, remedy: str = "", values: Mapping[str, Any] | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.markdown(literal(text), width="content")
         if values:
-            controls.action(remedy, values, type="tertiary", key=f"remedy-{remedy}")
+            controls.action(remedy, values, "remedy", type="tertiary")
 
 
-def lowered_k(lab: Lab) -> None:
-    if lab.k < lab.wanted.k:
-        st.info(f"K is {lab.k}, not {lab.wanted.k}: there are only {counted(lab.k, 'training row')}.")
-    if lab.table.origin.settings.k > MAX_K:
-        st.info(f"The run was saved with K = {lab.table.origin.settings.k:,}, but the dashboard goes up to {MAX_K}.")
+def about_k(lab: Lab, wanted: int) -> list[str]:
+    """Why the K in use is not the one that was wanted."""
+    notes, most, saved = [], lab.experiment.settings.k, lab.table.origin.settings.k
+    if most < wanted:
+        notes.append(f"K is {most}, not {wanted}: there are only {counted(most, 'training row')}.")
+    if saved > MAX_K:
+        notes.append(f"The run was saved with K = {saved:,}, but the dashboard goes up to {MAX_K}.")
+    return notes
 
 
 def problem(lab: Lab, error: Exception) -> None:
     """In place of the results. Whatever caused it can be taken back from here."""
     if isinstance(error, StoppedError):
         st.info(str(error))
-        st.button("Start again", icon=":material/play_arrow:", on_click=lab.waiter.visitor.resume)
+        controls.button("Start again", "resume", lab.waiter.visitor.resume, icon=":material/play_arrow:")
     elif isinstance(error, NoDataError):
         st.container(key="no-data").info(literal(str(error)))
     elif isinstance(error, NoLabelError):
@@ -96,7 +100,7 @@ def problem(lab: Lab, error: Exception) -> None:
     else:
         st.error(literal(str(error)))
         if (plain := {"split": AUTO, "by": None, "cutoff": None}) != {name: lab.state.get(name) for name in plain}:
-            st.button("Reset the split and the cut-off", on_click=lambda: state.change(**plain))
+            controls.action("Reset the split and the cut-off", plain)
 
 
 def _columns(lab: Lab) -> None:
@@ -110,8 +114,8 @@ def _columns(lab: Lab) -> None:
         controls.action(
             "Leave them out again" if origin.kept_leaks[1:] else "Leave it out again",
             {"keep": tuple(set(keep) - set(origin.kept_leaks))},
+            "remedy",
             type="tertiary",
-            key="remedy-leak",
         )
     if unchosen := [name for name, why in origin.ignored.items() if why == NOT_CHOSEN]:
         line(f"You left out {counted(len(unchosen), 'column')}.", "Use all", {"drop": (), "features": None})

@@ -1,22 +1,23 @@
-"""The Playground's large panel: its controls and its picture."""
+"""The Playground's large panel: its controls, and what a tap or a zoom on it does."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View
+from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE
 from knn_core.arrays import Floats
-from knn_core.tables.samples import ABOUT
 from pages.ui import controls, state
-from pages.ui.browser.chart import chart
-from pages.ui.choices import DECLARATIONS, DRAWING
+from pages.ui.browser.chart import Chart, Tap
+from pages.ui.choices import DECLARATIONS, DRAWING, State
+from pages.ui.figures.base import Figure
 from pages.ui.lab import Lab
 from pages.ui.panels import drawing
-from pages.ui.panels.scene import Scene, Spot, kinds
+from pages.ui.panels.scene import Scene, kinds
 from pages.ui.text import literal
 
 HEIGHT = "clamp(340px, min(100vh - 235px, 125vw), 900px)"
@@ -29,62 +30,45 @@ _CAPTIONS = {
 }
 
 
-def draw(lab: Lab, headline: DeltaGenerator) -> Scene:
-    table, display, is_drawing = lab.state.table, lab.state.display, lab.state.data == DRAWING
+def chosen_scene(lab: Lab) -> Scene:
+    """A point or a zoom pins the axes, so that a reshuffle cannot swap them. It goes if they are no longer there."""
     scene = Scene.chosen(lab)
-    view = scene.view
-    # A point or a zoom pins the axes, so that a reshuffle cannot swap them, and goes if they are no longer there.
-    pinned = (
-        {"view": scene.kind}
-        if scene.kind in PROJECTIONS
-        else {"x": view.titles[0], "y": view.titles[1] if view.axes[1:] else None}
+    pins, table = _pins(scene), lab.state.table
+    if not _agrees(lab.state, pins):
+        state.update(lambda now: now.put(point=None, zoom=None, **pins))
+    elif (table.point or table.zoom) and lab.state.put(**pins) != lab.state:
+        state.update(lambda now: now.put(**pins))
+    scene = replace(scene, shade=lab.state.display.shade)
+    if lab.state.data == DRAWING:
+        return scene
+    tested = lab.experiment.test
+    picked = tested[lab.dataset.origin.row_numbers[tested] == table.picked]
+    return replace(
+        scene,
+        point=state.current().table.point,
+        picked=int(picked[0]) if len(picked) else None,
+        is_hidden=lab.state.display.quiz and not table.revealed,
     )
-    point, zoom = table.point, table.zoom
-    if any(lab.state.get(side) not in (None, name) for side, name in pinned.items()):
-        point = zoom = None
-        state.update(lambda now: now.put(point=None, zoom=None, **pinned))
-    elif point or zoom:
-        state.update(lambda now: now.put(**pinned))
-    width, height = view.box[1] - view.box[0], view.box[3] - view.box[2]
-    is_hidden = display.quiz and not table.revealed and not is_drawing
-    scene = replace(scene, shade=display.shade, point=None if is_drawing else point, is_hidden=is_hidden)
-
-    def drop(x: float, y: float) -> None:
-        state.update(lambda now: now.put(**pinned).changed(point=(_rounded(x, width), _rounded(y, height))))
-
-    def zoom_to(box: list[float] | None) -> None:
-        ends = tuple(map(_rounded, box, (width, width, height, height))) if box else None
-        state.update(lambda now: now.put(zoom=ends, **pinned))
-
-    query = scene.query(lab.k)
-    for title, value, detail, meaning in scene.headline(lab.k, query):
-        headline.metric(
-            literal(title), literal(value), delta_description=literal(detail) or None, help=meaning, width="content"
-        )
-    if not query and not is_drawing:
-        hint = f"{ABOUT.get(lab.state.data, '')} Drag K, or click the picture to try a point."
-        headline.caption(hint.strip(), width="stretch")
-    with st.container(horizontal=True, vertical_alignment="center", key="tools"):
-        _controls(scene, drop)
-    chart(
-        scene.picture(lab.k, query), "regions", HEIGHT, drawing.add if is_drawing else drop, zoom=zoom, on_zoom=zoom_to
-    )
-    with st.container(key="small-print"):
-        if said := " ".join([*(query.explanation.ties if query else ()), scene.small_print()]).strip():
-            st.caption(literal(said))
-    return scene
 
 
-def nearest_spot(spots: Floats, x: float, y: float) -> int:
+def chart(scene: Scene, figure: Figure) -> Chart:
+    if scene.lab.state.data == DRAWING:
+        return drawing.chart(figure, HEIGHT)
+    drop, zoom_to, now = _placing(scene, "point"), _placing(scene, "zoom"), state.current()
+    name = state.short_hash(_pins(scene), now.axes_depend_on(scene.kind))
+    return Chart(figure, name, HEIGHT, lambda tap: drop([tap.x, tap.y]), now.table.zoom, zoom_to)
+
+
+def nearest_spot(spots: Floats, tap: Tap) -> int:
     """To a click, as it looks on a chart that these spots fill."""
     sides = np.ptp(spots, axis=0)
-    return int(np.hypot(*((spots - [x, y]) / np.where(sides > 0, sides, 1)).T).argmin())
+    return int(np.hypot(*((spots - [tap.x, tap.y]) / np.where(sides > 0, sides, 1)).T).argmin())
 
 
-def _controls(scene: Scene, drop: Callable[[float, float], None]) -> None:
+def tools(scene: Scene) -> None:
     lab, dataset = scene.lab, scene.lab.dataset
     if lab.state.data == DRAWING:
-        drawing.tools(lab.state.drawing)
+        drawing.tools()
         return
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="pickers"):
         if scene.kind not in PROJECTIONS and len(dataset.numeric) > 2:
@@ -92,16 +76,16 @@ def _controls(scene: Scene, drop: Callable[[float, float], None]) -> None:
     with st.popover("View"):
         if len(offered := kinds(lab)) > 1:
             titles, captions = DECLARATIONS["view"].choices or {}, [_CAPTIONS[kind] for kind in offered]
-            bound = state.control("view", scene.kind, lambda chosen: state.change(view=chosen))
-            st.radio("Picture", offered, offered.index(scene.kind), titles.__getitem__, captions=captions, **bound)
+            key = state.control("view", scene.kind, state.on_this_table(lambda chosen: state.change(view=chosen)))
+            st.radio("Picture", offered, offered.index(scene.kind), titles.__getitem__, captions=captions, key=key)
         if dataset.has_classes:
             controls.toggle("shade")
         controls.toggle("quiz")
-        _type_point(scene.view, scene.point, drop)
+        _type_point(scene)
     if scene.is_hidden:
-        st.button("Reveal", type="primary", on_click=lambda: state.change(revealed=True))
-    if scene.point:
-        st.button("Clear point", on_click=lambda: state.change(point=None))
+        controls.button("Reveal", "reveal", lambda: state.change(revealed=True), type="primary")
+    if scene.has_query:
+        controls.button("Clear point", "clear-point", lambda: state.change(point=None, picked=None))
 
 
 def _pick_axes(names: list[str], x: str, y: str) -> None:
@@ -118,15 +102,50 @@ def _pick_axes(names: list[str], x: str, y: str) -> None:
         )
 
 
-def _type_point(view: View, point: Spot | None, drop: Callable[[float, float], None]) -> None:
+def _type_point(scene: Scene) -> None:
     """The keyboard's way to drop a point."""
+    view, drop = scene.view, state.on_this_table(_placing(scene, "point"))
     left, right, bottom, top = view.box
-    start = point or (_rounded((left + right) / 2, right - left), _rounded((bottom + top) / 2, top - bottom))
-    with st.form("typed point", border=False):
-        keys = [f"point {side} {view.titles} {start}" for side in "xy"]
-        for key, title, value in zip(keys, view.titles, start, strict=True):
-            st.number_input(literal(title or "height"), -1e99, 1e99, float(value), format="%g", key=key)
-        st.form_submit_button("Place a point", on_click=lambda: drop(*map(state.value_of, keys)))
+    middle = _rounded((left + right) / 2, right - left), _rounded((bottom + top) / 2, top - bottom)
+
+    def move(side: int, along: float) -> None:
+        spot = list(state.current().table.point or middle)
+        spot[side] = along
+        drop(spot)
+
+    for side, (title, along) in enumerate(zip(view.titles, scene.point or middle, strict=True)):
+        key = state.control(f"point {side} {view.titles}", float(along), partial(move, side))
+        st.number_input(literal(title or "height"), -1e99, 1e99, float(along), format="%g", key=key)
+    controls.button("Place a point", "place-point", lambda: drop(list(state.current().table.point or middle)))
+
+
+def _pins(scene: Scene) -> dict[str, Any]:
+    """The choices that name the scene's axes."""
+    if scene.kind in PROJECTIONS:
+        return {"view": scene.kind}
+    x, y = scene.view.titles
+    return {"x": x, "y": y if len(scene.view.axes) > 1 else None}
+
+
+def _agrees(now: State, pins: dict[str, Any]) -> bool:
+    return all(now.get(name) in (None, value) for name, value in pins.items())
+
+
+def _placing(scene: Scene, choice: str) -> Callable[[list[float] | None], None]:
+    """A function that sets the point or the zoom, unless the axes have changed since this scene was drawn."""
+    pins, drawn_for, kind = _pins(scene), state.current(), scene.kind
+    left, right, bottom, top = scene.view.box
+    width, height = right - left, top - bottom
+    spans = (width, height) if choice == "point" else (width, width, height, height)
+
+    def place(numbers: list[float] | None) -> None:
+        now = state.current()
+        is_same_view = _agrees(now, pins) and now.table.view in (drawn_for.table.view, kind)
+        if is_same_view and now.axes_depend_on(kind) == drawn_for.axes_depend_on(kind):
+            value = tuple(map(_rounded, numbers, spans)) if numbers else None
+            state.update(lambda now: now.put(**pins).changed(**{choice: value}))
+
+    return place
 
 
 def _rounded(value: float, span: float) -> float:

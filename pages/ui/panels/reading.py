@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -29,7 +30,7 @@ def label_picker(lab: Lab, where: str) -> None:
         label = _label(table) if table else lab.state.get("label")
 
         def choose(name: str | None) -> None:
-            if name is not None and _is_still_shown(lab):
+            if name is not None:
                 state.change(**{"label": name, "task": None} if name else {"task": SIMILAR})
 
         titles = _same(names) | {_NOTHING: "Nothing: find similar rows"}
@@ -87,13 +88,17 @@ def feature_picker(lab: Lab) -> None:
     def choose(picked: list[str]) -> None:
         state.change(features=tuple(picked) or None, drop=(), keep=(), label=state.current().get("label"))
 
-    bound = state.control(_key(lab, "features"), chosen, choose)
-    st.multiselect("Use only these features", names, chosen, placeholder="Type to search", **bound)
+    key = state.control(_key(lab, "features"), chosen, state.on_this_table(choose))
+    st.multiselect("Use only these features", names, chosen, placeholder="Type to search", key=key)
 
 
-def column_editor(lab: Lab, dataset: Dataset) -> None:
-    """One line a column, so that a table of 784 stays usable."""
+def column_editor(lab: Lab) -> None:
+    """One line a column, so that a table of 784 stays usable. It stays when an edit makes the table unreadable."""
+    dataset = _table(lab) or _table(_without_column_edits(lab))
+    if dataset is None:
+        return
     kinds = {feature.name: _CATEGORY if feature.categories else _NUMBER for feature in dataset.features}
+    kinds |= _chosen_roles(lab.state.table.reading)
     names = [name for name in dataset.origin.table.names if name != _label(dataset)]
     reading, stem = lab.state.table.reading, _key(lab, f"columns {hash(tuple(names))}")
     shown = {
@@ -122,13 +127,14 @@ def column_editor(lab: Lab, dataset: Dataset) -> None:
         disabled=["Column", "Why"],
         hide_index=True,
         alt="Each column and how it is used",
-        **state.report(state.renewed_key(stem), lambda edits: _edit(differing(edits))),
+        key=state.report(state.renewed_key(stem), state.on_this_table(lambda edits: _edit(differing(edits)))),
     )
 
 
 def reset_button(lab: Lab) -> None:
-    if lab.state.table.reading != ReadOptions():
-        st.button("Undo my changes", icon=":material/undo:", on_click=lambda: state.change(**vars(ReadOptions())))
+    with suppress(KNNLabError):  # a saved run is damaged, and the page says so
+        if lab.state.table.reading != (first := lab.source.first_reading):
+            controls.action("Undo my changes", vars(first), icon=":material/undo:")
 
 
 def outline(lab: Lab, inlet: str = "file") -> Outline:
@@ -151,13 +157,25 @@ def outline(lab: Lab, inlet: str = "file") -> Outline:
     return Outline((), ())
 
 
+def _without_column_edits(lab: Lab) -> Lab:
+    """The same table, without the choices that the column editor can make."""
+    return replace(lab, state=lab.state.put(drop=(), keep=(), numeric=(), categorical=(), missing=(), order=()))
+
+
+def _chosen_roles(reading: ReadOptions) -> dict[str, str]:
+    roles = dict.fromkeys(reading.numeric, _NUMBER) | dict.fromkeys(reading.categorical, _CATEGORY)
+    return roles | dict.fromkeys(reading.drop, _LEFT_OUT)
+
+
 def _edit(edits: list[tuple[str, str, str]]) -> None:
     for name, field, text in edits:
         reading = state.current().table.reading
         if field == "Use as":
             member_of = {"numeric": text == _NUMBER, "categorical": text == _CATEGORY}
             is_used = text != _LEFT_OUT
-            member_of |= {"features": is_used} if reading.features else {"drop": not is_used, "keep": is_used}
+            member_of |= {"drop": not is_used, "keep": is_used and not reading.features}
+            if reading.features and is_used:
+                member_of["features"] = True
             for option, is_member in member_of.items():
                 others = tuple(other for other in getattr(reading, option) if other != name)
                 state.change(**{option: others + (name,) * is_member})
@@ -172,16 +190,9 @@ def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **opti
     titles = {_AUTOMATIC: "Automatic", **titles} | ({} if value is None or value in titles else {value: str(value)})
 
     def choose(chosen: Any) -> None:
-        if _is_still_shown(lab):
-            state.change(**{name: None if chosen == _AUTOMATIC else chosen})
+        state.change(**{name: None if chosen == _AUTOMATIC else chosen})
 
     controls.select(title, titles, _AUTOMATIC if value is None else value, _key(lab, name), choose, **options)
-
-
-def _is_still_shown(lab: Lab) -> bool:
-    """On a slow connection, a choice about one table can arrive together with the move to another."""
-    now = state.current()
-    return (now.data, now.file) == (lab.state.data, lab.state.file)
 
 
 def _key(lab: Lab, name: str) -> str:

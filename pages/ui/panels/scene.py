@@ -1,31 +1,21 @@
-"""What the Playground shows at any K: the picture, the headline, the curve and the confusion table."""
+"""The Playground's picture: which plane it shows, and what lies on it at any K."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from knn_core.analysis.deviations import Errors
+import numpy as np
+
+from knn_core.analysis.explain import explain
 from knn_core.analysis.measures import RMSE, written
 from knn_core.analysis.probe import Probe, probe
 from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View, regions, surface
-from knn_core.analysis.scores import Scores
-from knn_core.errors import counted, quoted
 from knn_core.parallel import Progress
-from pages.ui.figures.base import Figure, short_names
-from pages.ui.figures.marks import marks
-from pages.ui.figures.regions import Backdrop, backdrop, mark_mistakes, number_backdrop, query_dot, regions_figure
+from pages.ui.figures.base import Figure
+from pages.ui.figures.marks import Marks, marks
+from pages.ui.figures.regions import Backdrop, backdrop, mark_mistakes, number_backdrop, regions_figure
 from pages.ui.lab import ALL_BUT_K, Lab
 from pages.ui.server.jobs import SMALL
 
 Spot = tuple[float, float]
-
-_NAMED_VOTES = 3
-
-
-class Headline(NamedTuple):
-    title: str
-    value: str
-    detail: str = ""
-    help: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +25,7 @@ class Scene:
     axes: tuple[int, ...]
     shade: bool = False
     point: Spot | None = None
+    picked: int | None = None  # a row of the dataset whose prediction is shown, in place of a point
     is_hidden: bool = False  # the class is yet to guess
 
     @classmethod
@@ -60,18 +51,32 @@ class Scene:
     def view(self) -> View:
         return self.lab.view(self.kind, self.axes)
 
-    def query(self, k: int) -> Probe | None:
-        return probe(self.view, k, self.point) if self.point and not self.is_hidden else None
-
-    def picture(self, k: int, query: Probe | None = None) -> Figure:
-        lab, view, sweep, where = self.lab, self.view, self.lab.view_sweep(self.kind, self.axes), (self.kind, self.axes)
+    @property
+    def marks(self) -> Marks:
         whose = "this picture’s" if self._is_own_model else "the full model’s" if self.kind == SLICE else "its"
-        points = lab.get(("marks", *where), "Drawing", lambda _: marks(view, True, whose), size=lambda: SMALL)
-        over = " and ".join(filter(None, view.titles))
+        whose_mistakes = "" if self.is_hidden else whose
+        what = "marks", self.kind, self.axes, whose_mistakes
+        return self.lab.get(what, "Drawing", lambda _: marks(self.view, True, True, whose_mistakes), size=lambda: SMALL)
+
+    @property
+    def has_query(self) -> bool:
+        return self.point is not None or self.picked is not None
+
+    def query(self, k: int) -> Probe:
+        """A point gets the pictured model's answer. A picked row gets the one that the full model gave it."""
+        if self.point is not None:
+            return probe(self.view, k, self.point)
+        assert self.picked is not None
+        lab, (x, y) = self.lab, self.view.spots[self.picked].tolist()
+        values = lab.dataset.take(np.array([self.picked]))
+        found = lab.get(("row", self.picked), "Searching", lambda _: lab.fitted.neighbours(values))
+        return Probe((x, y), explain(lab.fitted, k, values, found), outline=np.empty((0, 2)))
+
+    def picture(self, k: int) -> Figure:
+        lab, view, sweep, where = self.lab, self.view, self.lab.view_sweep(self.kind, self.axes), (self.kind, self.axes)
+        points, over = self.marks, " and ".join(filter(None, view.titles))
         if self.is_hidden:
             figure = regions_figure(view, points, None, f"The rows over {over}.", "What is your guess?", zoom=True)
-            figure.traces[:] = [trace for trace in figure.traces if trace.get("name") != f"{whose} mistake"]
-            figure.traces.extend([query_dot(self.point)] if self.point else [])
             mark_mistakes(figure, points.test_spots[:0], points.size)
             return figure
         ground = lab.get(
@@ -84,42 +89,20 @@ class Scene:
         if not lab.dataset.has_classes:
             title = f"{self._name}: RMSE {written(RMSE, sweep.curve(RMSE)[k - 1])}"
             figure = regions_figure(
-                view, points, ground, f"The number predicted over {over} at K = {k}. {title}.", title, query, zoom=True
+                view, points, ground, f"The number predicted over {over} at K = {k}. {title}.", title, zoom=True
             )
             mark_mistakes(figure, points.test_spots, points.size)
             return figure
         right = f"{sweep.correct[k - 1]} of {len(sweep.truth)}"
         alt = f"Decision regions over {over} at K = {k}. The pictured model gets {right} test rows right."
         title = f"{self._name}: {sweep.accuracy[k - 1]:.1%}"
-        figure = regions_figure(view, points, ground, alt, title, query, zoom=True)
+        figure = regions_figure(view, points, ground, alt, title, zoom=True)
         mark_mistakes(
             figure, points.test_spots[sweep.predicted[k - 1, view.test] != sweep.truth[view.test]], points.size
         )
         return figure
 
-    def headline(self, k: int, query: Probe | None) -> list[Headline]:
-        if not isinstance(scores := self.lab.sweep.result(k), Scores):
-            return _number_headline(scores, query)
-        lines = [Headline("Test accuracy", f"{scores.accuracy:.1%}", f"{scores.correct:,} of {scores.total:,}")]
-        names = [quoted(name, len(name) + 1) for name in short_names(scores.classes, 14)]
-        guessing = "The score of always guessing the commonest class."
-        lines.append(Headline("Majority-class baseline", f"{scores.baseline:.1%}", help=guessing))
-        if (rare := scores.rare_tested) is not None:
-            found, why = scores.outcomes(rare)[0], "Every class counts the same. With a rare class, judge by this."
-            lines += [
-                Headline(f"Rare {names[rare]} found", f"{found:,} of {scores.support[rare]:,}"),
-                Headline(
-                    "Balanced accuracy",
-                    f"{scores.balanced_accuracy:.1%}",
-                    f"guessing: {scores.balanced_baseline:.0%}",
-                    why,
-                ),
-            ]
-        if query:
-            lines.append(Headline("Your point", names[query.explanation.winner], _votes(query, names)))
-        return lines
-
-    def small_print(self) -> str:
+    def small_print(self) -> list[str]:
         view, lab, said = self.view, self.lab, []
         if self.kind == SLICE:
             said.append(
@@ -136,7 +119,7 @@ class Scene:
             said.append(f"The picture’s score is from a sample of {tested:,} test rows.")
         if (drawn := len(view.train) + len(view.test)) < len(lab.dataset):
             said.append(f"{drawn:,} of {len(lab.dataset):,} rows are drawn.")
-        return " ".join(said)
+        return said
 
     def _backdrop(self, view: View, k: int, progress: Progress) -> Backdrop:
         if view.experiment.dataset.has_classes:
@@ -161,21 +144,3 @@ def kinds(lab: Lab) -> tuple[str, ...]:
     if not dataset.numeric:
         return PROJECTIONS
     return (PAIR,) if len(dataset.numeric) == len(dataset.features) <= 2 else (PAIR, SLICE, *PROJECTIONS)
-
-
-def _number_headline(errors: Errors, query: Probe | None) -> list[Headline]:
-    usual = "The root of the mean squared error: how far off a prediction usually is."
-    lines = [
-        Headline("Test RMSE", errors.written(errors.rmse), f"R² {errors.r2:.2f}", usual),
-        Headline("Always guessing the mean", errors.written(errors.baseline)),
-    ]
-    if query:
-        mean_of = f"the mean of {counted(len(query.explanation.rows), 'neighbour')}"
-        lines.append(Headline("Your point", errors.written(query.explanation.mean), mean_of))
-    return lines
-
-
-def _votes(query: Probe, names: list[str]) -> str:
-    ranked = sorted(zip(query.explanation.tally.tolist(), names, strict=True), key=lambda pair: -pair[0])
-    ranked[_NAMED_VOTES:] = [(sum(votes for votes, _ in ranked[_NAMED_VOTES:]), "others")]
-    return ", ".join(f"{votes:.3g} for {name}" for votes, name in ranked if votes)

@@ -1,24 +1,21 @@
 """The controls that every page shares."""
 
-from collections.abc import Callable
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.dataset import SIMILAR
-from knn_core.settings import DECLARED, MAX_SEED
+from knn_core.settings import DECLARED, MAX_K, MAX_SEED
 from knn_core.splits import GROUP, LAST
 from knn_core.tables.synthetic import GENERATED
 from pages.ui import controls, state
-from pages.ui.choices import UPLOAD, State
+from pages.ui.choices import K_STOPS, UPLOAD, State
 from pages.ui.lab import Lab
 from pages.ui.panels import reading, uploads
 
 _PLACED_BY_HAND = ("k", "train_share", "seed", "scale", "by", "balance", "cutoff")
 
 
-def draw(lab: Lab, has_settings: bool) -> Callable[[], None]:
-    """Returns a function that adds the controls that must wait for the table to be read."""
+def draw(lab: Lab, has_settings: bool) -> None:
     now = lab.state
     with st.sidebar, st.container(key="controls" if has_settings else "hidden-controls"):
         _data(now)
@@ -26,19 +23,17 @@ def draw(lab: Lab, has_settings: bool) -> Callable[[], None]:
         by_slot, balance_slot = _settings(now)
     if not has_settings:
         st.sidebar.caption("Lessons bring their own data and settings.")
-
-    def fill_in() -> None:
-        if has_settings and lab.source.files:
-            with label_slot:
-                reading.label_picker(lab, "sidebar")
-        if has_settings and (now.get("split") in (GROUP, LAST) or now.get("by")):
-            with by_slot:
-                reading.by_picker(lab)
-        if has_settings and not reading.predicts_a_number(lab):
-            with balance_slot:
-                controls.draw("balance")
-
-    return fill_in
+        return
+    # These must wait for the table to be read.
+    if lab.source.files:
+        with label_slot:
+            reading.label_picker(lab, "sidebar")
+    if now.get("split") in (GROUP, LAST) or now.get("by"):
+        with by_slot:
+            reading.by_picker(lab)
+    if not reading.predicts_a_number(lab):
+        with balance_slot:
+            controls.draw("balance")
 
 
 def _data(now: State) -> None:
@@ -60,18 +55,21 @@ def _settings(now: State) -> tuple[DeltaGenerator, DeltaGenerator]:
     has_test_file = now.table.test_file is not None or now.table.has_saved_test
     has_no_split, seed = has_test_file or now.get("task") == SIMILAR, now.controls.seed
     with st.container(key="pinned"):
-        controls.draw("k")
+        _k_slider(now.controls.k)
     _training_share(now, disabled=has_no_split)
     controls.draw("normalize")
-    st.button(
+    controls.button(
         f"Reshuffle · seed {seed}",
+        "reshuffle",
+        lambda: state.change(seed=(state.current().controls.seed + 1) % (MAX_SEED + 1)),
         icon=":material/shuffle:",
-        key="reshuffle",
-        on_click=lambda: state.change(seed=(state.current().controls.seed + 1) % (MAX_SEED + 1)),
         disabled=has_no_split,
         width="stretch",
     )
     with st.expander("Advanced"):
+        key = state.control("typed k", now.controls.k, lambda chosen: state.change(k=chosen))
+        why = "The slider skips some values above 20. Here you can type any of them."
+        st.number_input("Exact K", 1, MAX_K, now.controls.k, key=key, help=why)
         scales = {value: title for value, title in (DECLARED["scale"].choices or {}).items() if value != "none"}
         controls.select(DECLARED["scale"].title, scales, now.controls.scale, "scale", disabled=not now.normalize)
         for name in DECLARED:
@@ -81,9 +79,16 @@ def _settings(now: State) -> tuple[DeltaGenerator, DeltaGenerator]:
                 by_slot = st.container(key="slot-by")
             if name == "balance":
                 balance_slot = st.container(key="slot-balance")
-        bound = state.control("seed", seed, lambda chosen: state.change(seed=chosen))
-        st.number_input(DECLARED["seed"].title, 0, MAX_SEED, seed, **bound)
+        key = state.control("seed", seed, lambda chosen: state.change(seed=chosen))
+        st.number_input(DECLARED["seed"].title, 0, MAX_SEED, seed, key=key)
     return by_slot, balance_slot
+
+
+def _k_slider(k: int) -> None:
+    """A K that was typed, linked or applied gets a stop of its own, which stays while the slider is moved."""
+    key = state.control("k", k, lambda chosen: state.change(k=min(chosen, MAX_K)), is_slider=True)
+    stops = sorted({*K_STOPS, state.first_value(key), k})
+    st.select_slider(DECLARED["k"].title, stops, k, key=key, help=DECLARED["k"].help)
 
 
 def _training_share(now: State, disabled: bool) -> None:
@@ -92,5 +97,5 @@ def _training_share(now: State, disabled: bool) -> None:
     least, most, step = (round(100 * part) for part in declared.span or ())
     if percent not in range(least, most + 1, step):
         least, most, step = 1, 99, 1
-    bound = state.control("share", percent, lambda chosen: state.change(train_share=chosen / 100))
-    st.slider(declared.title, least, most, percent, step, "%d%%", disabled=disabled, **bound)
+    key = state.control("share", percent, lambda chosen: state.change(train_share=chosen / 100), is_slider=True)
+    st.slider(declared.title, least, most, percent, step, "%d%%", disabled=disabled, key=key)

@@ -8,7 +8,7 @@ from knn_core.analysis.similar import Similar, called, places_named
 from knn_core.errors import quoted
 from knn_core.splits import thinned
 from pages.ui import controls, state
-from pages.ui.browser.chart import chart
+from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.rows import map_figure
 from pages.ui.figures.scores import largest_bars
 from pages.ui.lab import Lab
@@ -41,8 +41,8 @@ def draw_map(lab: Lab) -> None:
     drawn = np.union1d(thinned(np.arange(len(spots)), _MOST_DRAWN), [place, *found.places])
     numbers = flat.origin.row_numbers[drawn]
 
-    def choose_nearest(x: float, y: float) -> None:
-        state.change(like=int(numbers[picture.nearest_spot(spots[drawn], x, y)]), find=None)
+    def choose_nearest(tap: Tap) -> None:
+        state.change(like=int(numbers[picture.nearest_spot(spots[drawn], tap)]), find=None)
 
     left, right = st.columns([3, 2], gap="medium")
     with left:
@@ -61,8 +61,9 @@ def _pick(lab: Lab) -> int:
     numbers, places = dataset.origin.row_numbers, np.arange(len(dataset))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(dataset) > _MOST_CHOICES:
-            bound = state.control("find", table.find or "", lambda new: state.change(find=new or None, like=None))
-            st.text_input("Search by name or row number", table.find or "", max_chars=100, **bound)
+            search = state.on_this_table(lambda new: state.change(find=new or None, like=None))
+            key = state.control("find", table.find or "", search)
+            st.text_input("Search by name or row number", table.find or "", max_chars=100, key=key)
             if text := (table.find or "").strip():
                 numbered = np.flatnonzero(numbers == int(text)).tolist() if text.isdecimal() and len(text) < 10 else []
                 matches = numbered + lab.get(("named", text), "Searching", lambda _: places_named(dataset, text), ())

@@ -5,7 +5,7 @@ import re
 import streamlit as st
 
 from knn_core.tables.ink import Hand, drawn
-from pages.ui import state
+from pages.ui import controls, state
 from pages.ui.browser.pad import pad
 from pages.ui.lab import Lab
 from pages.ui.panels import explanation
@@ -17,8 +17,8 @@ def draw(lab: Lab) -> None:
     sketch = lab.state.table.sketch or ""
     left, right = st.columns([1, 3], gap="medium")
     with left:
-        pad(sketch, lambda new: state.change(sketch=new[:_MOST_LETTERS]))
-        st.button("Clear", disabled=not sketch, on_click=lambda: state.change(sketch=None))
+        pad(sketch, _add)
+        controls.button("Clear", "clear-sketch", lambda: state.change(sketch=None))
     with right:
         if not any(strokes := _strokes(sketch)):
             st.info("Draw in the square, with a mouse or a finger.")
@@ -26,6 +26,10 @@ def draw(lab: Lab) -> None:
         experiment = lab.predictor.experiment
         values = Hand(experiment.dataset).row_of(drawn(strokes))[None]
         explanation.of_values(experiment, experiment.settings.k, values)
+
+
+def _add(stroke: str) -> None:
+    state.change(sketch=f"{state.current().table.sketch or ''}{stroke}"[:_MOST_LETTERS])
 
 
 def _strokes(sketch: str) -> list[list[tuple[int, int]]]:

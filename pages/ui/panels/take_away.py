@@ -60,7 +60,7 @@ def _report(lab: Lab, python: str) -> Report:
     else:
         st.caption("The report includes the cross-validation once it has run.")
     origin = lab.dataset.origin
-    notes = scene.small_print(), validation_note
+    notes = " ".join(scene.small_print()), validation_note
     return Report(
         lab.source.title,
         lab.dataset.label,

@@ -47,7 +47,8 @@ def _as_box(name: str, categories: tuple[str, ...] | None, text: str, key: str) 
             literal(name), dict(zip(categories, categories, strict=True)), text, key, lambda new: _type({name: new})
         )
     else:
-        st.text_input(literal(name), text, max_chars=60, **state.control(key, text, lambda new: _type({name: new})))
+        key = state.control(key, text, state.on_this_table(lambda new: _type({name: new})))
+        st.text_input(literal(name), text, max_chars=60, key=key)
 
 
 def _as_table(texts: dict[str, str], stem: str) -> None:
@@ -64,7 +65,7 @@ def _as_table(texts: dict[str, str], stem: str) -> None:
         hide_index=True,
         height=250,
         alt="A value for each feature",
-        **state.report(state.renewed_key(stem), lambda edits: _type(edited(edits))),
+        key=state.report(state.renewed_key(stem), state.on_this_table(lambda edits: _type(edited(edits)))),
     )
 
 

@@ -1,5 +1,6 @@
 """Uploaders. Each is only a way in: the State names the file and the Visitor holds it, so it outlives the widget."""
 
+import zlib
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from knn_core.errors import KNNLabError, quoted
 from knn_core.settings import MAX_K
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.runs import is_run, read_run
-from pages.ui import state
+from pages.ui import controls, state
 from pages.ui.browser import internals
 from pages.ui.choices import UPLOAD, File, Table
 from pages.ui.text import literal
@@ -18,16 +19,16 @@ from pages.ui.text import literal
 
 def inlet(name: str, label: str, show_file: bool = True, show_label: bool = False) -> None:
     with st.container(key=f"inlet-{name}", gap="xsmall"):
-        bound = state.report(state.renewed_key(name), lambda upload: _receive(name, upload))
-        st.file_uploader(label, label_visibility="visible" if show_label else "collapsed", **bound)
+        key = state.report(state.renewed_key(name), lambda upload: _receive(name, upload))
+        st.file_uploader(label, label_visibility="visible" if show_label else "collapsed", key=key)
         if show_file and (file := state.current().get(name)):
-            st.button(
+            controls.button(
                 literal(quoted(file.name, 26)),
-                key=f"remove-{name}",
+                f"remove-{name}-{file.digest[:16]}",
+                lambda: _remove(name, file),
                 help="Remove this file",
                 icon=":material/close:",
                 type="tertiary",
-                on_click=lambda: state.change(**{name: None}),
             )
 
 
@@ -43,15 +44,22 @@ def adopt(name: str, file: File) -> None:
         state.change(**{name: file})
 
 
+def _remove(name: str, file: File) -> None:
+    if state.current().get(name) == file:
+        state.change(**{name: None})
+
+
 def _receive(name: str, upload: object) -> None:
-    if not isinstance(upload, UploadedFile):  # removed, or already taken
+    if not isinstance(upload, UploadedFile):  # it was removed, or it went to a session that has ended
         return
     content = upload.getvalue()
     internals.forget_upload(upload.file_id)
     upload.close()
     visitor, known = state.session().visitor, state.current().get(name)
-    is_awaited = known is not None and visitor.lacks(known.digest)
-    file, earlier = File(visitor.take(content), len(content), upload.name), known and visitor.file(known.digest)
+    earlier = known and visitor.file(known.digest)
+    is_awaited = known is not None and not earlier
+    file_name = upload.name.replace("%22", '"')  # browsers escape this one mark
+    file = File(visitor.take(content), len(content), file_name, f"{len(content)}-{zlib.crc32(content)}")
     reading = state.current().tables.get(UPLOAD, Table()).reading
     adopt(name, file)
     if name == "file" and earlier and _have_one_header(content, earlier.content()):

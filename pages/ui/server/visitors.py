@@ -34,6 +34,8 @@ class Visitor:
         self.awaited: Hashable = None  # the name of the job that the page is waiting for
         self.stopped: Hashable = None  # the key of the job that the visitor has stopped
         self.turned_away: str | None = None  # the digest of a file for which there was no room
+        self.lost: set[str] = set()  # the digests of files that the browser could not hand back
+        self.asked: Hashable = None  # the key of the job whose button the visitor has just pressed
         self._interests: dict[Hashable, Interest] = {}
         with _lock:
             if not _present:
@@ -51,7 +53,7 @@ class Visitor:
 
     def lacks(self, digest: str) -> bool:
         """Whether the browser should send it again."""
-        return digest not in ("", self.turned_away) and not self.file(digest)
+        return digest not in ("", self.turned_away, *self.lost) and not self.file(digest)
 
     def keep_files(self, digests: Iterable[str]) -> None:
         files.keep_only(self.name, set(digests))
@@ -61,6 +63,15 @@ class Visitor:
         if name in self._interests and self._interests[name].job is not interest.job:
             self.forget(name)
         self._interests[name] = interest
+        if self.asked == interest.job.key:
+            self.asked = None
+
+    def ask_for(self, key: Hashable) -> None:
+        self.asked, self.stopped = key, None
+
+    def wants(self, key: Hashable) -> bool:
+        """Whether the visitor has asked for this job, or is waiting for it."""
+        return key == self.asked or self.follows(key)
 
     def finished(self, name: Hashable, job: Job) -> None:
         """A later rerun may follow another job of this name by now."""

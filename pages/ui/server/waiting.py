@@ -22,23 +22,12 @@ class Waiter:
     def __init__(self, visitor: Visitor) -> None:
         self.visitor, self._bar = visitor, st.container(key="progress").empty()
         self._quiet_until = time.monotonic() + _QUIET_SECONDS
-        self._turn, self._is_finished = Turn(), False
+        self._turn, self.is_finished = Turn(), False
 
     def finish(self) -> None:
         """The rerun is over. Only a download may still ask for a result, and that has no page to draw on."""
         self._give_up_turn()
-        self._is_finished = True
-
-    def is_asked_for(self, request: Request) -> bool:
-        """Draws the request's button, unless its result is there or on its way."""
-        if request.key in STORE or self.visitor.follows(request.key):
-            return True
-        slot = st.empty()
-        if not slot.button(request.doing, icon=":material/play_arrow:"):
-            return False
-        slot.empty()
-        self.visitor.resume()
-        return True
+        self.is_finished = True
 
     def result(self, request: Request, is_long: bool = False) -> Any:
         result = STORE.get(request.key, _MISSING)
@@ -46,7 +35,7 @@ class Waiter:
             outer = Job.on_this_thread()
             result = outer.work_out(request) if outer else self._from_a_job(request, is_long)
         while isinstance(result, AbandonedError):  # an earlier and a later rerun overlap, and one let go of it
-            if not self._is_finished:
+            if not self.is_finished:
                 self._bar.empty()  # ends this rerun if it is the earlier one
             result = self._from_a_job(request, is_long)
         if isinstance(result, KNNLabError):
@@ -58,11 +47,11 @@ class Waiter:
     def _from_a_job(self, request: Request, is_long: bool) -> Any:
         if request.key == self.visitor.stopped:
             raise StoppedError(f"Stopped: {request.doing.lower()}.")
-        turn = Turn(is_long, users=0) if is_long or self._is_finished else self._turn
+        turn = Turn(is_long, users=0) if is_long or self.is_finished else self._turn
         job = Job.shared(request, turn, self.visitor.name)
         if job.turn is not self._turn:  # it may be queueing for the very room that this rerun holds
             self._give_up_turn()
-        if self._is_finished:
+        if self.is_finished:
             job.done.wait()
             return job.result
         self.visitor.follow(request.name, Interest(job, request.holds_for))

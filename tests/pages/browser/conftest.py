@@ -4,6 +4,7 @@ from tests.support.browsing import (
     LAPTOP,
     settle,
 )
+from tests.support.relay import relay_to
 from tests.support.servers import serve
 
 
@@ -32,6 +33,12 @@ def visit(browser, server):
         faults += page.get_by_test_id("stException").all_inner_texts()
         page.context.close()
     assert not faults
+
+
+@pytest.fixture
+def relay(server):
+    with relay_to(server) as running:
+        yield running
 
 
 @pytest.fixture

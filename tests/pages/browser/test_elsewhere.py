@@ -40,7 +40,7 @@ def test_in_an_iframe_under_a_path_prefix(browser):
         with app.expect_navigation():
             app.evaluate("location.reload()")
         settle(app)
-        assert (FOUND in text(app), app.locator(".st-key-chart-regions image").count()) == (True, 1)
+        assert (FOUND in text(app), app.locator("[data-chart=regions] image").count()) == (True, 1)
         page.context.close()
 
 
@@ -93,7 +93,7 @@ def test_in_firefox(tmp_path):
         wait_for(FOUND)
         call("browsingContext.reload", context=tab, wait="complete")
         wait_for(FOUND)
-        assert value("document.querySelectorAll('.st-key-chart-regions image').length")["value"] == 1
+        assert value("document.querySelectorAll('[data-chart=regions] image').length")["value"] == 1
 
 
 def test_a_second_visit_fetches_next_to_nothing(visit):
@@ -103,7 +103,7 @@ def test_a_second_visit_fetches_next_to_nothing(visit):
     fetched = page.evaluate("performance.getEntries().map((entry) => [entry.name, entry.transferSize ?? 0])")
     assert any("plotly.min.js" in name for name, _ in fetched)
     assert sum(size for _, size in fetched) < 100_000
-    assert page.locator(".st-key-chart-regions image").count() == 1
+    assert page.locator("[data-chart=regions] image").count() == 1
 
 
 def test_a_failed_fetch_of_the_charts_is_tried_again(browser, server):
@@ -111,7 +111,7 @@ def test_a_failed_fetch_of_the_charts_is_tried_again(browser, server):
     page.route("**/plotly.min.js*", lambda route: route.abort(), times=2)
     page.goto(server.url)
     settle(page)
-    assert page.locator(".st-key-chart-regions image").count() == 1
+    assert page.locator("[data-chart=regions] image").count() == 1
     page.context.close()
 
 
@@ -123,5 +123,5 @@ def test_the_regions_and_points_are_shown_while_the_charts_load(browser, server)
     assert sum(path.get_attribute("d").count("M") for path in page.locator(".knn-preview path").all()) == 400
     page.unroute("**/plotly.min.js*")
     settle(page)
-    assert page.locator(".st-key-chart-regions image").evaluate("image => image.href.baseVal") == early
+    assert page.locator("[data-chart=regions] image").evaluate("image => image.href.baseVal") == early
     page.context.close()

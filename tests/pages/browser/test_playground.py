@@ -12,6 +12,7 @@ from knn_core.analysis.probe import probe
 from knn_core.analysis.regions import PAIR, make_view, regions
 from knn_core.analysis.sweep import sweep
 from knn_core.experiment import Experiment
+from pages.ui.choices import K_STOPS
 from tests.support.browsing import (
     LAPTOP,
     PHONE,
@@ -21,6 +22,7 @@ from tests.support.browsing import (
     pixel,
     plot,
     settle,
+    shown_k,
     slider,
     tap,
     text,
@@ -33,14 +35,14 @@ NARROW = PHONE | {"viewport": {"width": 360, "height": 740}}
 
 _SHOWN = """() => {
   const [regions, accuracy, confusion] = ['regions', 'accuracy', 'confusion']
-    .map((key) => document.querySelector(`.st-key-chart-${key} .knn-chart`));
+    .map((key) => document.querySelector(`[data-chart=${key}] .knn-chart`));
   return {
     picture: regions.querySelector('image').href.baseVal,
     halos: regions.querySelector('.shapelayer path').getAttribute('d').split('L').length - 1,
     neighbours: regions.data.filter((trace) => trace.marker?.line?.width === 1.5 && !trace.name).flatMap((t) => t.x),
     marker: accuracy.querySelector('.shape-label-text').textContent,
     confusion: confusion.data[0].customdata,
-    headline: document.querySelector('.st-key-headline').innerText,
+    headline: document.querySelector('.knn-headline').innerText,
   };
 }"""
 
@@ -62,7 +64,7 @@ def test_a_drag_shows_the_cores_answer_at_every_k_before_it_is_let_go(visit):
     page.mouse.down()
     for step in range(int(track["width"] / 2) + 5):
         page.mouse.move(x + 2 * step, y)
-        if (k := int(slider(page, "K").input_value())) in seen:
+        if (k := shown_k(page)) in seen:
             continue
         seen.add(k)
         page.wait_for_function(
@@ -77,7 +79,7 @@ def test_a_drag_shows_the_cores_answer_at_every_k_before_it_is_let_go(visit):
         assert (shown["marker"].split()[2], shown["confusion"]) == (str(k), scores.confusion.tolist())
         for words in (f"{scores.accuracy:.1%}", f"{scores.correct} of 412", f"{vote.tally.max():.3g} for"):
             assert words in shown["headline"]
-    assert (seen, "k=1&" in page.url) == (set(range(1, 101)), True)
+    assert (seen, page.url.endswith("&k=1")) == (set(K_STOPS), True)
     page.mouse.up()
     settle(page)
     assert page.evaluate(_SHOWN) == shown
@@ -98,15 +100,26 @@ def test_frames_of_other_settings_are_never_shown(visit):
 def test_a_change_that_travels_with_a_request_for_frames_is_drawn(visit):
     page = visit("?data=Wine")
     wait_until_live(page)
-    page.get_by_role("button", name="Reshuffle").evaluate(
-        "button => { knnLive.ask({name: knnLive.data.name, number: 0, ticket: 999}); button.click(); }"
+    page.get_by_role("button", name="Reshuffle").click()
+    # A request for frames sets a timer for its own retry. A click in that instant is sent together with it.
+    page.get_by_role("button", name="seed 1").evaluate(
+        """(button) => new Promise((resolve) => {
+          const plainTimeout = window.setTimeout;
+          window.setTimeout = (action, wait, ...rest) => {
+            if (wait === 1500) {
+              window.setTimeout = plainTimeout;
+              resolve(button.click());
+            }
+            return plainTimeout(action, wait, ...rest);
+          };
+        })"""
     )
-    page.get_by_role("button", name="seed 1").wait_for()
+    page.get_by_role("button", name="seed 2").wait_for()
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 20])
 def test_a_tap_on_the_curve_sets_k_even_on_a_phone(visit, k):
-    page, curve = visit("?data=Iris", NARROW), ".st-key-chart-accuracy .knn-chart"
+    page, curve = visit("?data=Iris", NARROW), "[data-chart=accuracy] .knn-chart"
     page.locator(curve).scroll_into_view_if_needed()
     x, y = pixel(page, k, 0.95, curve)
     page.touchscreen.tap(x + 1, y)
@@ -176,14 +189,14 @@ def test_on_a_phone_k_is_in_reach_while_the_picture_is_in_view(visit):
     page = visit("?data=Moons", NARROW)
     page.touchscreen.tap(190, slider(page, "K").locator("../..").bounding_box()["y"] + 5)
     settle(page)
-    assert 40 < plot(page, "accuracy", "plot.layout.shapes[0].x0") < 60
+    assert 12 < plot(page, "accuracy", "plot.layout.shapes[0].x0") < 18
     page = visit("learn", NARROW)
     box = page.get_by_role("button", name="Next").bounding_box()
     assert box["x"] + box["width"] <= 360
 
 
 def test_a_tooltip_is_readable_in_the_dark(visit):
-    page, curve = visit("", LAPTOP | {"color_scheme": "dark"}), ".st-key-chart-accuracy .knn-chart"
+    page, curve = visit("", LAPTOP | {"color_scheme": "dark"}), "[data-chart=accuracy] .knn-chart"
     page.mouse.move(*pixel(page, 10, 0.99, curve))
     ground, ink = (
         int(
@@ -198,11 +211,12 @@ def test_a_tooltip_is_readable_in_the_dark(visit):
 
 def test_a_new_sample_during_play_shows_its_own_regions(visit):
     page = visit("learn?lesson=2&show=Every+K")
-    page.locator(".updatemenu-button", has_text="Play").click()
+    page.get_by_role("button", name="Play").click()
     page.wait_for_timeout(400)
     click(page, "New sample")
     page.wait_for_timeout(700)
     fresh = visit("learn?lesson=2&show=Every+K&sample=1")
-    own = fresh.evaluate("JSON.parse(document.querySelector('.knn-chart').wanted.frames)")
-    shown = page.locator(".knn-chart image").first.evaluate("image => image.href.baseVal")
-    assert shown in [frame["layout"]["images"][0]["source"] for frame in own]
+    shown, own = (
+        tab.locator(".knn-chart image").first.evaluate("image => image.href.baseVal") for tab in (page, fresh)
+    )
+    assert (shown, page.get_by_role("button", name="Play").count()) == (own, 1)

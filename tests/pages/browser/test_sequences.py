@@ -10,14 +10,18 @@ from PIL import Image
 
 from benchmarks.datasets import measurements_csv
 from knn_core import Settings, evaluate, load_table, predict
+from knn_core.tables.load import open_run, run_of
+from knn_core.tables.runs import run_bytes
 from knn_core.tables.samples import SAMPLES, bundled_file
 from tests.support.browsing import (
     REGIONS,
     axes,
     back,
+    chart_at,
     choose,
     click,
     downloaded,
+    edit_cell,
     nudge,
     open_advanced,
     picked,
@@ -27,6 +31,7 @@ from tests.support.browsing import (
     reload,
     set_role,
     settle,
+    shown_k,
     slider,
     tap,
     text,
@@ -69,7 +74,7 @@ def test_back_undoes_a_sample_a_point_a_lesson_and_a_run_of_slider_moves(visit):
     for expected in reversed(seen):
         back(page)
         assert (text(page), page.url) == expected
-    assert slider(page, "K").input_value() == "5"
+    assert shown_k(page) == 5
 
 
 def test_back_undoes_a_choice_about_private_data_that_no_link_holds(visit, saved):
@@ -185,12 +190,13 @@ def test_one_point_of_each_class_gets_a_hint(visit):
     assert page.locator(f"{REGIONS} image").count() == 1
 
 
-def test_a_file_over_the_limit_gets_a_sentence_in_place_of_the_results(visit, saved):
+@pytest.mark.parametrize("size", [25_600_000, 28 << 20])
+def test_a_file_over_the_limit_gets_a_sentence_in_place_of_the_results(visit, saved, size):
     page = visit()
-    page.locator("input[type=file]").first.set_input_files(saved(b"1,a\n" * (7 << 20), "big.csv"))
+    page.locator("input[type=file]").first.set_input_files(saved(b"1,a\n" * (size // 4), "big.csv"))
     page.get_by_text("“big.csv” is over the limit of 25 MB").wait_for()
     settle(page)
-    assert not page.locator(".knn-chart").count()
+    assert not page.locator(".knn-chart, [data-testid=stFileChip]").count()
 
 
 def test_a_typed_row_is_explained_by_the_model_that_predicted_it(visit):
@@ -226,7 +232,7 @@ def test_a_link_holds_the_zoom_the_explained_row_and_a_lessons_position(visit):
     assert plot(fresh, "regions", "plot._fullLayout.xaxis.range") == pytest.approx([0, 1], abs=0.02)
 
     page = visit("learn?lesson=2&show=Every+K")
-    page.locator(".slider-rail-touch-rect").click(force=True)
+    slider(page, "K in the picture").click()
     settle(page)
     title = page.locator(".gtitle").first.text_content()
     assert not title.startswith("K = 1:")
@@ -241,10 +247,10 @@ def test_a_saved_run_comes_back_with_the_same_numbers(visit, saved):
     assert evaluate(run).verdict == verdict
     other = visit("evaluate")
     upload(other, run)
-    assert (other.get_by_text("The model gets").inner_text(), slider(other, "K").input_value()) == (verdict, "3")
+    assert (other.get_by_text("The model gets").inner_text(), shown_k(other)) == (verdict, 3)
     nudge(other, "K")
     reload(other)
-    assert slider(other, "K").input_value() == "4"
+    assert shown_k(other) == 4
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -288,9 +294,72 @@ def test_a_random_walk_always_shows_the_librarys_numbers_for_the_state_shown(vis
             table = load_table(next(files[name] for name in files if name in sidebar), label=picked(page, "Label"))
         else:
             table = load_table(titles[data])
-        k, percent = (int(slider(page, label).input_value()) for label in ("K", "Training share"))
+        k, percent = shown_k(page), int(slider(page, "Training share").input_value())
         settings = Settings(
             k, percent / 100, int(re.search(r"seed (\d+)", sidebar)[1]), metric=picked(page, "Metric").lower()
         )
         assert headline(table, settings) in text(page)
     assert page.evaluate("history.length") > start
+
+
+def test_a_ticked_mistake_is_explained_even_after_similar_rows(visit):
+    page = visit("explain?data=Iris")
+    click(page, "Similar rows", "tab")
+    click(page, "Evaluate", "link")
+    rows = page.get_by_test_id("stDataFrame").last
+    rows.scroll_into_view_if_needed()
+    first = rows.locator("tbody tr").first.locator("td").all_text_contents()
+    page.mouse.click(rows.bounding_box()["x"] + 16, rows.bounding_box()["y"] + 50)
+    page.get_by_text("the truth is").wait_for()
+    settle(page)
+    assert f"row {next(cell for cell in first if cell.isdigit())}," in picked(page, "Test row, mistakes first")
+
+
+def test_a_click_on_a_predicted_number_shows_that_prediction(visit):
+    page, errors = visit("?data=Cars"), evaluate("cars")
+    place = int(errors.predicted.argmax())
+    page.mouse.click(*pixel(page, errors.truth[place], errors.predicted[place], chart_at("confusion")))
+    settle(page)
+    assert re.search(rf"Row \d+ {errors.written(errors.predicted[place])} the mean of 5 neighbours", text(page))
+    assert plot(page, "regions", "plot.data.at(-2).x.length") == 5
+    assert text(visit(page.url.split("/", 3)[3])) == text(page)
+
+
+def test_the_column_editor_stays_when_an_edit_is_wrong(visit):
+    page = visit("data?data=Penguins&editing=true")
+    edit_cell(page, 0, 0.9, "Dream < Biscoe < Torgerson")
+    assert "Torgers" in page.get_by_test_id("stAlertContentError").inner_text()
+    edit_cell(page, 0, 0.9, "Dream < Biscoe < Torgersen")
+    assert not page.get_by_test_id("stAlertContentError").count()
+    assert "Torgersen" in page.url
+
+
+def test_leaving_out_the_only_chosen_feature_gets_a_sentence(visit):
+    page = visit("data?data=Penguins&editing=true&features=island")
+    set_role(page, 0, "left out")
+    assert "No column is left to use as a feature" in text(page)
+    set_role(page, 0, "category")
+    assert "0 numeric and 1 categorical" in text(page)
+
+
+def test_undoing_changes_to_a_saved_run_gives_the_run_as_saved(visit, saved):
+    run = run_of("penguins", label="sex", drop="island")
+    page = visit("data?editing=true")
+    upload(page, saved(run_bytes(run, open_run(run)), "run.knnlab"))
+    before = text(page)
+    assert "Undo my changes" not in before
+    choose(page, "Label", "species")
+    click(page, "Undo my changes")
+    assert (picked(page, "Label"), text(page)) == ("sex", before)
+
+
+@pytest.mark.parametrize("view", ["Components", "Learned+plane"])
+@pytest.mark.parametrize("change", ["Normalize", "Reshuffle"])
+def test_a_point_and_a_zoom_go_when_their_learned_axes_change(visit, view, change):
+    page = visit(f"?data=Wine&view={view}&point=0.5,0.5&zoom=0,1,0,1")
+    nudge(page, "K")
+    assert ("Your point" in text(page), plot(page, "regions", "plot.layout.xaxis.range")) == (True, [0, 1])
+    page.get_by_text(change).first.click()
+    settle(page)
+    assert not re.search("point=|zoom=|Your point", page.url + text(page))
+    assert plot(page, "regions", "plot.layout.xaxis.range") == plot(page, "regions", "plot.home.slice(0, 2)")

@@ -26,7 +26,7 @@ def test_from_a_table_of_houses_to_downloaded_prices(visit, saved):
     upload(page, saved(houses()))
     errors = evaluate(houses())
     assert f"{errors.rmse:,.0f}" in text(page)
-    page.mouse.click(*pixel(page, errors.truth[0], errors.predicted[0], ".st-key-chart-confusion .knn-chart"))
+    page.mouse.click(*pixel(page, errors.truth[0], errors.predicted[0], "[data-chart=confusion] .knn-chart"))
     page.get_by_text("the mean of 5 neighbours").wait_for()
     wait_until_live(page)
     slider(page, "K").press("ArrowRight")

@@ -8,7 +8,9 @@ from urllib.parse import parse_qs, urlparse
 import pytest
 
 from knn_core import Settings, choose_k, load_table, predict
+from knn_core.lessons.judging import SWEEP, k_panels
 from knn_core.tables.samples import SAMPLES, bundled_file
+from pages.ui.figures.lessons import sweep_figure
 from pages.ui.navigation import TITLES
 from tests.support.browsing import (
     PHONE,
@@ -22,7 +24,7 @@ from tests.support.browsing import (
     query_point,
     set_role,
     settle,
-    slider,
+    shown_k,
     text,
     upload,
 )
@@ -103,7 +105,7 @@ def test_from_a_messy_upload_to_downloaded_predictions(visit, tmp_path):
     upload(page, table)
     click(page, "Choose K", "link")
     click(page, f"Use K = {best}")
-    assert slider(page, "K").input_value() == str(best)
+    assert shown_k(page) == best
 
     click(page, "Evaluate", "link")
     page.mouse.click(*pixel(page, 0, 1, ".st-key-chart-cells .knn-chart"))
@@ -212,7 +214,7 @@ def test_each_page_opens_by_its_link_on_a_cold_server(visit, name):
     with serve() as cold:
         page = visit(f"{name}?data=Iris&k=9&lesson=3", url=cold.url)
         assert page.get_by_role("link", name=TITLES[name]).get_attribute("aria-current") == "page"
-        assert slider(page, "K").input_value() == "9"
+        assert shown_k(page) == 9
         assert page.locator(".knn-chart .main-svg").count()
         assert name != "learn" or "Why normalize?" in text(page)
 
@@ -220,7 +222,7 @@ def test_each_page_opens_by_its_link_on_a_cold_server(visit, name):
 def test_the_k_sweep_plays_in_the_browser(visit):
     page = visit("learn?lesson=2&show=Every+K")
     chart = page.locator(".knn-chart").first
-    frames = chart.evaluate("plot => JSON.parse(plot.wanted.frames).map((frame) => frame.layout)")
+    frames = list(sweep_figure(k_panels(SWEEP, 0, size=400)).frames.values())
     # A frame is gone again sooner than the test can look, so the page lists what it drew.
     chart.evaluate(
         """plot => {
@@ -231,8 +233,8 @@ def test_the_k_sweep_plays_in_the_browser(visit):
         }"""
     )
     page.context.set_offline(True)
-    chart.locator(".updatemenu-button").first.click()
-    chart.get_by_text(frames[-1]["title.text"]).wait_for(timeout=120_000)
+    page.get_by_role("button", name="Play").press("Enter")
+    chart.get_by_text(frames[-1]["title"]["text"]).wait_for(timeout=120_000)
     assert page.evaluate("[...drawn]") == list(dict.fromkeys(frame["images"][0]["source"] for frame in frames))
 
 
@@ -258,7 +260,7 @@ def test_users_text_is_literal_on_every_page_and_in_the_report(visit, browser, t
     page = visit()
     upload(page, path)
     assert f"class {HOSTILE[5]} {HOSTILE[6]}" in " ".join(text(page).split())
-    ticks = page.locator(".st-key-chart-confusion .ytick").all_text_contents()
+    ticks = page.locator("[data-chart=confusion] .ytick").all_text_contents()
     assert set(HOSTILE[1:]) <= set(ticks)
     for title in list(TITLES.values())[1:-1]:
         click(page, title, "link")

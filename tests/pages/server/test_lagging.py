@@ -18,8 +18,9 @@ def server():
         yield running
 
 
-def shown(visitor, label):
-    return next(element for _, element in visitor.elements if getattr(element, "label", None) == label)
+def shown_k(visitor):
+    slider = next(element for _, element in visitor.elements if getattr(element, "label", None) == "K")
+    return int(slider.options[int(slider.default[0])])
 
 
 def test_an_old_value_does_not_undo_a_button(server):
@@ -32,7 +33,7 @@ def test_an_old_value_does_not_undo_a_button(server):
         use = next(button.label for kind, button in visitor.elements if kind == "button" and "Use K" in button.label)
         visitor.run(click=use)
         visitor.run()  # still says 60
-        assert f"Use K = {shown(visitor, 'K').default[0]:.0f}" in use
+        assert f"Use K = {shown_k(visitor)}" == use
 
 
 def test_a_label_does_not_follow_the_visitor_to_the_next_table(server):
@@ -45,7 +46,7 @@ def test_a_label_does_not_follow_the_visitor_to_the_next_table(server):
         visitor.set("Data", "Wine")
         visitor.run()
         visitor.run()  # still says sex
-        assert (visitor.alerts(), "of 54" in shown(visitor, "Test accuracy").delta_description) == ([], True)
+        assert (visitor.alerts(), "of 54" in str(visitor.board["layers"])) == ([], True)
 
 
 def test_an_old_address_does_not_undo_a_run_of_changes(server):
@@ -55,7 +56,7 @@ def test_an_old_address_does_not_undo_a_run_of_changes(server):
         for k in range(6, 14):
             visitor.set("K", k)
             visitor.run()
-            assert shown(visitor, "K").default == [k]
+            assert shown_k(visitor) == k
 
 
 def test_an_earlier_rerun_that_ends_late_leaves_the_later_ones_job_alone():

@@ -1,30 +1,43 @@
-// Strokes appear at once, and the server hears of each when it ends.
+// A square to draw in. A stroke appears at once, and the server hears of it when it ends.
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const pad = parentElement.querySelector(".knn-pad"), ink = pad.firstChild;
-  // The server may be a stroke behind. An empty drawing has been cleared.
-  const isBehind = data.path && pad.sent?.includes(data.path) && pad.sent.at(-1) !== data.path;
-  if (!pad.isDrawing && !isBehind) {
-    ink.setAttribute("d", data.path);
-    pad.sent = [];
-  }
-  const spot = ({ clientX, clientY }) => {
-    const { left, top, width } = pad.getBoundingClientRect();
-    return [clientX - left, clientY - top].map((along) => Math.min(Math.max(Math.round(along / width * 100), 0), 99));
+import { gesturesAfter, tell } from "./gestures.js";
+import { part } from "./page.js";
+
+/** The stroke that is being drawn, as points from 0 to 99. @type {number[][]} */
+let stroke = [];
+
+/** @param {Mount<PadData>} mount */
+export function pad({ data, parentElement }) {
+  /** @type {SVGElement} */
+  const square = part(parentElement, ".knn-pad");
+
+  const strokePath = () => (stroke.length ? `M${stroke[0]}L${stroke.join("L")}` : "");
+  const show = () => {
+    const unheard = gesturesAfter(data.heard, data.target).map((gesture) => gesture.value);
+    part(square, "path").setAttribute("d", [data.path, ...unheard, strokePath()].join(""));
   };
-  const extend = (step) => ink.setAttribute("d", ink.getAttribute("d") + step);
-  pad.onpointerdown = (event) => {
-    pad.setPointerCapture(event.pointerId);
-    [pad.isDrawing, pad.last] = [true, spot(event)];
-    extend(`M${pad.last}L${pad.last}`);
+  const spotOf = (/** @type {PointerEvent} */ event) => {
+    const { left, top, width } = square.getBoundingClientRect();
+    const inPixels = [event.clientX - left, event.clientY - top];
+    return inPixels.map((along) => Math.min(Math.max(Math.round((along / width) * 100), 0), 99));
   };
-  pad.onpointermove = (event) => {
-    const [x, y] = spot(event);
-    if (pad.isDrawing && Math.hypot(x - pad.last[0], y - pad.last[1]) > 2) extend(`L${(pad.last = [x, y])}`);
+
+  square.onpointerdown = (event) => {
+    if (event.button !== 0) return;
+    square.setPointerCapture(event.pointerId);
+    stroke = [spotOf(event)];
+    show();
   };
-  pad.onpointerup = pad.onpointercancel = () => {
-    pad.isDrawing = false;
-    pad.sent.push(ink.getAttribute("d"));
-    setTriggerValue("drawn", pad.sent.at(-1));
+  square.onpointermove = (event) => {
+    const [x, y] = spotOf(event);
+    const last = stroke.at(-1);
+    if (!last || Math.hypot(x - last[0], y - last[1]) <= 2) return;
+    stroke.push([x, y]);
+    show();
   };
+  square.onpointerup = square.onpointercancel = () => {
+    if (stroke.length) tell(data.target, strokePath());
+    stroke = [];
+  };
+  show();
 }
