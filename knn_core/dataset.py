@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from knn_core.amounts import Unit
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.splits import Plan
@@ -22,6 +23,10 @@ CLASSIFICATION, REGRESSION, SIMILAR = TASKS = ("classification", "regression", "
 
 class NoLabelError(KNNLabError):
     """The table is fine for finding similar rows, but there is nothing to predict."""
+
+
+class OpenLabelError(KNNLabError):
+    """The file does not make clear which column to predict, and the user has yet to say."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +65,10 @@ class Quantity:
 
     name: str
     values: Floats  # (rows,)
-    unit: str = ""
+    unit: str = ""  # as the reader takes it off the cells
     decimal: str = "."
+    shown: Unit = Unit()  # as it is written around a number for the user
+    missing: tuple[str, ...] = ()  # what means "no answer" in it
 
     def of_rows(self, rows: Ints | slice) -> "Quantity":
         return replace(self, values=self.values[rows])
@@ -107,6 +114,11 @@ class Dataset:
         return self.require_target().values
 
     @property
+    def unit(self) -> Unit:
+        """Of the number to predict."""
+        return self.target.shown if isinstance(self.target, Quantity) else Unit()
+
+    @property
     def has_classes(self) -> bool:
         return isinstance(self.target, Classes)
 
@@ -128,6 +140,11 @@ class Dataset:
                 "This needs a label to predict, and the table has none; choose one, or find similar rows."
             )
         return self.target
+
+    def require_settled_label(self) -> None:
+        """Nothing is scored while the question of the label is open."""
+        if question := self.origin.label_question:
+            raise OpenLabelError(str(question))
 
     def require_classes(self) -> Classes:
         if not isinstance(target := self.require_target(), Classes):
@@ -161,8 +178,10 @@ class Dataset:
         if side < 5 or side * side != len(self.features) or len(self.numeric) != len(self.features):
             return None
         sample = np.nan_to_num(self.values[:: len(self) // 200 + 1])
-        peaks = np.abs(sample).max(axis=0)
-        return side if np.median(peaks) >= 0.5 * peaks.max() > 0 else None  # pixels share one scale
+        sample = sample - sample.mean(axis=0)
+        beside, below, further = (np.abs(sample[:, step:] - sample[:, :-step]).mean() for step in (1, side, side // 2))
+        # A pixel is like the one beside it and the one below it, and less like one further along its line.
+        return side if max(beside, below) < 0.9 * further else None
 
     def only_features(self, places: Sequence[int]) -> "Dataset":
         if list(places) == list(range(len(self.features))):

@@ -1,11 +1,15 @@
 """The one error this package raises on purpose."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Integral
+from typing import Any
 
 
 class KNNLabError(ValueError):
     """Something in the input needs fixing. The message is one sentence, written for the user."""
+
+    remedy: tuple[str, Mapping[str, Any]] | None = None
+    """The words for a button, and the reading options that it adds, if that would cure the error."""
 
 
 def quoted(text: object, limit: int = 60) -> str:

@@ -122,6 +122,8 @@ class Settings:
         if not isinstance(self.train_share, Real) or not 0 < self.train_share < 1:
             raise KNNLabError(f"The training share must be between 0 and 1, not {quoted(self.train_share)}.")
         require_whole("The seed", self.seed, 0, MAX_SEED)
+        if self.balance not in (True, False):
+            raise KNNLabError(f"The setting balance must be true or false, not {quoted(self.balance)}.")
         self.model_for(None).check_options()
         object.__setattr__(self, "by", None if self.by in (None, "") else str(self.by))
         object.__setattr__(self, "cutoff", None if self.cutoff in (None, "") else Cutoff.of(self.cutoff))

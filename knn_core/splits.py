@@ -29,9 +29,9 @@ class Plan:
     kind: str = RANDOM
     units: Ints | None = None  # each row's number among the distinct rows, the groups, or the moments in order
     by: str | None = None  # the column that the units come from
-    why: str = ""  # the evidence, if nobody asked for this kind
+    why: str = ""  # the evidence in sentences, if nobody asked for this kind
     seen: Ints | None = None  # the rows of a separate test file that the model has as good as seen
-    seen_as: str = "training rows"
+    seen_as: str = "have the same features as a training row"
 
     def hold_out(self, strata: Ints, share: float, seed: int) -> Split:
         """Training rows and test rows."""

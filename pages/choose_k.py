@@ -10,6 +10,7 @@ from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import validation_figure
 from pages.ui.navigation import current_lab
 from pages.ui.panels import curves, notices, tune
+from pages.ui.text import literal
 
 lab = current_lab()
 lab.table.require_target()
@@ -28,10 +29,8 @@ with st.container():
     if result := lab.validation():
         with st.container(horizontal=True, vertical_alignment="center"):
             best, simplest = result.best_k, result.simplest_k
-            st.markdown(
-                f"**K = {best}** does best on held-out training rows: **{written(score, result.best_score)}**.",
-                width="content",
-            )
+            figure = literal(written(score, result.best_score, result.unit))
+            st.markdown(f"**K = {best}** does best on held-out training rows: **{figure}**.", width="content")
             controls.action(f"Use K = {best}", {"k": best}, type="primary")
             if simplest != best:
                 why = "The smoothest boundary that is still within one standard error of the best."

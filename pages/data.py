@@ -22,14 +22,9 @@ with st.container():  # one place for the summary or the error, so that the edit
 if lab.state.data != DRAWING:
     is_open = lab.state.display.editing or dataset is None
     key = state.control("editing", is_open, lambda new: state.change(editing=new))
-    with st.expander("Change how it is read", is_open, key=key, on_change="rerun"):
+    with st.expander("Change how it is read", state.first_value(key), key=key, on_change="rerun"):
         if lab.source.files:
             reading.file_controls(lab)
-            reading.encoding_hint(dataset.origin.notes if dataset else ())
-        with st.container(horizontal=True):
-            reading.label_picker(lab, "page")
-            reading.task_picker(lab)
-            reading.feature_picker(lab)
         with st.container():
             reading.column_editor(lab)
         if lab.state.table.test_file:

@@ -17,7 +17,7 @@ lab.table.require_target()
 notices.draw(lab)
 scores, score = lab.scores, lab.usual_score
 verdict = scores.verdict.removeprefix(f"{scores.tested_on} ")  # a notice has just said that
-(st.success if scores.beats_baseline else st.warning)(literal(verdict))
+(st.success if scores.clearly_better else st.warning)(literal(verdict))
 
 rivals = {
     f"KNN: {TITLES[score]}": lab.sweep.curve(score)[lab.k - 1],
@@ -32,7 +32,8 @@ else:
 with st.container(horizontal=True, gap="large", key="rivals"):
     for name, value in rivals.items():
         why = "Fitted on the same split. If it wins, KNN may be the wrong tool."
-        st.metric(name, written(score, value), help=why if "linear" in name else None, width="content")
+        shown = literal(written(score, value, lab.dataset.unit))
+        st.metric(name, shown, help=why if "linear" in name else None, width="content")
 
 tab, container = controls.tabs("tab", titles)
 with container:

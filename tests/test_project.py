@@ -25,8 +25,9 @@ DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 LAYERS = re.findall(
     r"\w+",
-    "cli lessons analysis experiment planning tables settings features learning dataset splits raster classifier "
-    "regressor estimator inputs voting averaging voters ballots search parallel host lazy textbook arrays errors",
+    "cli lessons analysis experiment planning tables settings features learning dataset amounts splits raster "
+    "classifier regressor estimator inputs voting averaging voters ballots search parallel host lazy textbook arrays "
+    "errors",
 )
 
 

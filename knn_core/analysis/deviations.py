@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_core.analysis.measures import figures
+from knn_core.amounts import Unit
 from knn_core.analysis.scores import PROVES_NOTHING, Z95, Tested
 from knn_core.arrays import Floats
 
@@ -15,10 +15,10 @@ class Errors(Tested):
     truth: Floats
     predicted: Floats
     guess: float  # the mean that the baseline always answers
-    unit: str = ""
+    unit: Unit = Unit()
 
     def __repr__(self) -> str:
-        return "\n".join([self.verdict, *[self.tested_on] * (not self.overlap), *self.notes])
+        return "\n".join([self.verdict, *[self.tested_on] * (not self.overlap), *self.questions, *self.notes])
 
     @property
     def total(self) -> int:
@@ -44,24 +44,26 @@ class Errors(Tested):
         return math.sqrt(np.mean((self.guess - self.truth) ** 2))
 
     @property
-    def beats_baseline(self) -> bool:
+    def clearly_better(self) -> bool:
         """Whether the squared error is lower by more than its 95% margin, row for row, and than any constant's."""
         gains = (self.guess - self.truth) ** 2 - (self.predicted - self.truth) ** 2
         count = self.units or self.total
         is_clear = count > 1 and bool(gains.mean() > Z95 * gains.std() / math.sqrt(count - 1))
-        return self.unseen and is_clear and self.r2 > 0
+        return self.can_judge and is_clear and self.r2 > 0
 
     def written(self, amount: float) -> str:
-        return f"{figures(amount)} {self.unit}".strip()
+        return self.unit.written(amount)
 
     @property
     def verdict(self) -> str:
         if not self.unseen:
             return f"{self.tested_on} The error {PROVES_NOTHING}"
-        comparison = "clearly better" if self.beats_baseline else "not clearly better"
-        said = (
-            f"On {self.total:,} test rows the model is off by {self.written(self.rmse)} (RMSE; R² {self.r2:.2f}), "
-            f"{comparison if self.rmse < self.baseline else 'no better'} than the {self.written(self.baseline)} "
+        said = f"On {self.total:,} test rows the model is off by {self.written(self.rmse)} (RMSE; R² {self.r2:.2f})"
+        if self.questions:
+            return f"{said}. {self._waiting}"
+        comparison = "clearly better" if self.clearly_better else "not clearly better"
+        said += (
+            f", {comparison if self.rmse < self.baseline else 'no better'} than the {self.written(self.baseline)} "
             "from always guessing the mean."
         )
         return f"{self.tested_on} {said}" if self.overlap else said

@@ -1,12 +1,20 @@
-"""The current run as Python and as a command. Users' text is quoted, never pasted in."""
+"""The current run as a saved file, as Python and as a command. Users' text is quoted, never pasted in."""
 
-import csv
-import io
 import shlex
 from collections.abc import Mapping
 
+from knn_core.dataset import Dataset
+from knn_core.planning.choice import planned
 from knn_core.settings import Settings
-from knn_core.tables.options import SEPARATORS
+from knn_core.splits import Plan
+from knn_core.tables.options import as_options
+from knn_core.tables.runs import Run, run_bytes
+
+
+def as_saved_run(run: Run, dataset: Dataset) -> bytes:
+    """The bytes of a .knnlab file. `dataset` is the opened run."""
+    dataset.require_settled_label()
+    return run_bytes(run, dataset, planned(dataset, run.settings).plan or Plan())
 
 
 def as_python(
@@ -30,23 +38,3 @@ def as_command(source: str, reading: Mapping[str, object], settings: Settings, s
     undone = {name: value for name, value in vars(settings).items() if saved and value != getattr(saved, name)}
     words = ["knn-lab", "evaluate", f"./{source}" if source.startswith("-") else source]
     return shlex.join(words + as_options({**reading, **settings.changed(), **undone}))
-
-
-def as_options(values: Mapping[str, object]) -> list[str]:
-    words = []
-    for name, value in values.items():
-        option = name.replace("_", "-")
-        if isinstance(value, bool):
-            words.append(f"--{option}" if value else f"--no-{option}")
-            continue
-        text = _comma_list(value) if type(value) is tuple else "" if value is None else str(value)
-        if name.endswith("separator"):
-            text = {mark: word for word, mark in SEPARATORS.items()}.get(text, text)
-        words += [f"--{option}={text}"] if text.startswith("-") else [f"--{option}", text]
-    return words
-
-
-def _comma_list(names: tuple[str, ...]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(names)
-    return line.getvalue()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from knn_core.amounts import Unit
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.errors import require_choice
 from knn_core.experiment import Experiment, rare_class
@@ -42,17 +43,15 @@ def gain(score: str, before: Any, after: Any) -> Any:
     return before - after if score == RMSE else after - before
 
 
-def written(score: str, value: float) -> str:
-    return figures(value) if score == RMSE else f"{value:.1%}"
+def written(score: str, value: float, unit: Unit) -> str:
+    """A score for the user. `unit` is that of the number to predict, which only RMSE needs."""
+    return unit.written(value) if score == RMSE else f"{value:.1%}"
 
 
-def written_gain(score: str, change: float) -> str:
-    return f"{'−' if change >= 0 else '+'}{figures(abs(change))}" if score == RMSE else f"{change * 100:+.1f} points"
-
-
-def figures(amount: float) -> str:
-    """Three significant ones, but all that come before the point."""
-    return f"{amount:,.0f}" if 100 <= abs(amount) < 1e12 else f"{amount:.3g}"
+def written_gain(score: str, change: float, unit: Unit) -> str:
+    if score == RMSE:
+        return f"{'−' if change >= 0 else '+'}{unit.written(abs(change))}"
+    return f"{change * 100:+.1f} points"
 
 
 @dataclass(frozen=True)

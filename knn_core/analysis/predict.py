@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from knn_core.analysis.measures import figures
 from knn_core.arrays import Array, Bools, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
@@ -40,7 +39,7 @@ class Predictions:
         counts = Counter(self.labels).most_common()
         shown = ", ".join(f"{count:,} {quoted(name)}" for name, count in counts[:8]) + (", …" if counts[8:] else "")
         if not self.data.has_classes:
-            shown = f"from {figures(self.answers.min())} to {figures(self.answers.max())}"
+            shown = f"from {self.data.unit.written(self.answers.min())} to {self.data.unit.written(self.answers.max())}"
         far = f"{int(self.far.sum()):,} far from the training data"
         return "\n".join([f"{counted(len(self.answers), 'row')} predicted: {shown}; {far}.", *self.notes])
 
@@ -65,12 +64,13 @@ class Predictions:
 
     def csv(self) -> bytes:
         assert self.rows is not None
-        separator, decimal = marks_like(self.rows.separator, self.rows.decimal)
+        separator, decimal = marks_like(self.rows.options.separator, self.rows.decimal)
         return csv_bytes(self.columns(decimal), separator)
 
     def xlsx(self) -> bytes:
         assert self.rows is not None
-        return xlsx_bytes(self.columns(self.rows.decimal), self.rows.decimal)
+        columns = self.columns(self.rows.decimal)
+        return xlsx_bytes(columns, dict.fromkeys(columns, self.rows.decimal) | self.rows.decimals)
 
 
 class Predictor:
@@ -124,7 +124,9 @@ def _answer_columns(data: Dataset, winners: Array, shares: Floats, decimal: str)
 def _target_cells(data: Dataset, answers: Array, decimal: str) -> Cells:
     if data.has_classes:
         return text_cells(data.classes).take(answers)
-    return text_cells([f"{number:.12g}" for number in answers.tolist()], decimal)
+    # A spreadsheet reads 5.12% as a number, but would take most other units for text.
+    sign, factor = "%" if data.unit.after == "%" else "", data.unit.factor
+    return text_cells([f"{number * factor:.12g}{sign}" for number in answers.tolist()], decimal)
 
 
 def _beside(table: Table, added: dict[str, Cells]) -> dict[str, Cells]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.errors import quoted
+from knn_core.errors import counted, quoted
 from knn_core.splits import RANDOM
 
 Z95 = 1.959963984540054
@@ -23,6 +23,15 @@ class Tested:
     notes: tuple[str, ...] = ()
     unseen: bool = True  # False when the model has seen all of the test file
     overlap: bool = False  # it has seen some
+    questions: tuple[str, ...] = ()  # about the data, and still open; the verdict waits for their answers
+
+    @property
+    def can_judge(self) -> bool:
+        return self.unseen and not self.questions
+
+    @property
+    def _waiting(self) -> str:
+        return f"The verdict waits for your answer to {counted(len(self.questions), 'question')} about the data."
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +47,9 @@ class Scores(Tested):
         found = zip(self.classes[:10], self.confusion.diagonal(), self.support, strict=False)
         lines = [f"  {quoted(name)}: {right:,} of {rows:,} found" for name, right, rows in found]
         more = [f"  and {len(self.classes) - 10} more classes"] if self.classes[10:] else []
-        return "\n".join([self.verdict, *[self.tested_on] * (not self.overlap), *self.notes, *lines, *more])
+        return "\n".join(
+            [self.verdict, *[self.tested_on] * (not self.overlap), *self.questions, *self.notes, *lines, *more]
+        )
 
     @property
     def correct(self) -> int:
@@ -135,9 +146,9 @@ class Scores(Tested):
         return self.balanced_accuracy, self.balanced_interval, self.balanced_baseline
 
     @property
-    def beats_baseline(self) -> bool:
+    def clearly_better(self) -> bool:
         _, (low, _), guessing = self._judged
-        return self.unseen and bool(low > guessing + 1e-12)
+        return self.can_judge and bool(low > guessing + 1e-12)
 
     @property
     def verdict(self) -> str:
@@ -149,7 +160,9 @@ class Scores(Tested):
             said += f". It finds {self.outcomes(rare)[0]:,} of {self.support[rare]:,} rare {quoted(self.classes[rare])}"
         if self.rare is not None:
             said += f". With every class counting the same, it scores {score:.1%}"
-        comparison = "clearly better" if self.beats_baseline else "not clearly better"
+        if self.questions:
+            return f"{said}. {self._waiting}"
+        comparison = "clearly better" if self.clearly_better else "not clearly better"
         said += (
             f" (95% interval {low:.1%} to {high:.1%}), {comparison if score > guessing + 1e-12 else 'no better'} "
             f"than the {guessing:.1%} from always guessing the commonest class."

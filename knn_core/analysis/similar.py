@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import Dataset, Feature, Quantity
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, quoted, require_whole
 from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
 from knn_core.planning.choice import planned
 from knn_core.settings import Settings
 from knn_core.splits import RANDOM, Plan
-from knn_core.tables.load import Data, with_settings
-from knn_core.tables.names import folded
+from knn_core.tables.load import Data, load_table, with_settings, without_guessed_label
+from knn_core.tables.names import folded, without_accents
 from knn_core.tables.writing import csv_bytes, marks_like, text_cells
 
 
@@ -92,8 +92,12 @@ class Lookup:
 def similar(
     data: Data, to: str | None = None, row: int | None = None, k: int | None = None, settings: Settings | None = None
 ) -> Similar:
-    """The K rows nearest to the one named `to`, or to the one with this `row` number in the file."""
-    dataset, settings = with_settings(data, settings)
+    """The K rows nearest to the one named `to`, or to the one with this `row` number in the file.
+
+    The rows are compared by all their features. A column is set aside as the label only if it was named as one.
+    """
+    dataset = data if isinstance(data, Dataset) else load_table(data)
+    dataset, settings = with_settings(without_guessed_label(dataset), settings)
     if (to is None) == (row is None):
         raise KNNLabError("Give either the name of a row or its number.")
     lookup = Lookup(dataset, settings if k is None else replace(settings, k=k))
@@ -116,19 +120,21 @@ def place_numbered(dataset: Dataset, row: int | None) -> int:
 
 
 def places_named(dataset: Dataset, name: str) -> list[int]:
-    """The rows with exactly this name; or else in any letter case; or else with it as a part of theirs."""
+    """The rows with exactly this name; or else in any letter case; or else without accents; or else as a part."""
     names = [own or "" for own in dataset.origin.names_of(np.arange(len(dataset.origin.table)))]
-    if exact := [place for place, own in enumerate(names) if own == name]:
-        return exact
-    names, name = list(map(folded, names)), folded(name)
-    whole = [place for place, own in enumerate(names) if own == name]
-    return whole or [place for place, own in enumerate(names) if name in own]
+    for spell in (str, folded, without_accents):
+        names, name = list(map(spell, names)), spell(name)
+        if whole := [place for place, own in enumerate(names) if own == name]:
+            return whole
+    return [place for place, own in enumerate(names) if name in own]
 
 
 def place_named(dataset: Dataset, name: str) -> int:
     origin = dataset.origin
     if not origin.name_column:
-        raise KNNLabError("No column of this table names its rows; give a row's number.")
+        raise KNNLabError(
+            "No column of this table names its rows; give a row's number, or choose the column with --names."
+        )
     if not (places := places_named(dataset, name)):
         raise KNNLabError(f"No row has {quoted(name)} as its {quoted(origin.name_column)}.")
     if places[1:]:
@@ -138,22 +144,9 @@ def place_named(dataset: Dataset, name: str) -> int:
     return places[0]
 
 
-def compares_target(dataset: Dataset, settings: Settings) -> bool:
-    """A lookup predicts nothing, so a measurement counts unless somebody has made it the target, or learns from it."""
-    return isinstance(dataset.target, Quantity) and dataset.origin.target_is_guessed and settings.learn == "none"
-
-
 def _compared(dataset: Dataset, settings: Settings) -> Dataset:
     """The rows and the features of a lookup."""
-    is_a_feature, usual = compares_target(dataset, settings), {feature.name for feature in dataset.features}
     if whole := dataset.origin.whole:
-        dataset = Dataset(whole.features, whole.values, whole.target, replace(dataset.origin, table=whole.table))
-        kept = [f.name in usual or (is_a_feature and f.name in dataset.origin.leaks) for f in whole.features]
-        dataset = dataset.only_features(np.flatnonzero(kept).tolist())
-    if is_a_feature:
-        features, values = (
-            (*dataset.features, Feature(dataset.label, decimal=dataset.decimal)),
-            np.vstack([dataset.values.T, dataset.targets]).T,
-        )
-        dataset = replace(dataset, features=features, values=values, target=None)
+        dataset = Dataset(dataset.features, whole.values, whole.target, replace(dataset.origin, table=whole.table))
+    dataset = replace(dataset, origin=replace(dataset.origin, saved_plans={}))
     return replace(planned(dataset, replace(settings, split=RANDOM)), plan=Plan())  # without the column `by`

@@ -24,7 +24,6 @@ from knn_core.lazy import cached_property
 from knn_core.parallel import Progress
 from knn_core.settings import Settings
 from knn_core.splits import COPIES, GROUP, LAST, SAMPLE_ROWS, sampled, thinned
-from knn_core.tables.cells.units import printed
 from knn_core.tables.load import Data, with_settings
 
 TRAINING_ROWS = SAMPLE_ROWS // 2
@@ -72,7 +71,7 @@ class Sweep:
         assert isinstance(target, Quantity)
         guess, predicted = float(self._guessed_from.mean()), self.predicted[k - 1]
         tested = self._tested_with((guess - self.truth) ** 2 - (predicted - self.truth) ** 2)
-        return Errors(self.truth, predicted, guess, printed(target.unit), **vars(tested))
+        return Errors(self.truth, predicted, guess, target.shown, **vars(tested))
 
     @property
     def _guessed_from(self) -> Array:
@@ -101,6 +100,7 @@ class Sweep:
             notes=class_notes(experiment) if experiment.dataset.has_classes else (),
             unseen=plan.seen is None or experiment.test[0] not in plan.seen,
             overlap=plan.seen is not None,
+            questions=tuple(map(str, experiment.dataset.origin.questions)),
         )
 
     def worst_first(self, k: int) -> Ints:

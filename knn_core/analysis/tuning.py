@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_core.amounts import Unit
 from knn_core.analysis.measures import TITLES, checked_score, gain, written, written_gain
 from knn_core.analysis.trials import Bench, Trial, plainest
 from knn_core.dataset import Dataset
@@ -57,12 +58,15 @@ class Tuning:
     after: float
     changes: list[tuple[str, float]]  # in words, and what each earned; the larger first
     weights: dict[str, float]
+    unit: Unit  # of the number to predict
 
     def __repr__(self) -> str:
-        before, after = written(self.score, self.before), written(self.score, self.after)
+        before, after = (written(self.score, value, self.unit) for value in (self.before, self.after))
         if not self.changes:
             return f"{TITLES[self.score]} on held-out training rows is {before}, and nothing else does clearly better."
-        earned = "".join(f"\n{written_gain(self.score, amount)}: {change}" for change, amount in self.changes)
+        earned = "".join(
+            f"\n{written_gain(self.score, amount, self.unit)}: {change}" for change, amount in self.changes
+        )
         return f"{TITLES[self.score]} on held-out training rows goes from {before} to {after}.{earned}"
 
     @property
@@ -115,13 +119,13 @@ def outcomes(dataset: Dataset, settings: Settings, score: str, found: Search) ->
 
     def way_from(start: Settings, before: float) -> Tuning:
         if gain(score, before, winner.score) <= _ROUNDING * abs(before):
-            return Tuning(start, score, before, before, [], found.weights)
+            return Tuning(start, score, before, before, [], found.weights, dataset.unit)
         of_vote = _changes(start, winner.settings, _OF_VOTE)
         changes = [(of_distance, gain(score, between, winner.score)), (of_vote, gain(score, before, between))]
         if min(amount for _, amount in changes) <= 0:  # they only help together, or there is just one
             changes = [(", ".join(filter(None, [of_distance, of_vote])), gain(score, before, winner.score))]
         changes.sort(key=lambda change: -change[1])
-        return Tuning(winner.settings, score, before, winner.score, changes, found.weights)
+        return Tuning(winner.settings, score, before, winner.score, changes, found.weights, dataset.unit)
 
     return [way_from(replace(settings, k=k), before) for k, before in enumerate(bench.each_k(settings), 1)]
 

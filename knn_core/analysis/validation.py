@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from knn_core.amounts import Unit
 from knn_core.analysis.leave_one_out import fits_needed, left_out_answers
 from knn_core.analysis.measures import (
     ACCURACY,
@@ -45,12 +46,13 @@ class CrossValidation:
     errors: Floats  # (k,) standard errors
     guessing: float
     rows: int  # how many were scored
+    unit: Unit = Unit()  # of the number to predict
 
     def __repr__(self) -> str:
         return (
             f"Of K = 1 to {len(self.scores)}, K = {self.best_k} does best on held-out training rows "
-            f"({TITLES[self.score]}: {written(self.score, self.best_score)} ± "
-            f"{written(self.score, self.best_error)}). "
+            f"({TITLES[self.score]}: {written(self.score, self.best_score, self.unit)} ± "
+            f"{written(self.score, self.best_error, self.unit)}). "
             f"The simplest within that is K = {self.simplest_k}."
         )
 
@@ -127,7 +129,9 @@ def choose_k(
     scores, errors = as_score(measure.score, earned), held.standard_errors(held.earned[0])
     if measure.score == RMSE:  # a root moves half as much, in proportion
         errors /= np.maximum(2 * scores, 1e-300)
-    return CrossValidation(best, measure.score, scores, errors, measure.guessing(held.truth), len(held.truth))
+    return CrossValidation(
+        best, measure.score, scores, errors, measure.guessing(held.truth), len(held.truth), dataset.unit
+    )
 
 
 def validation_seconds(experiment: Experiment, folds: int | str, most_rows: int) -> float:

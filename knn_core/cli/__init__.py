@@ -11,7 +11,8 @@ from knn_core.errors import KNNLabError
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a terminal that lacks a character must not end the run
+            # Windows would give a pipe its local code page. A terminal that lacks a character must not end the run.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         # Loading these takes a moment, in which Ctrl-C must be as quiet as later.
         from knn_core.cli import arguments, commands, dashboard

@@ -74,13 +74,18 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     group.add_argument("--label", metavar="NAME")
     group.add_argument("--task", choices=TASKS, type=str.lower, help="predict classes, a number, or nothing")
     group.add_argument("--features", type=_names, metavar="A,B", help="use exactly these columns")
-    group.add_argument("--drop", type=_names, metavar="A,B", help="leave these columns out")
-    group.add_argument("--keep", type=_names, metavar="A,B", help="use these, even if they would be left out")
+    group.add_argument("--drop", type=_names, action="extend", metavar="A,B", help="leave these columns out")
+    group.add_argument(
+        "--keep", type=_names, action="extend", metavar="A,B", help="use these, even if they would be left out"
+    )
     group.add_argument("--numeric", type=_names, metavar="A,B", help="read these as numbers")
     group.add_argument("--categorical", type=_names, metavar="A,B", help="read these as categories")
     missing = "values that mean no answer, everywhere or in one column: 999,pressure=0"
     group.add_argument("--missing", type=_names, action="extend", metavar="VALUES", help=missing)
     group.add_argument("--order", type=_names, action="extend", metavar="NAME=A<B<C", help="give categories an order")
+    thousands = "columns in which 1,200 or 1.200 means 1200"
+    group.add_argument("--thousands", type=_names, action="extend", metavar="A,B", help=thousands)
+    group.add_argument("--names", metavar="NAME", help="the column that names the rows")
     _add_file_options(group, "")
     group.add_argument("--keep-case", action="store_true", help="do not merge `a` and `A`")
     group.add_argument("--size", type=int, default=DEFAULT_SIZE, help="rows of a synthetic sample")

@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
-from knn_core.analysis.export import as_options
+from knn_core.analysis.export import as_saved_run
 from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
 from knn_core.analysis.scores import Scores
-from knn_core.analysis.similar import Lookup, compares_target, similar
+from knn_core.analysis.similar import Lookup, similar
 from knn_core.analysis.sweep import Sweep, sweep
 from knn_core.analysis.tuning import TUNED, tune
 from knn_core.analysis.validation import choose_k
@@ -25,17 +25,19 @@ from knn_core.experiment import Experiment
 from knn_core.parallel import Progress
 from knn_core.planning.choice import planned
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.tables.load import open_run, run_of
-from knn_core.tables.options import FILE_OPTIONS, ReadOptions
-from knn_core.tables.origin import CLOSE_CALL
-from knn_core.tables.runs import Run, run_bytes
+from knn_core.tables.load import open_run, run_of, without_guessed_label
+from knn_core.tables.options import FILE_OPTIONS, ReadOptions, as_options
+from knn_core.tables.runs import Run
 
 _QUIET_SECONDS = 0.5  # a quicker command shows no progress bar
 _OTHER_FORMATS = (".xlsx", ".xls", ".xlsb", ".ods", ".parquet", ".json", ".gz", ".zip", ".png", ".jpg", ".jpeg")
 
 
 def inspect_command(arguments: Namespace) -> None:
-    data, _ = _load(arguments)
+    run = _run(arguments)
+    data = open_run(run)
+    if not data.origin.label_question:
+        data = planned(data, run.settings)
     origin = data.origin
     report: dict[str, Any] = {
         "format": origin.form,
@@ -46,19 +48,23 @@ def inspect_command(arguments: Namespace) -> None:
         "numeric": [feature.name for feature in data.features if feature.categories is None],
         "categorical": [feature.name for feature in data.features if feature.categories is not None],
         "ignored": origin.ignored,
+        "questions": _questions(data),
         "notes": [*origin.warnings, *origin.notes, *filter(None, [duplicates_note(data)])],
     }
     if arguments.json:
         print(json.dumps(report, indent=2))
         return
     print(f"Read as:     {origin.form}\nRows:        {len(data):,}")
-    print("Label:      ", quoted(data.label) + ", a number" * (not data.has_classes) if data.target else "none")
+    label = "none" if not data.target else quoted(data.label) if data.has_classes else f"{quoted(data.label)}, a number"
+    print("Label:      ", f"not settled; this report assumes {label}" if origin.label_question else label)
     if data.has_classes:
         print("Classes:    ", ", ".join(f"{quoted(name)} {count:,}" for name, count in report["classes"].items()))
     for kind in ("numeric", "categorical"):
         print(f"{kind.title() + ':':<12}", listed(report[kind], 20) or "none")
     for note in (*origin.left_out, *report["notes"]):
         print(f"Note:        {note}")
+    for question in origin.questions:
+        print(f"Question:    {question}")
 
 
 def evaluate_command(arguments: Namespace) -> None:
@@ -94,6 +100,7 @@ def evaluate_command(arguments: Namespace) -> None:
         "test_rows": len(experiment.test),
     }
     report |= {"split": scores.split, "tested_on": scores.tested_on, "verdict": scores.verdict}
+    report |= {"clearly_better": scores.clearly_better, "questions": _questions(data)}
     report |= {"baseline": baseline, "results": results, "notes": [*notes, *[scores.tested_on] * scores.overlap]}
     if arguments.json:
         print(json.dumps(report, indent=2))
@@ -106,7 +113,7 @@ def evaluate_command(arguments: Namespace) -> None:
     (_print_scores if data.has_classes else _print_errors)(result, ks)
     if not scores.overlap:
         print(scores.tested_on)
-    if scores.overlap or (isinstance(scores, Scores) and scores.rare is not None):
+    if scores.overlap or scores.questions or (isinstance(scores, Scores) and scores.rare is not None):
         print(f"At K = {ks[-1]}: {scores.verdict}")
     if arguments.cv is not None:
         print(
@@ -134,9 +141,10 @@ def predict_command(arguments: Namespace) -> None:
 def save_command(arguments: Namespace) -> None:
     output, run = _output(arguments, "a .knnlab file"), _run(arguments)
     data = open_run(run)
+    data.require_settled_label()
     run = replace(run, settings=_tuned(arguments, data, run.settings))
     Experiment(data, run.settings)  # a run that cannot be opened is not worth saving
-    output.write(run_bytes(run, data))
+    output.write(as_saved_run(run, data))
     _tell(data.origin.remarks)
     print(
         f"Saved {counted(len(data), 'row')}, how they are read and the settings to {output.name}.", file=_beside(output)
@@ -145,10 +153,9 @@ def save_command(arguments: Namespace) -> None:
 
 def similar_command(arguments: Namespace) -> None:
     output = arguments.output and _output(arguments, "CSV")
-    data = open_run(run := _run(arguments))
-    is_a_feature = compares_target(data, run.settings)
-    _tell(note for note in data.origin.remarks if not (is_a_feature and (CLOSE_CALL in note or "(a leak)" in note)))
-    if data.target and not is_a_feature:
+    data = without_guessed_label(open_run(run := _run(arguments)))
+    _tell(data.origin.remarks)
+    if data.target:
         _tell([f"{quoted(data.label)} is the label, so rows are not compared by it; --task similar includes it."])
     if output:
         with _progress("Searching") as progress:
@@ -169,10 +176,16 @@ COMMANDS = {
 
 
 def _print_errors(result: Sweep, ks: range) -> None:
+    unit = result.experiment.dataset.unit
+
+    def written(amount: float) -> str:
+        return f"{unit.before}{amount * unit.factor:.6g}{unit.after}"
+
     print(f"{'K':>4} {'total':>8} {'RMSE':>12} {'MAE':>12} {'R2':>8}")
     for line in result.table(ks):
-        print(f"{line['k']:>4} {line['total']:>8} {line['rmse']:>12.6g} {line['mae']:>12.6g} {line['r2']:>8.4f}")
-    print(f"Always guessing the mean has an RMSE of {result.errors(1).baseline:.6g}.")
+        errors = f"{written(line['rmse']):>12} {written(line['mae']):>12}"
+        print(f"{line['k']:>4} {line['total']:>8} {errors} {line['r2']:>8.4f}")
+    print(f"Always guessing the mean has an RMSE of {written(result.errors(1).baseline)}.")
 
 
 def _print_scores(result: Sweep, ks: range) -> None:
@@ -206,7 +219,13 @@ def _run(arguments: Namespace) -> Run:
 
 def _load(arguments: Namespace) -> tuple[Dataset, Settings]:
     run = _run(arguments)
-    return planned(open_run(run), run.settings), run.settings
+    data = open_run(run)
+    data.require_settled_label()
+    return planned(data, run.settings), run.settings
+
+
+def _questions(data: Dataset) -> list[dict[str, str | None]]:
+    return [{"kind": asked.kind, "column": asked.column, "text": str(asked)} for asked in data.origin.questions]
 
 
 def _tuned(arguments: Namespace, data: Dataset, settings: Settings) -> Settings:

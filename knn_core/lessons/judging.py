@@ -105,7 +105,7 @@ def same_subject(recordings: int, seed: int) -> list[Panel]:
     crowds += random.normal(scale=0.015, size=crowds.shape)
     dataset = load_table(arrays_csv(crowds[0], people % 2), features=("x", "y"))
     panels = []
-    for title, plan in {"Rows split at random": Plan(), "People kept apart": Plan(GROUP, people, "person")}.items():
+    for title, plan in {"Rows split at random": Plan(), "People kept apart": Plan(GROUP, people)}.items():
         split = replace(dataset, plan=plan)
         # One crowd alone is mostly luck.
         runs = [sweep(Experiment(replace(split, values=crowd), Settings(1))).scores(1) for crowd in crowds]

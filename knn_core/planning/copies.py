@@ -6,48 +6,46 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
-from knn_core.planning.evidence import Neighbourhoods, agreement
 from knn_core.search.speed.copies import first_copies
-from knn_core.splits import COPIES, Plan, thinned
+from knn_core.splits import COPIES, Plan
 
-_WORTH_GUARDING = 0.01  # of the score
-_ROWS_ASKED = 400
+_WORTH_GUARDING = 0.01  # of the rows
 
 
 def copies_plan(dataset: Dataset) -> Plan:
     return Plan(COPIES, np.unique(originals(dataset.values), return_inverse=True)[1])
 
 
-def find_copies(dataset: Dataset) -> Plan | None:
+def possible_copies(dataset: Dataset) -> list[Plan]:
+    """The plan that keeps copies together, if there are far more of them than chance would give."""
     firsts = originals(dataset.values)
-    copies = np.flatnonzero(firsts != np.arange(len(dataset)))
-    if len(copies) < _WORTH_GUARDING / 2 * len(dataset):
-        return None
-    with_a_copy = len(copies) + len(np.unique(firsts[copies]))
-    if _advantage(dataset, copies, firsts) * with_a_copy / len(dataset) <= _WORTH_GUARDING:
-        return None
-    by_chance = int((originals(_shuffled(dataset.values)) != np.arange(len(dataset))).sum())
-    if not _beyond_chance(len(copies), by_chance, len(dataset)):
-        return None
-    why = f"{len(copies):,} of the {len(dataset):,} rows repeat an earlier one"
-    return Plan(COPIES, np.unique(firsts, return_inverse=True)[1], why=why)
+    copies = _count_copies(firsts)
+    if copies < _WORTH_GUARDING * len(dataset):
+        return []
+    shuffled = np.random.default_rng(0).permuted(dataset.values, axis=0)  # each column by itself
+    if not _beyond_chance(copies, _count_copies(originals(shuffled)), len(dataset)):
+        return []
+    why = f"{copies:,} of the {len(dataset):,} rows repeat an earlier one."
+    return [Plan(COPIES, np.unique(firsts, return_inverse=True)[1], why=why)]
 
 
-def seen_in_training(dataset: Dataset) -> Ints | None:
-    """The rows of the test file that were taken from the training file, if they are enough to matter."""
+def seen_in_training(dataset: Dataset, has_copies: bool) -> Ints | None:
+    """The test file's rows that have the features of a training row, unless such repeats are natural.
+
+    They are natural if the training rows repeat each other about as often, and those repeats flatter no score.
+    `has_copies` says that they do.
+    """
     start = dataset.test_start or 0
     firsts, test_rows = originals(dataset.values), np.arange(start, len(dataset))
     seen = test_rows[firsts[start:] < start]
     if len(seen) <= _WORTH_GUARDING * len(test_rows):
         return None
-    if np.array_equal(firsts[start:], firsts[:start]) and (dataset.strata[start:] == dataset.strata[:start]).all():
-        return seen  # the same file twice
-    by_chance = int((originals(_shuffled(dataset.values))[start:] < start).sum())
-    if not _beyond_chance(len(seen), by_chance, len(test_rows)):
-        return None
-    share = len(seen) / len(test_rows)
-    is_mostly_training = share > 0.2 and agreement(dataset, seen, firsts[seen]).mean() > 0.99
-    return seen if is_mostly_training or share * _advantage(dataset, seen, firsts) > _WORTH_GUARDING else None
+    is_same_file = (
+        np.array_equal(firsts[start:], firsts[:start]) and (dataset.strata[start:] == dataset.strata[:start]).all()
+    )
+    share_with_a_twin = float((np.bincount(firsts[:start])[firsts[:start]] > 1).mean())
+    is_natural = not _beyond_chance(len(seen), share_with_a_twin * len(test_rows), len(test_rows))
+    return None if is_natural and not has_copies and not is_same_file else seen
 
 
 def originals(values: Floats) -> Ints:
@@ -57,21 +55,11 @@ def originals(values: Floats) -> Ints:
     return np.arange(len(values)) if firsts is None else firsts
 
 
-def _shuffled(values: Floats) -> Floats:
-    """Each column shuffled by itself, so that rows are equal only by chance."""
-    return np.random.default_rng(0).permuted(values, axis=0)
+def _count_copies(firsts: Ints) -> int:
+    return int(np.count_nonzero(firsts != np.arange(len(firsts))))
 
 
-def _beyond_chance(equal: int, by_chance: int, rows: int) -> bool:
-    """Twice the equal rows that chance gives, or half the distinct ones, with room for luck."""
+def _beyond_chance(equal: int, by_chance: float, rows: int) -> bool:
+    """Whether there are twice the equal rows that chance gives, or half the distinct ones, with room for luck."""
     far_more = equal > 2 * by_chance or (rows - equal) * 2 < rows - by_chance
-    return far_more and equal - by_chance > 2 + 3 * math.sqrt(by_chance * (1 - by_chance / rows))
-
-
-def _advantage(dataset: Dataset, copies: Ints, firsts: Ints) -> float:
-    """How much better a copy is predicted by its original than by the nearest different row; 0 if luck could do it."""
-    copies = thinned(copies, _ROWS_ASKED)
-    two_nearest = Neighbourhoods(dataset, among=np.flatnonzero(firsts == np.arange(len(firsts)))).nearest(copies, 2)
-    different = np.where(two_nearest[:, 0] == firsts[copies], two_nearest[:, -1], two_nearest[:, 0])
-    gains = agreement(dataset, copies, firsts[copies]) - agreement(dataset, copies, different)
-    return float(gains.mean()) if gains.mean() > 2.5 * gains.std() / math.sqrt(len(gains)) else 0.0
+    return far_more and equal - by_chance > 3 * math.sqrt(1 + by_chance * (1 - by_chance / rows))

@@ -1,8 +1,7 @@
-"""Subjects with several rows each: a person recorded six times, a machine sampled all day."""
+"""Find subjects with several rows each, such as a person recorded six times or a machine sampled all day."""
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +10,12 @@ import pyarrow.compute as pc
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, quoted
-from knn_core.planning.evidence import Neighbourhoods, agreement
 from knn_core.planning.order import is_time
-from knn_core.splits import GROUP, Plan, thinned
+from knn_core.planning.trial import MOST_TRIED
+from knn_core.splits import GROUP, SAMPLE_ROWS, Plan, thinned
 from knn_core.tables.grid import Cells, pick
-from knn_core.tables.names import match_names, names_subjects
-from knn_core.tables.origin import FREE_TEXT
+from knn_core.tables.guess.evidence import rank_correlation
+from knn_core.tables.names import match_names
 
 _BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(?:\.[a-z]{2,4})?$"
 # Where in an identifier its subject may be, as the part of a pattern that is kept.
@@ -27,63 +26,58 @@ _STEMS = (
     r"^(\D*\d+).*",  # sub-07_ses-1_run-2
     rf"^{_PART}{_BREAK}({_PART}).*",  # 2_S07 or day1_S07_2
 )
-_FEWEST_GROUPS, _FEWEST_NAMED_GROUPS = 8, 6
-_MOST_COLUMNS, _MOST_TRIED = 30, 5
-_ROWS_GLANCED_AT, _CELLS_GLANCED_AT = 300, 3000
+_FEWEST_GROUPS = 6
+_REPEATED = 0.9  # groups for each row; with more, hardly any row has a fellow
+_IN_STEP = 0.95  # a rank correlation
+_LARGEST_GROUP = 0.4  # of the rows
+_MOST_COLUMNS = 30
 
 
-class _Candidate(NamedTuple):
-    name: str
-    groups: Ints
-    declared: bool  # its name or the reader says that it is an identifier
+def possible_groups(dataset: Dataset) -> list[Plan]:
+    """The ways in which the rows may belong to subjects, the finest first."""
+    plans = [*_groups_of_unused_columns(dataset), *_groups_of_features(dataset)][:MOST_TRIED]
+    return sorted(plans, key=lambda plan: -plan.count_units(np.arange(len(dataset))))
 
 
-def find_groups(dataset: Dataset) -> Plan | None:
-    """Declared identifiers come first, and coarser groups before the finer ones inside them."""
-    candidates = [candidate for candidate in _candidates(dataset) if _looks_like_subjects(candidate, dataset)]
-    candidates.sort(key=lambda candidate: (not candidate.declared, candidate.groups.max()))
-    for place, (name, groups, _) in enumerate(candidates[:_MOST_TRIED]):
-        finer = [
-            other.groups for other in candidates[place + 1 :] if other.name == name and _nests(other.groups, groups)
-        ]
-        # All rows of Ann Lee are alike, but that is no evidence about everyone called Ann.
-        among = np.unique(finer[-1], return_index=True)[1] if finer else None
-        if _keep_to_themselves(groups, Neighbourhoods(dataset, [name], among), among):
-            return Plan(GROUP, groups, name, "the rows of one group are much alike")
-    return None
-
-
-def groups_plan(dataset: Dataset, by: str | None) -> Plan:
+def groups_plan(dataset: Dataset, by: str) -> Plan:
     """The values of `by` if they repeat, or else their stems."""
-    if by is None:
-        if found := find_groups(dataset):
-            return Plan(GROUP, found.units, found.by)
-        raise KNNLabError("No column was found to hold groups; choose the column to split by.")
     cells = _identifiers(dataset, dataset.origin.table.column(by))
     for stem in _STEMS:
         groups = _numbered(cells, stem)
-        if 1 < groups.max() + 1 <= 0.9 * len(groups):
+        if 1 < groups.max() + 1 <= _REPEATED * len(groups):
             return Plan(GROUP, groups, by)
     if not (groups := _numbered(cells, "")).any():
         raise KNNLabError(f"{quoted(by)} is the same in every row, so no group is left to test on.")
     return Plan(GROUP, groups, by)
 
 
-def of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
-    """The rows of the test file whose group was trained on. A file that numbers other subjects afresh has none."""
+def what_a_group_is(dataset: Dataset, plan: Plan) -> str:
+    """A sentence with an example."""
+    assert plan.by
+    assert plan.units is not None
+    rows = np.flatnonzero(plan.units == np.bincount(plan.units).argmax())
+    first, *others = dict.fromkeys(
+        text.strip() for text in pick(dataset.origin.table.column(plan.by), rows).to_pylist()
+    )
+    if others:
+        return (
+            f"A group is the rows whose {quoted(plan.by)} has one stem, as {quoted(first)} and {quoted(others[0])} do."
+        )
+    return f"A group is the rows with the same {quoted(plan.by)}, such as {quoted(first)}."
+
+
+def groups_of_both_files(dataset: Dataset, plan: Plan) -> Ints | None:
+    """The group of each row of the training file and then the test file, if the test file has the plan's column."""
     training, test, units = dataset.origin.table, dataset.origin.test_table, plan.units
     if not (test and plan.by) or units is None or (place := match_names([plan.by], test.names)[0]) is None:
-        return np.empty(0, int)
+        return None
     cells, start = pa.chunked_array(training.column(plan.by).chunks + test.cells[place].chunks), len(training)
     cells = _identifiers(dataset, cells)
     for stem in _STEMS:
         groups = _numbered(cells, stem)
         if _nests(groups[:start], units) and _nests(units, groups[:start]):  # the reading that the plan was made by
-            seen = start + np.flatnonzero(np.isin(groups[start:], groups[:start]))
-            if len(seen) and _keep_to_themselves(groups, Neighbourhoods(dataset, [plan.by], np.arange(start)), seen):
-                return seen
-            break
-    return np.empty(0, int)
+            return groups
+    return None
 
 
 def _identifiers(dataset: Dataset, cells: Cells) -> Cells:
@@ -107,78 +101,79 @@ def _nests(inner: Ints, outer: Ints) -> bool:
     return bool((outer_of[inner] == outer).all())
 
 
-def _keep_to_themselves(groups: Ints, neighbourhoods: Neighbourhoods, asked: Ints | None) -> bool:
-    evidence = neighbourhoods.weigh(lambda rows, others: groups[rows] == groups[others], asked)
-    by_chance = ((np.bincount(groups) / len(groups)) ** 2).sum()
-    return bool(evidence.convinces and evidence.share > 2 * by_chance)
-
-
-def _candidates(dataset: Dataset) -> Iterator[_Candidate]:
-    """Columns that were left out, whole or by their stems, and features whose values could be codes."""
-    table = dataset.origin.table
-    for name, reason in list(dataset.origin.ignored.items())[:_MOST_COLUMNS]:
-        if not is_time(dataset, name):
-            declared = names_subjects(name) or name in dataset.origin.identifiers
-            for groups in _groupings(_identifiers(dataset, table.column(name)), declared or reason == FREE_TEXT):
-                yield _Candidate(name, groups, declared)
-
-    glanced = np.sort(dataset.take(thinned(np.arange(len(dataset)), _ROWS_GLANCED_AT)), axis=0)
-    third = max(len(glanced) // 3, 1)
-    is_spread_out = (glanced[third:] != glanced[:-third]).all(axis=0)  # no value fills a third of the rows
-    is_whole = ~(glanced % 1 > 0).any(axis=0)
-    for place in np.flatnonzero(is_whole & is_spread_out)[:_MOST_COLUMNS].tolist():
-        name = dataset.features[place].name
-        if not is_time(dataset, name):
-            yield _Candidate(name, _coded(dataset.values[:, place]), names_subjects(name))
-
-
-def _groupings(cells: Cells, by_stems: bool) -> Iterator[Ints]:
-    """Each different way in which the cells repeat. A sample shows which are worth a pass over them all."""
-    enough_for_pairs = max(_CELLS_GLANCED_AT, 6 * math.isqrt(len(cells)))
-    glance, seen = pick(cells, thinned(np.arange(len(cells)), enough_for_pairs)), list[Ints]()
-    is_plain_number = pc.all(pc.match_substring_regex(glance, r"^[-\d\s]*$")).as_py()
-    for stem in _STEMS if by_stems and not is_plain_number else _STEMS[:1]:
-        groups = _numbered(glance, stem)
-        if groups.max() + 1 < len(groups) and not any(np.array_equal(groups, earlier) for earlier in seen):
+def _groups_of_unused_columns(dataset: Dataset) -> Iterator[Plan]:
+    """Each different way in which a column that was left out repeats, whole or by its stems."""
+    origin = dataset.origin
+    for name in [name for name in origin.ignored if not is_time(dataset, name) and name not in origin.leaks][
+        :_MOST_COLUMNS
+    ]:
+        cells = _identifiers(dataset, origin.table.column(name))
+        # A sample shows which stems are worth a pass over all the cells. It must be large enough to hold pairs.
+        glance = pick(cells, thinned(np.arange(len(cells)), SAMPLE_ROWS + math.isqrt(_MOST_COLUMNS * len(cells))))
+        is_plain_number = pc.all(pc.match_substring_regex(glance, r"^[-\d\s]*$")).as_py()
+        seen: list[Ints] = []
+        for stem in _STEMS[:1] if is_plain_number else _STEMS:
+            groups = _numbered(glance, stem)
+            if groups.max() + 1 == len(groups) or any(np.array_equal(groups, earlier) for earlier in seen):
+                continue
             seen.append(groups)
-            yield _numbered(cells, stem)
+            groups = _numbered(cells, stem)
+            if _are_many(groups) and (name in origin.names_rows or _were_collected(groups, dataset)):
+                yield Plan(GROUP, groups, name)
 
 
-def _looks_like_subjects(candidate: _Candidate, dataset: Dataset) -> bool:
-    """Many groups, none dominant. Without a telling name, they must also behave as no ordinary feature does."""
-    groups, sizes = candidate.groups, np.bincount(candidate.groups)
-    fewest = _FEWEST_NAMED_GROUPS if candidate.declared else _FEWEST_GROUPS
-    if not fewest <= len(sizes) <= 0.9 * len(groups) or sizes.max() > 0.4 * len(groups):
+def _groups_of_features(dataset: Dataset) -> Iterator[Plan]:
+    """Features whose values could be the codes of subjects."""
+    if dataset.origin.thumbnails:
+        return
+    glance = np.sort(dataset.take(thinned(np.arange(len(dataset)), _MOST_COLUMNS * _FEWEST_GROUPS)), axis=0)
+    reach = max(int(len(glance) * _LARGEST_GROUP), 1)
+    is_spread_out = (glance[reach:] != glance[:-reach]).all(axis=0)
+    is_whole = ~(glance % 1 > 0).any(axis=0)
+    for place in np.flatnonzero(is_whole & is_spread_out)[:_MOST_COLUMNS].tolist():
+        name, groups = dataset.features[place].name, _coded(dataset.values[:, place])
+        if is_time(dataset, name) or not _are_many(groups):
+            continue
+        if _were_collected(groups, dataset, place) and not _follows_another_feature(dataset, place):
+            yield Plan(GROUP, groups, name)
+
+
+def _follows_another_feature(dataset: Dataset, place: int) -> bool:
+    """A subject's number is arbitrary. An age by which the table was sorted goes with other measurements."""
+    if place not in dataset.numeric:
         return False
-    one_of_each = np.empty(len(sizes), int)
-    one_of_each[groups] = np.arange(len(groups))
-    rows = thinned(np.arange(len(groups)), 2000)
-    within, across = (
-        1 - agreement(dataset, rows, others).mean()
-        for others in (one_of_each[groups[rows]], np.random.RandomState(0).permutation(rows))
-    )
-    share_their_label = within < 0.04 * across
-    groups_a_class = len(sizes) / (dataset.strata.max() + 1)
-    if share_their_label and groups_a_class < (2 if candidate.declared else 4):  # kinds of a class, not subjects
-        return False
-    if candidate.declared:
-        return True
-    # Any category comes in runs in a file that is sorted by it, but its groups then differ widely in size.
-    come_in_runs = np.count_nonzero(np.diff(groups)) < 1.2 * len(sizes) and sizes.std() < 0.5 * sizes.mean()
-    are_even = sizes.std() < 0.5 * np.sqrt(sizes.mean())  # more even than chance would leave them
-    return bool(share_their_label or come_in_runs or are_even) and not _is_measurement(candidate.name, dataset)
+    values = np.nan_to_num(dataset.take(thinned(np.arange(len(dataset)), SAMPLE_ROWS)))
+    others = [other for other in dataset.numeric if other != place][:_MOST_COLUMNS]
+    return any(abs(rank_correlation(values[:, place], values[:, other])) > _IN_STEP for other in others)
 
 
-def _is_measurement(name: str, dataset: Dataset) -> bool:
-    """An age moves with other features, where a subject's number is arbitrary."""
-    names = [dataset.features[place].name for place in dataset.numeric]
-    if name not in names:
-        return False
-    values = dataset.take(thinned(np.arange(len(dataset)), 1000))[:, dataset.numeric]
-    with np.errstate(all="ignore"):  # constants and gaps give NaN, which counts as unrelated
-        scores = (values - values.mean(axis=0)) / values.std(axis=0)
-        correlations = scores.T @ scores[:, names.index(name)] / len(scores)
-    return int((np.abs(correlations) > 0.8).sum()) > 1
+def _are_many(groups: Ints) -> bool:
+    """Whether there are many groups, which repeat, and none of which dominates."""
+    sizes = np.bincount(groups)
+    return _FEWEST_GROUPS <= len(sizes) <= _REPEATED * len(groups) and sizes.max() <= _LARGEST_GROUP * len(groups)
+
+
+def _were_collected(groups: Ints, dataset: Dataset, place: int | None = None) -> bool:
+    """Whether the groups look like subjects that somebody recorded in turn, and not like an ordinary category.
+
+    Then each has one label of its own, or their sizes are more even than chance would leave them, or they follow
+    each other in runs of similar length. `place` is that of the feature which holds the groups, if one does.
+    """
+    sizes, one_of_each = np.bincount(groups), np.unique(groups, return_index=True)[1]
+    if dataset.target and (dataset.targets[one_of_each][groups] == dataset.targets).all():
+        if len(sizes) < _FEWEST_GROUPS * (dataset.strata.max() + 1) / 2:  # they are kinds within a class
+            return False
+        if place not in dataset.numeric or not _separates_classes(
+            dataset.values[one_of_each, place], dataset.strata[one_of_each]
+        ):
+            return True
+    are_runs = np.count_nonzero(np.diff(groups)) < len(sizes) / _REPEATED
+    return bool(2 * sizes.std() < (sizes.mean() if are_runs else math.sqrt(sizes.mean())))
+
+
+def _separates_classes(numbers: Floats, labels: Ints) -> bool:
+    """Whether each class has its own range of the numbers, as it may have of any good measurement."""
+    return np.count_nonzero(np.diff(labels[np.argsort(numbers)])) <= labels.max()
 
 
 def _coded(values: Floats) -> Ints:

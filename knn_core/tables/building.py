@@ -1,106 +1,175 @@
 """From a table of text to a Dataset, with a record of all that was decided on the way."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import Dataset, Feature, Quantity, encoded_width
+from knn_core.dataset import SIMILAR, Dataset, Feature, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.lazy import cached_property
 from knn_core.parallel import even_slices, run_blocks
-from knn_core.tables.cells.codes import blanked, ranked, with_percent_signs, with_ticks_read, without_far_out_codes
-from knn_core.tables.cells.columns import Column, column_notes, notation_of, read_columns
-from knn_core.tables.cells.units import PERCENT
+from knn_core.tables.cells.columns import Column, column_notes
+from knn_core.tables.cells.far_values import FarValue
+from knn_core.tables.cells.numbers import parse_number
+from knn_core.tables.conversion import Typed, code_of, typed_columns
 from knn_core.tables.grid import Grid, Table
-from knn_core.tables.guess.leaks import LEAKS
+from knn_core.tables.guess.exclusions import reasons_to_leave_out
+from knn_core.tables.guess.label import Guess, guess_label
 from knn_core.tables.guess.roles import Roles, assign_roles
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import find_columns
-from knn_core.tables.options import ReadOptions, about
-from knn_core.tables.origin import Origin, Whole
+from knn_core.tables.names import find_columns, match_names
+from knn_core.tables.options import ReadOptions
+from knn_core.tables.origin import FREE_TEXT, IDENTIFIER, ROW_NAMES, Origin, Whole, is_leak
+from knn_core.tables.questions import Question, label_question, missing_question, thousands_question
 
 _NOTES_ON_COLUMNS = 12
 _CELLS = 1 << 20
 
 
-def build_dataset(
-    grid: Grid, table: Table, options: ReadOptions, limits: Limits, notes: list[str], sample: bool
-) -> Dataset:
-    if len(table.names) < 2:
-        raise KNNLabError(
-            "The file has only one column; it needs a label and at least one feature, with a separator between them."
+@dataclass(frozen=True)
+class Reading:
+    """One table, and one way of reading it."""
+
+    grid: Grid
+    table: Table
+    options: ReadOptions
+    limits: Limits
+    notes: tuple[str, ...]  # on what was skipped to find the table
+    is_sample: bool = False
+    decimals: Mapping[str, str] = field(default_factory=dict)  # column -> its decimal mark, if a saved run has it
+
+    def dataset(self) -> Dataset:
+        """If the label is in doubt, the dataset has the likeliest one and a question about it."""
+        if len(self.table.names) < 2:
+            raise KNNLabError(
+                "The file has only one column; it needs a label and at least one feature, "
+                "with a separator between them."
+            )
+        if len(self.table) < 2:
+            raise KNNLabError("The file has only one row of data; finding neighbours needs at least two.")
+        if self.options.task == SIMILAR:
+            return self._built(None)
+        if (given := self.options.label if self.options.label is not None else self.table.label) is not None:
+            return self._built(given)
+        if self.grid.thumbnails:  # they lie in no folders of classes
+            return self._built(None)
+        guess = self._guess()
+        names = [column.name for column in guess.ranked]
+        if not guess.doubt or self.is_sample:
+            return self._built(names[0], is_guessed=not self.is_sample)
+        question = label_question(names, guess.doubt)
+        with suppress(KNNLabError):  # the likeliest label may not work, and another may
+            return self._built(names[0] if names else None, is_guessed=True, question=question)
+        return self._built(None, is_guessed=True, question=question)
+
+    @cached_property
+    def _typed(self) -> Typed:
+        return typed_columns(self.grid, self.table, self.options, self.decimals)
+
+    @cached_property
+    def _reasons(self) -> dict[str, str]:
+        """Why some columns are no features, whatever the label is."""
+        reasons = dict.fromkeys(self.table.names[: self.grid.row_names], ROW_NAMES)
+        if self.grid.thumbnails:
+            return reasons | ({self.table.label: "the picture's folder"} if self.table.label else {})
+        return reasons | reasons_to_leave_out(self._typed.columns, self.table, self.limits)
+
+    def _guess(self) -> Guess:
+        """The guess ignores the choices about columns, so that none of them can change the label."""
+        options = self.options
+        plain = options.without_column_choices()
+        is_typed_alike = replace(plain, features=options.features, drop=options.drop, keep=options.keep) == options
+        reading = self if is_typed_alike else replace(self, options=plain)
+        columns, reasons = reading._typed.columns, reading._reasons
+        usable = [column for column in columns if column.name not in reasons]
+        naming = (IDENTIFIER, ROW_NAMES, FREE_TEXT)
+        has_names = any(column.numbers is None and reasons.get(column.name) in naming for column in columns)
+        guess = guess_label(columns, usable, has_names, options.task, self.limits)
+        as_features = match_names([*(options.features or ()), *options.keep, *options.drop], self.table.names)
+        ranked = [column for column in guess.ranked if self.table.names.index(column.name) not in as_features]
+        if ranked[:1] == guess.ranked[:1] or self.is_sample:
+            return guess
+        return Guess(
+            ranked, f"{quoted(guess.ranked[0].name)} looks like the label, but your choice of features names it."
         )
-    if len(table) < 2:
-        raise KNNLabError("The file has only one row of data; finding neighbours needs at least two.")
-    roles = assign_roles(_typed_columns(grid, table, options), grid, table, options, limits, notes, sample)
-    used, labelled = roles.used, roles.labelled
-    features = tuple(_feature(column, limits) for column in used)
-    limits.check("cells", len(labelled) * encoded_width(features), "With its categories encoded, the table")
-    values = stack([column.values for column in used], labelled)
-    notes += feature_notes(used, values, table)
-    origin = Origin(
-        table.subset(labelled),
-        _form(grid, table, used),
-        replace(options, label=roles.target.name if roles.target else None, sheet=grid.sheet),
-        roles.left_out,
-        tuple(notes),
-        tuple(roles.warnings),
-        grid.sheets,
-        grid.separator,
-        sample=sample,
-        declared=grid.declared,
-        rivals=roles.rivals,
-        kept_leaks=tuple(name for name, why in roles.risky.items() if why in LEAKS),
-        target_is_guessed=roles.is_guessed,
-        name_column=roles.name_column,
-        thumbnails=grid.thumbnails and tuple(grid.thumbnails[row] for row in labelled),
-        whole=None if grid.thumbnails else _whole(roles, table, limits),
-    )
-    return Dataset(features, values, roles.target and roles.target.of_rows(labelled), origin)
+
+    def _built(self, label_name: str | None, is_guessed: bool = False, question: Question | None = None) -> Dataset:
+        grid, table, limits, notes = self.grid, self.table, self.limits, list(self.notes)
+        columns, is_trusted = self._typed.columns, self.is_sample or bool(grid.thumbnails)
+        label = None if label_name is None else columns[find_columns([label_name], table.names)[0]]
+        roles = assign_roles(columns, label, self._reasons, table, self.options, limits, notes, is_trusted)
+        used, labelled = roles.used, roles.labelled
+        features = tuple(_feature(column, limits) for column in used)
+        limits.check("cells", len(labelled) * encoded_width(features), "With its categories encoded, the table")
+        values = stack([column.values for column in used], labelled)
+        notes += feature_notes(used, values, table)
+        in_use = [*used, label] if label else used
+        questions = [question] if question else []
+        if not is_trusted:
+            questions += [*thousands_questions(in_use), *_missing_questions(self._typed.far_values, in_use)]
+        origin = Origin(
+            table.subset(labelled),
+            _form(grid, table, in_use),
+            replace(self.options, label=label.name if label else None, sheet=grid.sheet),
+            roles.left_out,
+            tuple(notes),
+            tuple(roles.warnings),
+            (*questions, *roles.questions),
+            grid.sheets,
+            grid.separator,
+            grid.encoding,
+            sample=self.is_sample,
+            declared=grid.declared,
+            found_codes={
+                code_of(far.value): tuple(column.name for column in far.columns)
+                for far in self._typed.far_values
+                if far.is_sure
+            },
+            kept_leaks=tuple(name for name, why in roles.risky.items() if is_leak(why)),
+            name_column=roles.name_column,
+            thumbnails=grid.thumbnails and tuple(grid.thumbnails[row] for row in labelled),
+            whole=None if grid.thumbnails else _whole(roles, table),
+            unlabelled=replace(self, options=replace(self.options, task=SIMILAR)).dataset if is_guessed else None,
+        )
+        return Dataset(features, values, roles.target and roles.target.of_rows(labelled), origin)
 
 
-def _form(grid: Grid, table: Table, used: list[Column]) -> str:
+def thousands_questions(columns: list[Column], prefix: str = "") -> list[Question]:
+    """For the columns in which a cell such as 1,234 could be read in two ways."""
+    questions = []
+    for column in columns:
+        if cell := column.ambiguous:
+            as_thousands = parse_number(cell, "." if "," in cell else ",")
+            questions.append(thousands_question(column.name, cell, as_thousands or 0, prefix))
+    return questions
+
+
+def _missing_questions(far_values: list[FarValue], in_use: list[Column]) -> list[Question]:
+    questions, names = [], {column.name for column in in_use}
+    for far in far_values:
+        if not far.is_sure and (columns := [column for column in far.columns if column.name in names]):
+            rest = columns[0].values[columns[0].values != far.value]
+            others = f"{code_of(np.nanmin(rest))} to {code_of(np.nanmax(rest))}"
+            questions.append(missing_question([column.name for column in columns], code_of(far.value), others))
+    return questions
+
+
+def _form(grid: Grid, table: Table, in_use: list[Column]) -> str:
     if grid.thumbnails:
         return grid.form
-    has_commas = any(column.decimal == "," for column in used if column.numbers is not None)
-    return f"{grid.form}, {'with' if table.has_header else 'no'} header{', decimal comma' * has_commas}"
+    form = f"{grid.form}, {'with' if table.has_header else 'no'} header"
+    has_commas = any(column.decimal == "," for column in in_use if column.numbers is not None)
+    return f"{form}, decimal comma" if has_commas else form
 
 
-def _whole(roles: Roles, table: Table, limits: Limits) -> Whole | None:
-    """None if the label has cost the table neither a row nor a column that a lookup would use."""
-    leaks = roles.leaks if isinstance(roles.target, Quantity) else []
-    if not roles.target or (len(roles.labelled) == len(table) and not leaks):
+def _whole(roles: Roles, table: Table) -> Whole | None:
+    """None if the label has cost the table no row."""
+    if not roles.target or len(roles.labelled) == len(table):
         return None
-    columns = roles.used + leaks
-    values = stack([column.values for column in columns], np.arange(len(table)))
-    return Whole(table, tuple(_feature(column, limits) for column in columns), values, roles.target)
-
-
-def _typed_columns(grid: Grid, table: Table, options: ReadOptions) -> list[Column]:
-    for entry in (*options.order, *(entry for entry in options.missing if "=" in entry)):
-        if not any(about(name, [entry]) for name in table.names):
-            raise KNNLabError(
-                f"{quoted(entry)} must start with a column's name and =; the columns are {listed(table.names, 8)}."
-            )
-    orders = {name: found[-1] for name in table.names if options.order and (found := about(name, options.order))}
-    codes = [options.missing_in(name) if options.missing else [] for name in table.names]
-    table = replace(table, cells=list(map(blanked, table.cells, codes)))
-    numeric = set(find_columns(options.numeric, table.names)) - set(find_columns(list(orders), table.names))
-    textual = set(find_columns([*options.categorical, *orders, *grid.declared.intersection(table.names)], table.names))
-    notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
-
-    columns = read_columns(table, notation, dict.fromkeys(numeric), textual - numeric)
-    for place, column in enumerate(columns):
-        if column.name in grid.declared:
-            column = replace(column, declared=True)
-        if column.name in orders:
-            column = ranked(column, [level.strip() for level in orders[column.name].split("<")], strict=True)
-        if codes[place]:
-            column = replace(column, missing=tuple(filter(None, codes[place])))
-        elif not grid.thumbnails:
-            column = without_far_out_codes(column if place in numeric or column.levels else with_ticks_read(column))
-        columns[place] = with_percent_signs(column) if column.unit == PERCENT else column
-    return columns
+    return Whole(table, stack([column.values for column in roles.used], np.arange(len(table))), roles.target)
 
 
 def stack(columns: list[Floats], rows: Ints) -> Floats:

@@ -26,6 +26,8 @@ class Grid:
     declared: frozenset[str] = frozenset()  # columns of categories that mean exactly what they say
     row_names: int = 0  # how many of the first columns the format declares to be names of rows
     bare: bool = False  # the format has no room for titles or totals, so every row is data
+    label: str | None = None  # if the format says which column it is
+    encoding: str | None = None
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     notes: list[str] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """The one way in for every table: dashboard uploads, the command line and Python."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, listed, quoted
 from knn_core.settings import Settings
-from knn_core.tables.building import build_dataset
+from knn_core.tables import version_1
+from knn_core.tables.building import Reading
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.frame import Frame
 from knn_core.tables.formats.pictures import zipped
@@ -19,7 +20,7 @@ from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
 from knn_core.tables.matching import NewRows, read_new_rows, with_test_file
 from knn_core.tables.names import loose
 from knn_core.tables.options import FILE_OPTIONS, ReadOptions
-from knn_core.tables.runs import Run, columns_of, is_run, read_run
+from knn_core.tables.runs import Run, check_plan, is_run, read_run
 from knn_core.tables.samples import BUNDLED, SAMPLES, bundled_file
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv
 
@@ -65,25 +66,47 @@ def run_of(
         with _blamed_on("Test file"):
             run = replace(run, test_name=_name_of(test), test=_content_of(test, limits))
         afresh: dict[str, Any] = {f"test_{name}": None for name in FILE_OPTIONS}
-        run = replace(run, reading=replace(run.reading, **afresh))
+        decisions = run.decisions and run.decisions.without_test_file()
+        run = replace(run, reading=replace(run.reading, **afresh), decisions=decisions)
     if any(loose(given[name]) != loose(getattr(run.reading, name) or "") for name in given.keys() & {"label", "task"}):
         run = replace(run, settings=replace(run.settings, cutoff=None))  # it is about the saved label
-    return replace(run, reading=run.reading.overruled(given), columns=None) if given else run
+    return replace(run, reading=run.reading.overruled(given), decisions=None) if given else run
 
 
 def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
-    known = replace(run.reading, encoding="utf-8", separator=",") if run.sample else run.reading
+    """Read a run's files. A saved run is read as it was when it was saved, whatever this release would guess."""
+    if (decisions := run.decisions) is None:
+        return _read(run, run.reading, {}, limits)
+    dataset = None
+    with suppress(KNNLabError):  # the decisions may be the cure
+        dataset = _read(run, run.reading, {}, limits)
+    if dataset is None or not decisions.hold_for(dataset):
+        dataset = _read(run, replace(run.reading, **decisions.options), decisions.decimals, limits)
+    warnings, plans = [], decisions.plans
+    if decisions.version == 1:
+        warnings = version_1.warnings_about(dataset)
+    elif not decisions.hold_for(dataset):
+        warnings, plans = (
+            ["The data is not read exactly as it was when this run was saved, so its score may differ."],
+            {},
+        )
+    for plan in plans.values():
+        check_plan(plan, dataset)
+    warned = (*dataset.origin.warnings, *warnings)
+    origin = replace(dataset.origin, warnings=warned, saved_plans=plans, is_old_run=decisions.version == 1)
+    return replace(dataset, origin=origin)
+
+
+def _read(run: Run, options: ReadOptions, decimals: Mapping[str, str], limits: Limits) -> Dataset:
+    known = replace(options, encoding="utf-8", separator=",") if run.sample else options
     with _offering_sheets(run, limits):
         grid = read_grid(run.content, known, limits)
         notes = list(grid.notes)
-        table = find_table(grid, run.reading.header, notes)
-        dataset = build_dataset(grid, table, run.reading, limits, notes.copy(), run.sample)
-    if run.columns and run.columns != columns_of(dataset):  # it was saved by a release that guessed otherwise
-        dataset = build_dataset(grid, table, replace(run.reading, **run.columns), limits, notes, run.sample)
-    is_guessed = dataset.origin.target_is_guessed or (run.target_was_guessed and run.columns is not None)
-    origin = replace(dataset.origin, settings=run.settings, test_name=run.test_name, target_is_guessed=is_guessed)
+        table = find_table(grid, options.header, notes)
+        dataset = Reading(grid, table, options, limits, tuple(notes), run.sample, decimals).dataset()
+    origin = replace(dataset.origin, settings=run.settings, test_name=run.test_name)
     dataset = replace(dataset, origin=origin)
-    if run.test is None:
+    if run.test is None or origin.label_question:
         return dataset
     if dataset.target is None:
         unused = "The test file is not used, because there is no label to test."
@@ -97,7 +120,13 @@ def with_settings(data: Data, settings: Settings | None) -> tuple[Dataset, Setti
     if not isinstance(settings, Settings | None):
         raise KNNLabError(f"The settings must be a Settings(...), not {type(settings).__name__}.")
     dataset = data if isinstance(data, Dataset) else load_table(data)
+    dataset.require_settled_label()
     return dataset, settings or dataset.origin.settings
+
+
+def without_guessed_label(dataset: Dataset) -> Dataset:
+    """For finding similar rows, which have no label unless the user, a saved run or the file's format names one."""
+    return dataset.origin.unlabelled() if dataset.origin.unlabelled else dataset
 
 
 class Outline(NamedTuple):
@@ -126,7 +155,8 @@ def _blamed_on(file: str) -> Iterator[None]:
     try:
         yield
     except KNNLabError as error:
-        raise KNNLabError(f"{file}: {error}") from None
+        error.args = (f"{file}: {error}",)
+        raise
 
 
 @contextmanager

@@ -1,17 +1,18 @@
 """Read a second file, of test rows or new rows, with the training file's roles."""
 
+import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, Quantity, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
-from knn_core.tables.building import feature_notes, stack
+from knn_core.tables.building import feature_notes, stack, thousands_questions
 from knn_core.tables.cells.categories import MISSING, Categories, in_order, match_categories
 from knn_core.tables.cells.codes import UNTICKED, blanked, blanks_named, ranked, with_percent_signs
-from knn_core.tables.cells.columns import Column, Notation, doubt_about, notation_of, read_columns
+from knn_core.tables.cells.columns import Column, Notation, notation_of, read_columns
 from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.cells.units import PERCENT, lack_percent_signs, without_unit
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
@@ -23,7 +24,8 @@ from knn_core.tables.guess.roles import rows_with_labels
 from knn_core.tables.ink import pixels_for
 from knn_core.tables.limits import Limits
 from knn_core.tables.names import folded, loose, match_names
-from knn_core.tables.options import ReadOptions
+from knn_core.tables.options import ReadOptions, as_options
+from knn_core.tables.questions import Question
 
 _MOST_SHEETS = 8
 
@@ -34,7 +36,9 @@ class NewRows:
     values: Floats  # (rows, features), as in the Dataset
     label: Column | None
     notes: list[str]
-    separator: str | None = None
+    questions: list[Question] = field(default_factory=list)
+    decimals: dict[str, str] = field(default_factory=dict)  # the decimal mark of each column that was read as numbers
+    options: ReadOptions = ReadOptions()  # how the file was read, whether that was given or guessed
     decimal: str = "."
     thumbnails: tuple[bytes, ...] = ()
 
@@ -81,7 +85,7 @@ def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Li
     """The second file may be saved differently, so it has its own options and is read on its own evidence."""
     training = dataset.origin.table
     grid = read_grid(raw, options, limits)
-    if len(dataset.features) == 1 and grid.separator in (",", " ") and _is_one_column(grid, dataset.features[0]):
+    if len(dataset.features) == 1 and grid.separator in (",", " ", ":") and _is_one_column(grid, dataset.features[0]):
         grid = read_grid(raw, ReadOptions(separator=";", encoding=options.encoding), limits)
     notes = list(grid.notes)
     classes = dataset.classes if dataset.has_classes else ()
@@ -90,9 +94,26 @@ def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Li
     table = find_table(grid, options.header, notes, like)
     limits.check("cells", len(table) * encoded_width(dataset.features))
     notation = notation_of(table, grid.separator, options.decimal, dataset.origin.options.keep_case)
-    if notation.guessed and grid.separator == dataset.origin.separator:  # a few rows may not show their decimal mark
-        notation = replace(notation, usual_decimal=dataset.decimal, guessed=False)
-    return replace(_match(table, notation, dataset, notes), separator=grid.separator, decimal=notation.usual_decimal)
+    if grid.separator == dataset.origin.separator and not options.decimal:  # a few rows may not show their marks
+        usual = dataset.decimal if notation.guessed else notation.usual_decimal
+        known = _decimals_of(dataset, table) if usual == dataset.decimal else {}
+        notation = replace(notation, usual_decimal=usual, guessed=False, known=known)
+    rows = _match(table, notation, dataset, notes)
+    if not is_test:
+        notes += [
+            f"{doubt.text} Check the result, and set the decimal mark to be sure." for doubt in rows.questions[:1]
+        ]
+    read = replace(options, header=table.has_header, separator=grid.separator, encoding=grid.encoding, sheet=grid.sheet)
+    return replace(rows, options=read, decimal=notation.usual_decimal)
+
+
+def _decimals_of(dataset: Dataset, table: Table) -> dict[str, str]:
+    """For the columns of a second file, the decimal marks of their namesakes in the training file."""
+    marks = {dataset.features[at].name: dataset.features[at].decimal for at in dataset.numeric}
+    if isinstance(dataset.target, Quantity):
+        marks[dataset.label] = dataset.target.decimal
+    places = match_names(list(marks), table.names)
+    return {table.names[at]: mark for at, mark in zip(places, marks.values(), strict=True) if at is not None}
 
 
 def _is_one_column(grid: Grid, feature: Feature) -> bool:
@@ -147,6 +168,8 @@ def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
         dataset.origin,
         notes=(*dataset.origin.notes, *(f"Test file: {note}" for note in test.notes)),
         warnings=warnings,
+        questions=(*dataset.origin.questions, *test.questions[:1]),  # one answer settles the whole file
+        test_options=test.options,
         test_table=test.table.subset(labelled),
         thumbnails=dataset.origin.thumbnails
         and test.thumbnails
@@ -191,7 +214,7 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str])
     wanted = [*(feature.name for feature in dataset.features), dataset.label]
     *found, label_place = _places(wanted, table, dataset)
     if missing := [name for name, place in zip(wanted, found, strict=False) if place is None]:
-        raise KNNLabError(f"It lacks the feature {listed(missing)}; its columns are {listed(table.names, 8)}.")
+        raise _lacking(missing, table, dataset)
     places = [place for place in (*found, label_place) if place is not None]
     needed = replace(table, names=tuple(table.names[at] for at in places), cells=[table.cells[at] for at in places])
     columns = _read_like(dataset, needed, notation)
@@ -200,12 +223,24 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str])
     ]
     values = [_values(column, feature, notes) for column, feature in zip(used, dataset.features, strict=True)]
     matrix = stack(values, np.arange(len(table)))
-    notes += doubt_about(used) + feature_notes(used, matrix, table)
+    notes += feature_notes(used, matrix, table)
     if extra := [
         name for at, name in enumerate(table.names) if at not in places and name not in dataset.origin.ignored
     ]:
         notes.append(f"Columns the model does not use: {listed(extra)}.")
-    return NewRows(table, matrix, None if label_place is None else columns[-1], notes)
+    decimals = {column.name: column.decimal for column in columns if column.numbers is not None}
+    label = None if label_place is None else columns[-1]
+    return NewRows(table, matrix, label, notes, thousands_questions(columns, "test_"), decimals)
+
+
+def _lacking(missing: list[str], table: Table, dataset: Dataset) -> KNNLabError:
+    said = f"It lacks the feature {listed(missing)}; its columns are {listed(table.names, 8)}."
+    if len(missing) == len(dataset.features):
+        return KNNLabError(said)
+    drop = {"drop": tuple(missing)}
+    error = KNNLabError(f"{said} To predict without that, leave it out of the model: {shlex.join(as_options(drop))}.")
+    error.remedy = f"Leave out {listed(missing)}", drop
+    return error
 
 
 def _read_like(dataset: Dataset, table: Table, notation: Notation) -> list[Column]:
@@ -214,12 +249,12 @@ def _read_like(dataset: Dataset, table: Table, notation: Notation) -> list[Colum
     if len(table.names) > len(models):
         target, missing = dataset.require_target(), tuple(dataset.origin.options.missing_in(dataset.label))
         if isinstance(target, Quantity):
-            models.append(Feature(target.name, unit=target.unit, missing=missing))
+            models.append(Feature(target.name, unit=target.unit, missing=target.missing))
         else:  # a label that is blank throughout is unknown, and not unticked
             models.append(
                 Feature(target.name, target.names if is_filled(table.cells[-1]).any() else (), missing=missing)
             )
-    cells = [blanked(own, model.missing) for own, model in zip(table.cells, models, strict=True)]
+    cells = [blanked(own, model.missing, notation) for own, model in zip(table.cells, models, strict=True)]
     cells = [
         blanks_named(own) if UNTICKED in (model.categories or ()) else own
         for own, model in zip(cells, models, strict=True)

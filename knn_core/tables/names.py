@@ -6,25 +6,15 @@ from collections.abc import Sequence
 
 from knn_core.errors import KNNLabError, listed, quoted
 
+# A name only ranks the columns as the label, or marks a time to be measured. No column is left out for its name alone.
 LABEL_WORDS = {"class", "classes", "label", "labels", "target", "outcome", "species", "diagnosis", "variety"}
-LABEL_WORDS |= {"cultivar", "survived", "churn", "churned", "exited", "attrition", "classification"}
-LABEL_WORDS |= {"klasse", "classe", "clase"}
-MAYBE_LABEL_WORDS = {"y", "category", "kind", "type", "group", "result", "status", "quality", "grade", "default"}
-MAYBE_LABEL_WORDS |= {"decision", "response", "purchase", "purchased", "approved", "fraud", "spam", "disease"}
-MAYBE_LABEL_WORDS |= {"digit", "letter", "risk"}
-AMOUNT_WORDS = {"price", "cost", "charges", "salary", "wage", "sales", "profit", "revenue", "rent", "yield", "mpg"}
-FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "hours", "count"}
-SUBJECT_WORDS = {"subject", "subj", "patient", "participant", "person", "speaker", "user", "customer", "student"}
-ID_WORDS = {"id", "uid", "uuid", "guid", "rowid", "rownames", "rownumber", "serial", "ssn", "isbn", "sku"}
-MAYBE_ID_WORDS = {"ids", "key", "index", "idx", "unnamed"}
-NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "row", "user", "customer", "account", "patient", "sample"}
-NUMBERING_WORDS |= {"case", "record", "phone", "n", "s", "sl", "sn", "sr", "obs", "order", "student", "employee"}
-NUMBERING_WORDS |= {"passenger", "person", "subject", "member", "client", "product", "nummer", "numero"} | SUBJECT_WORDS
-STAMP_WORDS = {"date", "datetime", "timestamp", "datum", "fecha"}
-DATE_WORDS = STAMP_WORDS | {"when", "dob", "created", "updated"}
+LABEL_WORDS |= {"cultivar", "survived", "churn", "churned", "exited", "attrition", "klasse", "classe", "clase"}
+LIKELY_LABEL_WORDS = {"category", "kind", "type", "result", "status", "quality", "grade", "default", "decision"}
+LIKELY_LABEL_WORDS |= {"response", "purchase", "purchased", "approved", "fraud", "spam", "disease", "digit", "letter"}
+LIKELY_LABEL_WORDS |= {"risk", "price", "cost", "charges", "salary", "wage", "sales", "profit", "rent", "yield", "mpg"}
+FEATURE_WORDS = {"sex", "gender", "age", "year", "month", "day", "weekday", "hour", "hours"}
 CALENDAR_WORDS = ("year", "month", "day", "hour", "minute", "second")
-TIME_WORDS = DATE_WORDS | {*CALENDAR_WORDS, "time", "t", "week", "seconds", "step", "timestep"}
-NOTE_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "description"}
+TIME_WORDS = {*CALENDAR_WORDS, "date", "datetime", "timestamp", "time", "t", "week", "seconds", "step"}
 
 
 def tidy(text: str) -> str:
@@ -36,6 +26,11 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
+def without_accents(text: str) -> str:
+    """For searching, so that `muller` finds Müller."""
+    return "".join(char for char in unicodedata.normalize("NFD", folded(text)) if not unicodedata.combining(char))
+
+
 def loose(name: str) -> str:
     """`Petal_Length` and `petal length` are the same column."""
     return re.sub(r"[\s_.-]+", "", folded(name)) or name
@@ -43,28 +38,6 @@ def loose(name: str) -> str:
 
 def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def names_a_numbering(name: str) -> bool:
-    """Such as `Case no` or `row index`, but not `atomic number` or `UV index`."""
-    found = set(words(name))
-    return bool(found) and found <= NUMBERING_WORDS | ID_WORDS | MAYBE_ID_WORDS
-
-
-def names_an_identifier(name: str) -> bool:
-    """Such as `machine_id`, `ID cliente` or `customer key`."""
-    found = words(name)
-    if found and (found[0] == "id" or found[-1] in ID_WORDS):
-        return True
-    return names_a_numbering(name) and not MAYBE_ID_WORDS.isdisjoint(found)
-
-
-def names_subjects(name: str) -> bool:
-    """Such as `patient` or `Subject no`, or any identifier."""
-    found = set(words(name))
-    return names_an_identifier(name) or (
-        bool(found) and found <= SUBJECT_WORDS | {"no", "nr", "number", "code", "name"}
-    )
 
 
 def distinct_names(headings: Sequence[str]) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """The user's overrides for everything the reader would otherwise guess."""
 
+import csv
+import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +10,7 @@ from knn_core.dataset import TASKS
 from knn_core.errors import KNNLabError, quoted, require_choice
 from knn_core.tables.names import loose
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " ", "colon": ":"}
 DECIMALS = {"point": ".", "comma": ","}
 ENCODINGS = (
     "utf-8",
@@ -31,7 +33,7 @@ ENCODINGS = (
 FILE_OPTIONS = ("header", "separator", "decimal", "encoding", "sheet")
 """Those that are about a file and not its columns. A test file has its own, which start with `test_`."""
 
-COLUMN_LISTS = ("features", "drop", "keep", "numeric", "categorical", "missing", "order")
+COLUMN_LISTS = ("features", "drop", "keep", "numeric", "categorical", "missing", "order", "thousands")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class ReadOptions:
     categorical: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # VALUE, or NAME=VALUE for one column
     order: tuple[str, ...] = ()  # NAME=low<medium<high
+    thousands: tuple[str, ...] = ()  # the columns in which a mark as in 1,200 or 1.200 separates thousands
+    names: str | None = None  # the column that names the rows; empty for none
     keep_case: bool = False
     header: bool | None = None
     separator: str | None = None
@@ -89,6 +93,20 @@ class ReadOptions:
         )
         return replace(kept, **given)
 
+    def answered(self, answer: Mapping[str, Any]) -> "ReadOptions":
+        """These options with those of an answer. A list is added to, and a column is never both kept and dropped."""
+        changes = dict(answer)
+        for option in answer.keys() & set(COLUMN_LISTS):
+            changes[option] = tuple(dict.fromkeys([*(getattr(self, option) or ()), *answer[option]]))
+        for option, opposite in (("keep", "drop"), ("drop", "keep")):
+            if option in answer and opposite not in answer:
+                changes[opposite] = tuple(name for name in getattr(self, opposite) if name not in answer[option])
+        return replace(self, **changes)
+
+    def without_column_choices(self) -> "ReadOptions":
+        """Only the options that say how the file is read, and what kind of label is wanted."""
+        return ReadOptions(task=self.task, **{name: getattr(self, name) for name in FILE_OPTIONS})
+
     def for_test_file(self) -> "ReadOptions":
         return ReadOptions(**{name: getattr(self, f"test_{name}") for name in FILE_OPTIONS})
 
@@ -112,6 +130,8 @@ def _tidied(option: str, value: Any) -> Any:
     if option == "task":
         require_choice("The task", value, TASKS)
     if option in ("header", "keep_case"):
+        if value not in (True, False):
+            raise KNNLabError(f"The option {option} must be true or false, not {quoted(value)}.")
         return bool(value)
     if option == "separator":
         mark = {**SEPARATORS, "\\t": "\t"}.get(str(value), str(value))
@@ -131,3 +151,26 @@ def about(column: str, entries: Iterable[str]) -> list[str]:
     """The values of those NAME=VALUE entries that name this column. Either part may itself hold a `=`."""
     cuts = ((entry, at) for entry in entries for at, mark in enumerate(entry) if mark == "=")
     return [entry[at + 1 :].strip() for entry, at in cuts if loose(entry[:at]) == loose(column)]
+
+
+def as_options(values: Mapping[str, object]) -> list[str]:
+    """Reading options or settings as the words of a command."""
+    words = []
+    for name, value in values.items():
+        option = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{option}" if value else f"--no-{option}")
+            continue
+        text = _comma_list(value) if type(value) is tuple else "" if value is None else str(value)
+        if name.endswith("separator"):
+            text = {mark: word for word, mark in SEPARATORS.items()}.get(text, text)
+        if name.endswith("decimal"):
+            text = {mark: word for word, mark in DECIMALS.items()}.get(text, text)
+        words += [f"--{option}={text}"] if text.startswith("-") else [f"--{option}", text]
+    return words
+
+
+def _comma_list(names: tuple[str, ...]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(names)
+    return line.getvalue()

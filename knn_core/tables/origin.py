@@ -1,27 +1,33 @@
 """The file behind a Dataset, and what the reader made of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import Classes, Feature, Quantity
+from knn_core.dataset import Classes, Dataset, Quantity
 from knn_core.errors import listed
 from knn_core.settings import Settings
+from knn_core.splits import Plan
 from knn_core.tables.grid import Table
 from knn_core.tables.options import ReadOptions
+from knn_core.tables.questions import LABEL, Question
 
 IDENTIFIER, DATE, ROW_NAMES, FREE_TEXT = "an identifier", "a date or time", "row names", "free text"
 NOT_CHOSEN = "not chosen"
-CLOSE_CALL = "The label is a close call"
+
+
+def is_leak(reason: str) -> bool:
+    """Whether a column is left out because it gives the label away."""
+    return reason.endswith("(a leak)")
 
 
 class Whole(NamedTuple):
-    """For lookups, which predict nothing: with the rows that have no label, and the leaks of a guessed number."""
+    """For lookups, which predict nothing: with the rows that have no label."""
 
     table: Table
-    features: tuple[Feature, ...]
     values: Floats
     target: Classes | Quantity  # -1 or NaN where there is none
 
@@ -33,20 +39,35 @@ class Origin:
     options: ReadOptions
     ignored: dict[str, str] = field(default_factory=dict)  # column -> why it was left out
     notes: tuple[str, ...] = ()  # everything that was changed or skipped
-    warnings: tuple[str, ...] = ()  # guesses worth checking, to be shown beside the results
+    warnings: tuple[str, ...] = ()  # to be shown beside the results
+    questions: tuple[Question, ...] = ()  # those that are still open
     sheets: tuple[str, ...] = ()
     separator: str | None = None
+    encoding: str | None = None
     test_table: Table | None = None
     test_name: str | None = None
+    test_options: ReadOptions = ReadOptions()  # how the test file was read, whether that was given or guessed
     declared: frozenset[str] = frozenset()  # columns whose categories the format declares
-    rivals: tuple[str, ...] = ()  # columns that came close to being the label
+    found_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for "no answer" -> the columns with it
     kept_leaks: tuple[str, ...] = ()  # features only because the user insists
-    target_is_guessed: bool = False
+    unlabelled: Callable[[], Dataset] | None = None  # reads the table without its label, if that is only a guess
     name_column: str | None = None  # the one that was left out because it names the rows
     thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures
     whole: Whole | None = None  # if it has more than the dataset
     sample: bool = False  # bundled, and so known to need no guards
     settings: Settings = Settings()  # those of a saved run
+    saved_plans: dict[tuple[str, str | None], Plan] = field(default_factory=dict)  # by the settings `split` and `by`
+    is_old_run: bool = False  # it was saved without its split
+
+    @property
+    def label_question(self) -> Question | None:
+        return next((question for question in self.questions if question.kind == LABEL), None)
+
+    @property
+    def names_rows(self) -> list[str]:
+        """The columns that were left out because they name the rows or their subjects."""
+        naming = (IDENTIFIER, ROW_NAMES, FREE_TEXT)
+        return [name for name, reason in self.ignored.items() if reason in naming]
 
     @property
     def identifiers(self) -> list[str]:
@@ -58,7 +79,7 @@ class Origin:
 
     @property
     def leaks(self) -> list[str]:
-        return [name for name, reason in self.ignored.items() if reason.endswith("(a leak)")]
+        return [name for name, reason in self.ignored.items() if is_leak(reason)]
 
     @property
     def left_out(self) -> list[str]:
@@ -70,7 +91,7 @@ class Origin:
 
     @property
     def remarks(self) -> list[str]:
-        return [*self.warnings, *self.left_out, *self.notes]
+        return [*map(str, self.questions), *self.warnings, *self.left_out, *self.notes]
 
     @property
     def row_numbers(self) -> Ints:

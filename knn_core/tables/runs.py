@@ -1,23 +1,49 @@
 """A saved run: the files as they were, how they are read, and the settings. docs/data.md describes the format."""
 
+import hashlib
 import io
 import json
 import zipfile
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from knn_core.dataset import CLASSIFICATION, Dataset
+import numpy as np
+
+from knn_core.dataset import CLASSIFICATION, Dataset, Quantity
 from knn_core.errors import KNNLabError
 from knn_core.settings import Settings
-from knn_core.tables.formats.archive import opened_zip, unpacked
+from knn_core.splits import SPLITS, Plan
+from knn_core.tables.formats.archive import ZIP, ZIP_FAULTS, opened_zip, unpacked
 from knn_core.tables.formats.detect import Content
 from knn_core.tables.limits import Limits
-from knn_core.tables.options import ReadOptions
+from knn_core.tables.options import FILE_OPTIONS, ReadOptions
 
-VERSION = 1
+VERSION = 2
+DAMAGED = "The saved run is damaged; save it again from where it was made."
 
-_INDEX, _TABLE, _TEST = "knn-lab-run.json", "table", "test"
-_DAMAGED = "The saved run is damaged; save it again from where it was made."
+_INDEX, _TABLE, _TEST, _SPLIT = "knn-lab-run.json", "table", "test", "split.json"
+_COLUMNS = ("features", "numeric", "categorical")
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """What the reader made of the files when a run was saved. It holds if a later release would guess otherwise."""
+
+    options: dict[str, Any]  # the reading options that leave nothing to guess
+    decimals: dict[str, str] = field(default_factory=dict)  # each numeric column's decimal mark
+    checksum: str | None = None  # of the data as it was read
+    plans: dict[tuple[str, str | None], Plan] = field(default_factory=dict)  # by the settings `split` and `by`
+    version: int = VERSION
+
+    def hold_for(self, dataset: Dataset) -> bool:
+        if self.checksum:
+            return self.checksum == checksum_of(dataset)
+        return all(self.options[name] == names for name, names in _columns_of(dataset).items())
+
+    def without_test_file(self) -> "Decisions":
+        options = {name: value for name, value in self.options.items() if not name.startswith("test_")}
+        return replace(self, options=options, checksum=None, plans={})
 
 
 @dataclass(frozen=True)
@@ -28,39 +54,55 @@ class Run:
     test_name: str | None = None
     test: Content | None = None
     reading: ReadOptions = ReadOptions()
-    columns: dict[str, Any] | None = None  # what the reader made of the file when the run was saved
+    decisions: Decisions | None = None  # of a saved run
     settings: Settings = Settings()
-    target_was_guessed: bool = False
 
 
 def is_run(raw: bytes) -> bool:
-    """The index comes first, so even the stump of a run is known as one."""
-    return raw.startswith(b"PK") and _INDEX.encode() in raw[:100]
+    """We write the index first, so even the stump of a run is known as one. Another program may put it anywhere."""
+    if not raw.startswith(ZIP) or _INDEX.encode() not in raw[:100] + raw[-4096:]:
+        return False
+    with suppress(*ZIP_FAULTS), zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        return _folder_of_index(archive) is not None
+    return True
 
 
-def columns_of(dataset: Dataset) -> dict[str, Any]:
-    """The reading options that give exactly these features."""
-    names = [feature.name for feature in dataset.features]
-    numeric = [names[place] for place in dataset.numeric]
-    categorical = [feature.name for feature in dataset.features if feature.categories is not None]
-    return {"features": names, "numeric": numeric, "categorical": categorical}
+def checksum_of(dataset: Dataset) -> str:
+    """It changes whenever a score could."""
+    names = [(feature.name, feature.categories) for feature in dataset.features]
+    digest = hashlib.sha256(json.dumps([names, dataset.classes if dataset.has_classes else None]).encode())
+    for values in (*dataset.values.T, *([dataset.targets] if dataset.target else [])):
+        digest.update(np.nan_to_num(values, nan=np.inf).astype("<f8").tobytes())
+    return digest.hexdigest()
 
 
-def run_bytes(run: Run, dataset: Dataset) -> bytes:
-    """`dataset` is the opened run. The same run always gives the same bytes."""
+def run_bytes(run: Run, dataset: Dataset, plan: Plan) -> bytes:
+    """The saved file. `dataset` is the opened run, and `plan` its split. The same run always gives the same bytes."""
+    dataset.require_settled_label()
     settled = dataset.origin.options
     reading = replace(run.reading, label=settled.label, task=dataset.task, sheet=settled.sheet)
+    decimals = {dataset.features[at].name: dataset.features[at].decimal for at in dataset.numeric}
+    if isinstance(dataset.target, Quantity):
+        decimals[dataset.label] = dataset.target.decimal
     index = {
         "version": VERSION,
         "name": run.name,
         "sample": run.sample,
         "test_name": run.test_name,
         "reading": reading.changed(),
-        "guessed": dataset.origin.target_is_guessed,
-        "columns": columns_of(dataset),
         "settings": vars(run.settings),
+        "decisions": _decided_options(dataset),
+        "decimals": decimals,
+        "checksum": checksum_of(dataset),
+        "split": {"kind": plan.kind, "by": plan.by, "why": plan.why, "seen_as": plan.seen_as},
     }
-    members = {_INDEX: json.dumps(index, indent=1).encode(), _TABLE: run.content, _TEST: run.test}
+    rows = {"units": plan.units, "seen": plan.seen}
+    members = {
+        _INDEX: json.dumps(index, indent=1).encode(),
+        _TABLE: run.content,
+        _TEST: run.test,
+        _SPLIT: json.dumps(rows, default=np.ndarray.tolist, separators=(",", ":")).encode(),
+    }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():
@@ -70,22 +112,77 @@ def run_bytes(run: Run, dataset: Dataset) -> bytes:
 
 
 def read_run(raw: bytes, limits: Limits) -> Run:
-    with opened_zip(raw, limits, _DAMAGED) as archive:
+    with opened_zip(raw, limits, DAMAGED) as archive:
+
+        def member(name: str) -> bytes:
+            return unpacked(archive, f"{_folder_of_index(archive)}{name}", limits)
+
         try:
-            index = json.loads(unpacked(archive, _INDEX, limits))
+            index = json.loads(member(_INDEX))
             if index["version"] > VERSION:
                 raise KNNLabError("The run was saved by a newer KNN Lab; upgrade to open it.")
-            test_name = index["test_name"] and str(index["test_name"])
+            test_name, settings = index["test_name"] and str(index["test_name"]), Settings(**index["settings"])
+            if not isinstance(index["sample"], bool):
+                raise KNNLabError(DAMAGED)
+            if index["version"] == 1:
+                decisions = Decisions({name: list(index["columns"][name]) for name in _COLUMNS}, version=1)
+            else:
+                plans = {(settings.split, settings.by): _read_plan(index["split"], json.loads(member(_SPLIT)))}
+                ReadOptions.of(index["decisions"])
+                decisions = Decisions(index["decisions"], dict(index["decimals"]), str(index["checksum"]), plans)
             return Run(
                 str(index["name"]),
-                unpacked(archive, _TABLE, limits),
-                bool(index["sample"]),
+                member(_TABLE),
+                index["sample"],
                 test_name,
-                unpacked(archive, _TEST, limits) if test_name else None,
+                member(_TEST) if test_name else None,
                 ReadOptions(**{"task": CLASSIFICATION, **index["reading"]}),
-                {option: list(index["columns"][option]) for option in ("features", "numeric", "categorical")},
-                Settings(**index["settings"]),
-                bool(index.get("guessed")),
+                decisions,
+                settings,
             )
-        except (KeyError, TypeError, RecursionError):
-            raise KNNLabError(_DAMAGED) from None
+        except (KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+            raise KNNLabError(DAMAGED) from None
+
+
+def check_plan(plan: Plan, dataset: Dataset) -> None:
+    """Raise unless a saved plan fits the rows that were read."""
+    training = len(dataset.origin.table)
+    has_units = plan.units is None or (len(plan.units) == training and bool(np.bincount(plan.units).all()))
+    has_rows = plan.seen is None or bool(((training <= plan.seen) & (plan.seen < len(dataset))).all())
+    if not (has_units and has_rows and plan.by in (None, *dataset.origin.table.names)):
+        raise KNNLabError(DAMAGED)
+
+
+def _folder_of_index(archive: zipfile.ZipFile) -> str | None:
+    """A run that was unpacked and zipped again may lie in a folder."""
+    names = [name for name in archive.namelist() if name.rpartition("/")[2] == _INDEX]
+    return names[0].removesuffix(_INDEX) if names else None
+
+
+def _read_plan(about: dict[str, Any], rows: dict[str, Any]) -> Plan:
+    units, seen = (None if rows[name] is None else np.array(rows[name], int).ravel() for name in ("units", "seen"))
+    if about["kind"] not in SPLITS or (units is not None and not 0 <= units.min() <= units.max() < len(units)):
+        raise KNNLabError(DAMAGED)
+    return Plan(about["kind"], units, about["by"], str(about["why"]), seen, str(about["seen_as"]))
+
+
+def _columns_of(dataset: Dataset) -> dict[str, list[str]]:
+    """The reading options that give exactly these features."""
+    names = [feature.name for feature in dataset.features]
+    numeric = [names[place] for place in dataset.numeric]
+    categorical = [feature.name for feature in dataset.features if feature.categories is not None]
+    return dict(zip(_COLUMNS, (names, numeric, categorical), strict=True))
+
+
+def _decided_options(dataset: Dataset) -> dict[str, Any]:
+    origin = dataset.origin
+    found = [f"{name}={code}" for code, names in origin.found_codes.items() for name in names]
+    options: dict[str, Any] = {
+        **_columns_of(dataset),
+        "missing": [*origin.options.missing, *found, ""],  # the empty entry says that nothing else is missing
+        "names": origin.name_column or "",
+        "header": origin.table.has_header,
+        "separator": origin.separator,
+        "encoding": origin.encoding,
+    }
+    return options | {f"test_{name}": getattr(origin.test_options, name) for name in FILE_OPTIONS}

@@ -71,13 +71,16 @@ def _safe(cells: Cells) -> Cells:
     return texts.take(distinct.indices)
 
 
-def xlsx_bytes(columns: Mapping[str, Cells], decimal: str = ".") -> bytes:
-    """One sheet. Plain numbers become numbers, and everything else is text, so `007` and `=1+1` stay as they are."""
+def xlsx_bytes(columns: Mapping[str, Cells], decimals: Mapping[str, str]) -> bytes:
+    """One sheet. Numbers become numbers, and everything else is text, so `007` and `=1+1` stay as they are.
+
+    `decimals` has each column's decimal mark.
+    """
     if len(next(iter(columns.values()))) >= 2**20 or len(columns) > 2**14:
         raise KNNLabError("The table is too large for an Excel sheet; save it as CSV.")
     header = "".join(_xml_cells(text_cells(list(columns)), None).to_pylist())
     rows = pc.binary_join_element_wise(
-        "<row>", *(_xml_cells(cells, decimal) for cells in columns.values()), "</row>", ""
+        "<row>", *(_xml_cells(cells, decimals[name]) for name, cells in columns.items()), "</row>", ""
     )
     sheet = (
         f'<worksheet xmlns="{_MAIN}"><sheetData><row>{header}</row>{"".join(rows.to_pylist())}</sheetData></worksheet>'
@@ -96,7 +99,10 @@ def _xml_cells(cells: Cells, decimal: str | None) -> Cells:
     texts = reduce(lambda escaped, pair: pc.replace_substring(escaped, *pair), _XML_ESCAPES, texts)
     written = pc.binary_join_element_wise('<c t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>", "")
     if decimal:
-        is_number = pc.match_substring_regex(cells, rf"^-?(0|[1-9]\d{{0,14}})([{decimal}]\d+)?$")
-        numbers = pc.binary_join_element_wise("<c><v>", pc.replace_substring(cells, ",", "."), "</v></c>", "")
+        thousands = "," if decimal == "." else "."
+        whole_part = rf"0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{thousands}]\d{{3}}){{1,4}}"
+        is_number = pc.match_substring_regex(cells, rf"^-?({whole_part})([{decimal}]\d+)?$")
+        plain = pc.replace_substring(pc.replace_substring(cells, thousands, ""), ",", ".")
+        numbers = pc.binary_join_element_wise("<c><v>", plain, "</v></c>", "")
         written = pc.if_else(is_number, numbers, written)
     return pc.if_else(pc.equal(cells, ""), "<c/>", written)

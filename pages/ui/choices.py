@@ -241,7 +241,7 @@ OF_TABLE = [name for name, path in PATHS.items() if path[:1] == ("table",)]
 _BLANK = State()
 _ON_THE_PLANE = ("point", "zoom")
 _OF_THE_LABEL = ("cutoff", "cell", "curve", "row", "picked", "score", "split", "by", "view", "x", "y", *_ON_THE_PLANE)
-_OF_THE_COLUMNS = ("label", "task", *COLUMN_LISTS, "typed", "like", "find", *_OF_THE_LABEL)
+_OF_THE_COLUMNS = ("label", "task", "names", *COLUMN_LISTS, "typed", "like", "find", *_OF_THE_LABEL)
 _RESETS = {
     "file": OF_TABLE,
     "test_file": (*(f"test_{option}" for option in FILE_OPTIONS), "row", "picked", "cell"),

@@ -1,6 +1,7 @@
 """Widgets that show one choice of the State and change it. Each is built from the choice's declaration."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 import streamlit as st
@@ -83,8 +84,9 @@ def tabs(name: str, titles: Mapping[Any, str] | None = None) -> tuple[Any, Delta
         if title in values:  # tabs that have just been replaced report none
             state.change(**{name: values[title]})
 
-    key = state.control(name, titles[value], choose)
-    return value, st.tabs(list(values), default=titles[value], key=key, on_change="rerun")[list(titles).index(value)]
+    key = state.control(f"{name} {state.short_hash(*values)}", titles[value], choose)
+    shown_first = state.first_value(key)  # another default would make Streamlit take them for other tabs
+    return value, st.tabs(list(values), default=shown_first, key=key, on_change="rerun")[list(titles).index(value)]
 
 
 def button(label: str, name: str, on_press: Callable[[], None], **options: Any) -> None:
@@ -122,4 +124,5 @@ def _bound(name: str, value: Any, is_slider: bool = False) -> str:
 
 
 def _subject(now: State) -> tuple[object, ...]:
-    return now.data, now.file, now.settings
+    """What a piece of advice is about. None depends on the present K."""
+    return now.data, now.file, replace(now.settings, k=1)

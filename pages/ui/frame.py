@@ -3,10 +3,11 @@
 import streamlit as st
 
 from knn_core.errors import KNNLabError
-from pages.ui import state
+from pages.ui import navigation, state
 from pages.ui.browser import assets, courier
+from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab
-from pages.ui.panels import notices, sidebar
+from pages.ui.panels import goal, notices, sidebar
 from pages.ui.server.waiting import Waiter
 
 
@@ -14,6 +15,9 @@ def run(page: st.Page) -> None:
     state.hear()
     state.write_address()
     own = state.session()
+    if name := own.next_page:
+        own.next_page = None
+        st.switch_page(navigation.script_of(name))
     own.lab = lab = Lab(own.state, Waiter(own.visitor))
     own.visitor.keep_jobs(lab)
     own.visitor.keep_files(file.digest for file in own.state.files)
@@ -21,6 +25,11 @@ def run(page: st.Page) -> None:
         courier.draw()
         st.logo(assets.LOGO, icon_image=assets.ICON, size="large")
         sidebar.draw(lab, has_settings=page.title != "Learn")
+        with st.container(key="slot-goal"):
+            if page.title != "Learn" and lab.state.data != DRAWING and (lab.source.files or page.title != "Playground"):
+                goal.draw(lab)
+        if lab.source.files and page.title not in ("Learn", "Data"):
+            lab.table.require_settled_label()
         page.run()
     except (KNNLabError, MemoryError) as error:
         notices.problem(lab, error)

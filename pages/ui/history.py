@@ -38,10 +38,12 @@ class History:
         """Note a change that the visitor did not make, and that is therefore no step."""
         self.now.address, self.now.private = link.to_link(state), _private(state)
 
-    def jump(self, state: State, to: str, address: link.Params, left: str) -> State:
-        """The state after Back or Forward took the browser from the step `left` to the step `to`, with this address."""
-        is_back = left in self._steps and self._steps[left].before == to
-        if is_back and self.now.id != left and self.now.before in self._steps:
+    def jump(self, state: State, to: str, address: link.Params, is_undo: bool) -> State:
+        """The state after Back or Forward took the browser to this step and address.
+
+        `is_undo` says that Back was pressed while the browser was still waiting for an answer.
+        """
+        if is_undo and self.now.id != to and self.now.before in self._steps:
             # The visitor had made more steps than the browser knew of, and means to undo only the last.
             self.now = self._steps[self.now.before]
             address = self.now.address

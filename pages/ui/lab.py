@@ -138,10 +138,11 @@ class Lab:
 
     @property
     def dataset(self) -> Dataset:
-        table = self.key(("table",), ())
-        return self.get(
-            ("dataset",), "Choosing the split", lambda _: planned(self.table, self.wanted), THE_PLAN, parent=table
-        )
+        def plan(_: Progress) -> Dataset:
+            self.table.require_settled_label()
+            return planned(self.table, self.wanted)
+
+        return self.get(("dataset",), "Choosing the split", plan, THE_PLAN, parent=self.key(("table",), ()))
 
     @property
     def experiment(self) -> Experiment:

@@ -111,9 +111,9 @@ class Source:
             run = replace(run, test_name=self.files[1].name) if self.files[1:] else run
         else:
             run = run_of(points_csv(self.state.drawing) if data == DRAWING else data, limits=limits, **self.shape)
-        name = run.name if run.columns else self._file_name
+        name = run.name if run.decisions else self._file_name
         return replace(
-            run, name=name, reading=self.reading, columns=run.columns if run.reading == self.reading else None
+            run, name=name, reading=self.reading, decisions=run.decisions if run.reading == self.reading else None
         )
 
     def as_arguments(self, dataset: Dataset) -> tuple[str, dict[str, Any]]:

@@ -40,6 +40,7 @@ class Session:
     listeners: Listeners = field(default_factory=Listeners)
     lab: "Lab | None" = None
     page: str = ""  # the title of the one that was drawn last
+    next_page: str | None = None  # the name of the one that a gesture has asked for
     heard: int = 0  # the number of the browser's last gesture that was applied
     has_scripts: bool = False  # the browser's scripts have spoken, so they need not be sent again
     restored: bool = False  # the browser has handed over what it kept
@@ -133,14 +134,17 @@ def press(name: str) -> None:
         _pass_on(own, name, None)
 
 
-def control(name: str, value: Any, on_change: Handler, is_slider: bool = False) -> str:
+def control(name: str, value: Any, on_change: Handler, is_slider: bool = False, ignores_order: bool = False) -> str:
     """The key for a widget that shows `value` and reports a change, so that it holds no state of its own.
 
     The browser sends every widget's value with every request, and may be a rerun behind. So a widget whose value was
-    changed from elsewhere is replaced, and a widget that only repeats itself is not heard.
+    changed from elsewhere is replaced, and a widget that only repeats itself is not heard. With `ignores_order`, the
+    value is a list, and a widget that has the same entries in another order is left as it is.
     """
     listeners = session().listeners
     known = listeners.get(renewed_key(name))
+    if known and ignores_order and sorted(known.reported) == sorted(value):
+        value = known.reported
     if known and known.reported != value:
         renew(name)
         known = None
@@ -204,8 +208,8 @@ def _hear_gesture(own: Session, gesture: object, widgets: dict[str, Any]) -> Non
     match target, value:
         case "widgets", _:
             _hear_widgets(own, widgets)
-        case "history", {"step": str(step), "address": str(address), "left": str(left)}:
-            own.state = own.history.jump(own.state, step, parse_qs(address, keep_blank_values=True), left)
+        case "history", {"step": str(step), "address": str(address), "isFromSpare": bool(is_undo)}:
+            own.state = own.history.jump(own.state, step, parse_qs(address, keep_blank_values=True), is_undo)
         case "restore", snapshot if not own.restored:
             own.state, own.restored = link.from_snapshot(snapshot, own.state), True
             own.history.amend(own.state)

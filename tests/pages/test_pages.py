@@ -8,10 +8,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from knn_core import Settings, choose_k, evaluate, load_table, tune
+from knn_core.analysis.export import as_saved_run
 from knn_core.search.index import Index
 from knn_core.settings import DECLARED
 from knn_core.tables.load import open_run, run_of
-from knn_core.tables.runs import run_bytes
 from pages.ui import lab
 from pages.ui.link import to_link
 from pages.ui.navigation import TITLES
@@ -48,6 +48,8 @@ def test_a_cold_server_runs_the_router_before_any_page(page):
 @pytest.mark.parametrize("name", list(odd_tables())[:-1])
 def test_odd_tables_work_on_every_page(visit, name):
     app = visit(file=odd_tables()[name])
+    if name == "784 columns":
+        press(app, "“digit”")
     assert set(figures(app)) == {"regions", "accuracy", "confusion"}
     for page in list(TITLES)[1:-1]:
         assert not healthy(app.switch_page(f"pages/{page}.py").run()).error
@@ -87,7 +89,7 @@ def test_a_random_walk_meets_no_traceback(visit, seed):
         healthy(app.run())
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b"", "The file is empty."), (b"x,c\n1.5,a\n2,a\n", "only one class")])
+@pytest.mark.parametrize(("content", "cause"), [(b"", "The file is empty."), (b"x,c\n1.5,a\n", "only one row")])
 def test_bad_input_gets_one_sentence_and_settings_survive(visit, content, cause):
     app = visit(file=content, k="9", metric="Manhattan")
     assert len(app.error) == 1
@@ -193,7 +195,7 @@ def test_guesses_can_be_overridden(visit):
     box(app, "Decimal mark").set_value(",").run()
     box(app, "Label").set_value("y").run()
     data = open_run(app.session_state.session.lab.source.run())
-    assert (data.label, data.values[0, 0], app.sidebar.selectbox[1].value) == ("y", 1.2, "y")
+    assert (data.label, data.values[0, 0], box(app, "Label").value) == ("y", 1.2, "y")
     box(app, "Separator").set_value(";").run()
     assert "only one column" in app.error[0].value
     next(button for button in app.button if button.label == "Undo my changes").click().run()
@@ -234,7 +236,7 @@ def test_the_teaching_links_are_understood(visit):
 
 def test_an_honest_split_is_said_and_the_random_one_is_a_click_away(visit):
     app, data = visit(file=subjects(1, "code")), load_table(subjects(1, "code"))
-    assert "Tested on 9 groups of “tag” that the model has never seen" in words(app)
+    assert "Tested on 9 groups that the model has never seen" in words(app)
     assert headline(app)[0].value == f"{evaluate(data).accuracy:.1%}"
     press(app, "Split at random")
     assert headline(app)[0].value == f"{evaluate(data, Settings(split='random')).accuracy:.1%}"
@@ -299,16 +301,9 @@ def test_a_saved_run_brings_back_its_reading_and_settings(visit):
 
 def test_code_for_a_saved_run_starts_from_a_new_one_once_its_reading_was_changed(visit):
     run = run_of("wine", drop="alcohol")
-    app = choose(visit("evaluate", file=run_bytes(run, open_run(run))), tab="Take it away")
+    app = choose(visit("evaluate", file=as_saved_run(run, open_run(run))), tab="Take it away")
     assert "load_table('table.csv'" in app.code[0].value
     assert "load_table('run.knnlab')" in press(app, "Use all").code[0].value
-
-
-def test_a_close_call_is_settled_with_one_click(visit):
-    app = visit(file=b"income,bought,online\n10,0,1\n20,0,0\n30,0,1\n40,0,0\n150,1,1\n160,1,0\n170,1,1\n180,1,0")
-    assert "close call" in words(app)
-    assert "close call" not in words(press(app, "“online”"))
-    assert box(app, "Label").value == "online"
 
 
 def test_a_test_file_has_its_own_sheet_and_its_rows_are_shown_apart(visit):

@@ -83,9 +83,9 @@ def test_columns_of_numbers_sort_as_numbers_and_codes_stay_as_typed(visit):
     assert (shown["size"].max(), shown["zip"][1]) == (22.5, "01")
 
 
-def test_a_table_shows_numbers_as_they_were_read(visit):
+def test_a_number_with_a_thousands_point_is_shown_as_it_was_written(visit):
     content = b"pay;size;class\n" + b"".join(b"1.%d00;%d,5;%c\n" % (row % 9, row, b"ab"[row % 2]) for row in range(40))
-    assert visit("data", file=content).dataframe[-1].value["pay"][2] == 1200
+    assert visit("data", file=content).dataframe[-1].value["pay"][2] == "1.200"
 
 
 def test_the_answer_is_hidden_until_revealed(visit):

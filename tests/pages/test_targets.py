@@ -2,7 +2,7 @@
 
 import pytest
 
-from knn_core import evaluate
+from knn_core import evaluate, load_table
 from knn_core.cli import main
 from pages.ui.choices import TABS
 from tests.support.pages import choose, chosen, figures, give, headline, press, slider, words
@@ -21,6 +21,8 @@ SOURCES = {
 @pytest.mark.parametrize("source", SOURCES)
 def test_every_page_tab_and_view_works(visit, source):
     app = visit(**SOURCES[source])
+    if source == "houses":
+        press(app, "“price”")
     for view in ("pair", "slice", "components", "learned"):
         choose(app, view=view, x=None, y=None)
         assert "Your point" in [line.title for line in headline(choose(app, point=(1.0, 1.0)))]
@@ -37,7 +39,7 @@ def test_every_page_tab_and_view_works(visit, source):
 
 
 def test_a_number_is_headlined_by_its_error_and_can_be_made_classes(visit):
-    app, errors = visit(file=houses()), evaluate(houses())
+    app, errors = press(visit(file=houses()), "“price”"), evaluate(load_table(houses(), label="price"))
     assert [line.value for line in headline(app)] == [
         f"{errors.rmse:,.0f}",
         f"{errors.baseline:,.0f}",
@@ -48,7 +50,7 @@ def test_a_number_is_headlined_by_its_error_and_can_be_made_classes(visit):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_without_a_label_a_page_works_or_says_so(visit, page):
-    app = visit(page, file=unrelated())
+    app = press(visit(page, file=unrelated()), "Find similar rows")
     assert not app.error
     assert ("needs a label" in words(app)) == (page in ("choose_k", "evaluate", "predict")) == (not figures(app))
 
@@ -56,7 +58,7 @@ def test_without_a_label_a_page_works_or_says_so(visit, page):
 def test_a_long_table_is_searched(visit):
     content = houses(2100)
     name = content.splitlines()[-1].split(b",")[0].decode()
-    app = choose(visit("explain", file=content), explain="similar", find=name.lower())
+    app = choose(visit("explain", file=content), task="similar", explain="similar", find=name.lower())
     assert name in app.header[0].value
     assert "row 17" in choose(app, find="17").header[0].value
 
@@ -76,7 +78,7 @@ def test_a_saved_runs_test_file_replaces_the_split(visit, tmp_path):
     train, test, run = (tmp_path / name for name in ("train.csv", "later.csv", "run.knnlab"))
     train.write_bytes(houses())
     test.write_bytes(houses(20, 1))
-    main(["save", str(train), "--test", str(test), "-o", str(run)])
+    main(["save", str(train), "--label", "price", "--test", str(test), "-o", str(run)])
     app = visit(file=run.read_bytes())
     assert (slider(app, "Training share").disabled, "later" in words(app)) == (True, True)
     assert not slider(give(app, houses()), "Training share").disabled

@@ -18,7 +18,20 @@ def write_awkward(path):
 
 
 def read(text, test=None, **options):
-    return load_table(text.encode(), test and test.encode(), **options)
+    """If the label is asked for, the answer is the last column."""
+    files = text.encode(), test and test.encode()
+    data = load_table(*files, **options)
+    return load_table(*files, **options, label=data.origin.table.names[-1]) if data.origin.label_question else data
+
+
+def asked(data):
+    """The kind and the column of each open question."""
+    return [(question.kind, question.column) for question in data.origin.questions]
+
+
+def offered(data):
+    """The columns that the question about the label offers."""
+    return [answer.text for answer in data.origin.label_question.answers[:-1]]
 
 
 def columns(data):

@@ -21,6 +21,7 @@ from knn_core.tables.cells.numbers import (
     CATEGORY_GAPS,
     LARGEST,
     NUMBER_GAPS,
+    currency_around,
     decimal_evidence,
     is_number,
     parse_number,
@@ -28,6 +29,8 @@ from knn_core.tables.cells.numbers import (
 from knn_core.tables.cells.units import ABBREVIATED, DURATION, PERCENT, shared_unit, without_unit
 from knn_core.tables.grid import Cells, Table
 from knn_core.tables.names import words
+
+MERGED = "that differed only in case, punctuation or zeros"
 
 _SAMPLE = 200
 _TYPO = re.compile(r"[-+]?[\d.,]*\d[\d.,]*[:;'`´*?!_/\\]+|[:;'`´*?!_~]+[-+]?[\d.,]+")
@@ -48,6 +51,8 @@ class Notation:
     guessed: bool  # nothing in the table settles `usual_decimal`
     keep_case: bool
     stored: bool = False  # from a workbook, whose number cells have points whatever its text cells look like
+    thousands: frozenset[str] = frozenset()  # the columns whose mark, the user says, separates thousands
+    known: Mapping[str, str] = field(default_factory=dict)  # column -> its decimal mark in the training file
 
 
 class WholeNumbers(NamedTuple):
@@ -57,7 +62,6 @@ class WholeNumbers(NamedTuple):
     high: float
     filled: int
     distinct: int
-    at_low: int  # cells with the lowest value
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +130,7 @@ class Column:
             if high - low < 1 << 16
             else np.unique(filled, return_counts=True)[1]
         )
-        return WholeNumbers(low, high, len(filled), int(np.count_nonzero(counts)), int(counts[0]))
+        return WholeNumbers(low, high, len(filled), int(np.count_nonzero(counts)))
 
     @cached_property
     def distinct(self) -> int:
@@ -189,7 +193,7 @@ def column_notes(column: Column, table: Table) -> list[str]:
 def merge_note(name: str, categories: Categories) -> str:
     pairs = [f"{quoted(spelling)} into {quoted(kept)}" for spelling, kept in list(categories.merged.items())[:5]]
     merged = counted(len(categories.merged), "spelling")
-    return f"In {quoted(name)}, merged {merged} that differed only in case, punctuation or zeros: {', '.join(pairs)}."
+    return f"In {quoted(name)}, merged {merged} {MERGED}: {', '.join(pairs)}."
 
 
 def _sample(cells: Cells) -> list[str]:
@@ -204,7 +208,8 @@ def _sample(cells: Cells) -> list[str]:
 
 def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
     """The usual case, a column of bare numbers, in one call."""
-    if notation.usual_decimal != "." or (notation.guessed and pc.any(pc.match_substring(cells, ".")).as_py()):
+    is_point_in_doubt = notation.guessed or name in notation.thousands or notation.known.get(name) == ","
+    if notation.usual_decimal != "." or (is_point_in_doubt and pc.any(pc.match_substring(cells, ".")).as_py()):
         return None
     try:
         float(cells[0].as_py())  # spares a column of words the cast, which fails only after trying them all
@@ -223,11 +228,10 @@ def _read_written(name: str, cells: Cells, notation: Notation, forced: bool, uni
         return as_text
 
     chosen = notation.decimal if not notation.stored or any("," in text for text in sample) else None
-    shown = chosen or decimal_evidence(sample)
-    decimal, ambiguous = (
-        _guess_decimal(sample) if notation.guessed and not shown else (shown or notation.usual_decimal, "")
+    decimal, ambiguous = _decimal_mark(name, sample, notation, chosen)
+    numbers, unreadable, wrong = _parse_cells(
+        cells, decimal, unit, strict=chosen is not None and name not in notation.thousands
     )
-    numbers, unreadable, wrong = _parse_cells(cells, decimal, unit, strict=chosen is not None)
 
     found = numbers[~np.isnan(numbers)]
     if wrong and not forced:
@@ -247,27 +251,32 @@ def _are_codes(texts: Collection[str]) -> bool:
     return sum(bool(re.search(r"[^\W\d_].*\d", text)) for text in texts) > max(len(texts) / 2, 2)
 
 
-def _guess_decimal(sample: list[str]) -> tuple[str, str]:
-    """The mark for cells such as 1,200 or 1.200 that nothing else explains, and one of them if it is in doubt.
-
-    Thousands separators come with smaller numbers that have none; three decimals come on every number.
-    """
-    for mark, other in (",.", ".,"):
-        if marked := [text for text in sample if mark in text and is_number(text)]:
-            if len(marked) * 10 < (len(sample) - sample.count("0")) * 9:
-                return other, marked[0]
-            ordinary = mark == "." and sum("00" in text.partition(".")[2] for text in marked) * 2 < len(marked)
-            return mark, "" if ordinary else marked[0]
-    return ".", ""
-
-
-def doubt_about(columns: list[Column]) -> list[str]:
-    return [
-        f"{quoted(column.ambiguous)} in {quoted(column.name)} could hold a decimal mark or a thousands separator; "
-        f"it was read as {parse_number(column.ambiguous, column.decimal)}. Set the decimal mark if that is wrong."
-        for column in columns
-        if column.ambiguous
-    ][:1]
+def _decimal_mark(name: str, sample: list[str], notation: Notation, chosen: str | None) -> tuple[str, str]:
+    """The column's decimal mark, and a cell such as 1,200 or 1.200 if the user must be asked how to read it."""
+    shown = decimal_evidence(sample)
+    marked = [] if shown else [text for text in sample if ("," in text or "." in text) and is_number(text)]
+    if not marked:
+        return chosen or shown or notation.usual_decimal, ""
+    mark, other = ",." if "," in marked[0] else ".,"
+    if name in notation.thousands:
+        return other, ""
+    if settled := chosen or notation.known.get(name):
+        return settled, ""
+    if not notation.guessed and notation.usual_decimal == other:
+        return other, ""
+    # Thousands separators come with smaller numbers that have none, or in round amounts.
+    is_on_every_number = all(mark in text or text == "0" for text in sample)
+    is_round = sum("00" in text.rpartition(mark)[2] for text in marked) * 2 >= len(marked)
+    if any(any(currency_around(text)) for text in marked):  # only a price for each litre has three decimals
+        is_large = any(re.search(rf"\d\d[{mark}]", text) for text in marked)
+        if is_large and (notation.guessed or is_round):
+            return other, ""
+        return (other if is_round or (notation.guessed and not is_on_every_number) else mark), marked[0]
+    if not notation.guessed:
+        return mark, ""
+    if not is_on_every_number:
+        return other, marked[0]
+    return mark, "" if mark == "." and not is_round else marked[0]
 
 
 def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[Floats, dict[str, int], int]:

@@ -12,12 +12,28 @@ from knn_core.tables.cells.categories import spellings_of
 from knn_core.tables.cells.numbers import decimal_evidence, parse_number
 from knn_core.tables.grid import Cells
 
-# How each month begins in the languages of western Europe.
-_MONTHS = (
-    *("jan|jän|ene|gen", "feb|f[eé]v", "m[aä]r|mrt|maa", "a[pbv]r", "ma[yijg]|mei", "jun|juin|giu"),
-    *("jul|juil|lug", "aug|ago|ao[uû]", "se[pt]", "o[ckut]t", "nov", "d[eéi][cz]"),
+# Each month's names in the languages of western Europe. The first three letters or more are a name too.
+_MONTH_NAMES = (
+    "january januar januari jänner janvier enero janeiro gennaio",
+    "february februar februari février fevrier febrero fevereiro febbraio",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maio maggio mei",
+    "june juni juin junio junho giugno",
+    "july juli juillet julio julho luglio",
+    "august augustus août aout agosto",
+    "september septembre septiembre setiembre setembro settembre",
+    "october oktober octobre octubre outubro ottobre",
+    "november novembre noviembre novembro",
+    "december dezember décembre decembre diciembre dezembro dicembre",
 )
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[^\W\d]*\.?"
+_MONTHS = {
+    name[:letters]: number
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for letters in range(3, len(name) + 1)
+}
+_MONTH = rf"(?:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\.?"
 _CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
 _ZONE = r"(?:z|utc|gmt|[a-z]{1,3}[sde]t)?(?: ?[-+][\d:]{2,5})?(?: \([^)]*\)?)?"
 _DAYS = (
@@ -30,11 +46,30 @@ _DAYS = (
     rf"{_MONTH}[- ]\d\d?(?:st|nd|rd|th)?,?(?: ?\d{{2,4}})?",  # Jan 31, 2024
 )
 _DATE = re.compile(rf"(?:(?:[^\W\d]{{2,10}}\.?,? )?(?:{'|'.join(_DAYS)}))?[t ,]*(?:{_CLOCK} ?{_ZONE}(?: ?\d{{4}})?)?")
+_DAYS_OF_A_YEAR = [100 * month + day for month in range(1, 13) for day in range(1, 32)]
+_RECENT = 1.1e9, 2e9  # seconds of Unix time, from 2004 to 2033
 
 
 def are_dates(texts: list[str]) -> bool:
-    dated = sum(bool(_DATE.fullmatch(text[:60].lower())) and not text.isalpha() for text in texts)
-    return dated > 0.8 * len(texts)
+    """Whether most of the cells are dates or times. `Set 1`, `Set 2` and so on are not, though Set can be September."""
+    dated = [text for text in texts if _DATE.fullmatch(text[:60].lower()) and not text.isalpha()]
+    without_number = {re.sub(r"\d+(?:st|nd|rd|th)?", "", text.lower(), count=1).strip(" .-") for text in dated}
+    is_numbered_word = len(without_number) == 1 and without_number <= _MONTHS.keys() - " ".join(_MONTH_NAMES).split()
+    return len(dated) > 0.8 * len(texts) and not is_numbered_word
+
+
+def are_years(low: float, high: float) -> bool:
+    return 1800 <= low <= high <= 2100
+
+
+def are_numbered_dates(numbers: Floats, low: float, high: float) -> bool:
+    """Whether whole numbers are days written as 20240131, or Unix times that run forwards. The ends are given."""
+    if are_years(low // 10_000, high // 10_000):
+        return bool(np.isin(numbers % 10_000, _DAYS_OF_A_YEAR).all())
+    if not any(_RECENT[0] * unit < low < high < _RECENT[1] * unit for unit in (1, 1000)):
+        return False
+    steps = np.diff(numbers)  # sorted amounts of this size would rise unevenly, and far
+    return bool((steps >= 0).all() and (high < 1.05 * low or (steps == np.median(steps)).mean() > 0.5))
 
 
 def read_order(cells: Cells) -> Floats:
@@ -88,12 +123,7 @@ def _days(cells: Cells) -> Floats:
 def _fields(text: str) -> tuple[float, float, float]:
     """The year, and the other two fields, with the month first wherever the text shows which it is."""
     numbers = [int(digits) for digits in re.findall(r"\d+", text)[:3]]
-    named = [
-        number
-        for word in re.findall(r"[^\W\d]+", text)
-        for number, month in enumerate(_MONTHS, 1)
-        if re.match(month, word)
-    ]
+    named = [_MONTHS[word] for word in re.findall(r"[^\W\d]+", text) if word in _MONTHS]
     if not numbers:
         return np.nan, np.nan, np.nan
     if named:

@@ -53,6 +53,13 @@ def parse_number(text: str, decimal: str) -> float | None:
     return (value if signs in ("", "+") else -value) if math.isfinite(value) else None
 
 
+def currency_around(text: str) -> tuple[str, str]:
+    """The currency sign that a cell has before its number, and the one after it. Either may be empty."""
+    before = re.match(rf"[-+( ]*({_CURRENCY})", text, re.IGNORECASE)
+    after = re.search(rf"( ?{_CURRENCY})[-) ]*$", text, re.IGNORECASE)
+    return before[1] if before else "", after[1] if after else ""
+
+
 def is_number(text: str) -> bool:
     if text.removeprefix("-").replace(".", "", 1).isdecimal():  # most are this plain
         return True

@@ -5,9 +5,10 @@ from collections import Counter
 
 import numpy as np
 
+from knn_core.amounts import Unit
 from knn_core.arrays import Floats
 from knn_core.tables.cells.dates import are_dates
-from knn_core.tables.cells.numbers import decimal_evidence, is_number, parse_number
+from knn_core.tables.cells.numbers import currency_around, decimal_evidence, is_number, parse_number
 
 # These stand in for a unit, but change the number instead of being taken off it.
 PERCENT = "%"
@@ -70,9 +71,14 @@ def lack_percent_signs(numbers: Floats, percentages: Floats) -> bool:
     return bool(len(sizes) and np.median(sizes) > 2 * largest > 0)
 
 
-def printed(unit: str) -> str:
-    """What to write after a number that was read under this unit."""
-    return {PERCENT: "", ABBREVIATED: "", DURATION: "s"}.get(unit, unit)
+def shown_unit(unit: str, texts: list[str]) -> Unit:
+    """What to write around a number that was read from these cells under this unit."""
+    if unit == PERCENT:
+        return Unit(after="%")
+    if unit and unit != ABBREVIATED:
+        return Unit(after=" s" if unit == DURATION else f" {unit}")
+    currencies = Counter(currency_around(without_unit(text, unit)) for text in texts)
+    return Unit(*max(currencies, key=currencies.__getitem__, default=("", "")))
 
 
 def _split(text: str) -> tuple[str, str]:

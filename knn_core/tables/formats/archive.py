@@ -12,10 +12,11 @@ from typing import IO
 from knn_core.errors import KNNLabError, listed
 from knn_core.tables.limits import MEGABYTE, Limits
 
-ZIP, GZIP = b"PK\x03\x04", b"\x1f\x8b"
+ZIP, EMPTY_ZIP, GZIP = b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b"
 
+_UTF_8 = 0x800  # the flag of a member whose name is in UTF-8
 _DAMAGED = "The archive is damaged or has a password; unpack it, and give the table itself."
-_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 _OTHER_ZIPS = {
     "word/document.xml": "a Word document",
     "ppt/presentation.xml": "a PowerPoint file",
@@ -35,7 +36,20 @@ def opened_zip(raw: bytes, limits: Limits, damaged: str = _DAMAGED) -> Iterator[
         yield archive
 
 
-def is_system_file(name: str) -> bool:
+def file_names(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Each file's path as its owner wrote it -> its name in the archive. Folders and system files are left out."""
+    names = {}
+    for member in archive.infolist():
+        path = member.filename.replace("\\", "/")  # as old versions of PowerShell write it
+        if not member.flag_bits & _UTF_8:
+            with suppress(UnicodeError):  # Linux and macOS write UTF-8 without saying so
+                path = path.encode("cp437").decode()
+        if not path.endswith("/") and not _is_system_file(path):
+            names[path] = member.filename
+    return dict(sorted(names.items()))
+
+
+def _is_system_file(name: str) -> bool:
     parts = PurePosixPath(name.lower()).parts
     return any(part.startswith((".", "__macosx")) for part in parts) or parts[-1:] in [("thumbs.db",), ("desktop.ini",)]
 
@@ -44,7 +58,7 @@ def claimed_size(raw: bytes) -> int:
     """Of all that is inside; 0 if it cannot be told."""
     if raw.startswith(GZIP):
         return int.from_bytes(raw[-4:], "little")
-    with suppress(*_FAULTS), zipfile.ZipFile(io.BytesIO(raw)) as archive:
+    with suppress(*ZIP_FAULTS), zipfile.ZipFile(io.BytesIO(raw)) as archive:
         return sum(member.file_size for member in archive.infolist())
     return 0
 
@@ -52,17 +66,16 @@ def claimed_size(raw: bytes) -> int:
 def only_member(raw: bytes, limits: Limits) -> bytes:
     """The one table in a zip archive. Notes such as a README may lie beside it."""
     with opened_zip(raw, limits) as archive:
-        names = [member.filename for member in archive.infolist() if not member.is_dir()]
+        names = file_names(archive)
         for name, kind in _OTHER_ZIPS.items():
             if name in names:
                 raise KNNLabError(f"The file is {kind}, which KNN Lab does not read; save the table as CSV or Excel.")
-        names = [name for name in names if not is_system_file(name)]
         tables = [name for name in names if not PurePosixPath(name).name.lower().startswith(("readme", "licen"))]
         if len(tables) != 1:
             raise KNNLabError(
                 f"The archive must hold one table, but has {listed(names) or 'none'}; unpack it and choose."
             )
-        return unpacked(archive, tables[0], limits)
+        return unpacked(archive, names[tables[0]], limits)
 
 
 def unpacked(archive: zipfile.ZipFile, name: str, limits: Limits) -> bytes:
@@ -71,9 +84,7 @@ def unpacked(archive: zipfile.ZipFile, name: str, limits: Limits) -> bytes:
 
 def ungzipped(raw: bytes, limits: Limits) -> bytes:
     with _saying(_DAMAGED):
-        with gzip.open(io.BytesIO(raw)) as stream:
-            stream.read(MEGABYTE)  # a file cut short has no size at its end
-        return _measured(lambda: gzip.open(io.BytesIO(raw)), claimed_size(raw), limits)
+        return _measured(lambda: gzip.open(io.BytesIO(raw)), 0, limits)  # a file cut short claims a random size
 
 
 def _measured(opened: Callable[[], IO[bytes] | gzip.GzipFile], claimed: int, limits: Limits) -> bytes:
@@ -95,5 +106,5 @@ def _saying(damaged: str) -> Iterator[None]:
         yield
     except KNNLabError:
         raise
-    except _FAULTS:
+    except ZIP_FAULTS:
         raise KNNLabError(damaged) from None

@@ -39,8 +39,16 @@ def read_delimited(text: bytes, separator: str | None, limits: Limits) -> Grid:
             columns, lengths = aligned
     if len(lengths) < lines and b'"' in text:
         _check_quotes(columns, text, separator, width)
+    if (pc.binary_length(columns[0]).to_numpy() == 0).any():
+        lengths = _without_empty_lines(lengths, text)
     name = {mark: name for name, mark in SEPARATORS.items()}.get(separator, quoted(separator))
     return Grid(columns, lengths, f"{name}-separated text", separator=separator)
+
+
+def _without_empty_lines(lengths: Ints, text: bytes) -> Ints:
+    """Arrow reads an empty line like a line of bare separators. Among new rows, only the second is a row."""
+    lines = re.sub(rb'"[^"]*"', b"quoted", text).splitlines()
+    return np.where([bool(line) for line in lines], lengths, 0) if len(lines) == len(lengths) else lengths
 
 
 def _count(byte: int, text: bytes) -> int:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from knn_core.errors import KNNLabError
-from knn_core.tables.formats.archive import GZIP, ZIP, claimed_size, only_member, ungzipped
+from knn_core.tables.formats.archive import EMPTY_ZIP, GZIP, ZIP, claimed_size, only_member, ungzipped
 from knn_core.tables.formats.arff import is_arff, read_arff
 from knn_core.tables.formats.delimited import read_delimited
 from knn_core.tables.formats.frame import Frame, read_frame
@@ -21,7 +21,7 @@ Content = bytes | Frame
 
 _DECODING_BYTES = 150 * MEGABYTE  # the largest picture that a hosted app takes, twice
 _FOREIGN = {
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP": "a picture",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|....ftyp(hei|mif|avif)": "a picture",
     rb"%PDF": "a PDF document",
     rb"\{\\rtf": "an RTF document",
     rb"\$FL[23]": "an SPSS file",
@@ -65,7 +65,7 @@ def read_grid(content: Content, options: ReadOptions, limits: Limits) -> Grid:
         grid = read_json(text, limits)
     else:
         grid = read_delimited(text, options.separator, limits)
-    return replace(grid, form=f"{grid.form}, {encoding}", notes=[*notes, *grid.notes])
+    return replace(grid, form=f"{grid.form}, {encoding}", encoding=encoding, notes=[*notes, *grid.notes])
 
 
 def sheets_of(content: Content, limits: Limits) -> tuple[str, ...]:
@@ -88,6 +88,8 @@ def reading_bytes(raw: bytes) -> int:
 
 def _unwrapped(raw: bytes, limits: Limits) -> bytes:
     limits.check("file_megabytes", len(raw) / MEGABYTE, "The file")
+    if raw.startswith(EMPTY_ZIP):
+        raise KNNLabError("The archive is empty.")
     if raw.startswith(GZIP):
         return ungzipped(raw, limits)
     return only_member(raw, limits) if raw.startswith(ZIP) and not is_workbook(raw) else raw

@@ -52,6 +52,8 @@ def guess_separator(sample: str) -> str:
         if width == 1:
             return -1
         even = [row for row in rows if len(row) == width]
+        if separator == ":":  # it is common in times and codes, so it is taken only when no other mark fits
+            return -0.5 if len(even) == len(rows) else -1
         cells = [cell.strip() for row in even[-20:] for cell in row[:20]]
         clean = sum(1 if is_number(cell) else -0.8 * bool(_LEFTOVER.search(cell)) for cell in cells) / len(cells)
         # Spaces are everywhere. Any other mark that is in every line, the header's too, is seldom there by chance.

@@ -1,5 +1,8 @@
 """Parquet, whose footer tells its size before any of it is unpacked."""
 
+import json
+import uuid
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -8,6 +11,8 @@ from knn_core.tables.grid import Cells, Grid, bare_grid
 from knn_core.tables.limits import MEGABYTE, Limits
 
 PARQUET = b"PAR1"
+
+_TICKS_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def read_parquet(raw: bytes, limits: Limits) -> Grid:
@@ -24,14 +29,33 @@ def read_parquet(raw: bytes, limits: Limits) -> Grid:
         # One long text may be stored once and stand in every row, so text is measured before it is spelled out.
         table = parquet.ParquetFile(pa.BufferReader(raw), read_dictionary=flat).read(flat, use_threads=False)
         limits.check("unpacked_megabytes", sum(map(_text_bytes, table.columns)) / MEGABYTE, "The file")
-        columns = [column.cast(pa.string()).fill_null("") for column in table.columns]
-    except (pa.ArrowException, OSError, UnicodeError):
+        columns = [_as_text(column) for column in table.columns]
+        of_pandas = schema.pandas_metadata or {}
+    except (pa.ArrowException, OSError, UnicodeError, json.JSONDecodeError):
         raise KNNLabError("The Parquet file is damaged, or holds values that are neither numbers nor text.") from None
-    names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-    order = sorted(range(len(names)), key=lambda at: bool(names[at]))  # pandas writes its index last
-    notes = [f"Left out {listed(nested)}: lists or records, where a table has one value in a cell."] * bool(nested)
-    names, columns = [names[at] for at in order], [columns[at] for at in order]
-    return bare_grid(names, columns, "Parquet", row_names=names.count(""), notes=notes)
+    names, notes = table.column_names, []
+    index = [name for name in of_pandas.get("index_columns", ()) if name in names]  # pandas writes it last
+    order = sorted(range(len(names)), key=lambda at: names[at] not in index)
+    declared = [
+        entry.get("name") for entry in of_pandas.get("columns", ()) if entry.get("pandas_type") == "categorical"
+    ]
+    if nested:
+        notes.append(f"Left out {listed(nested)}: lists or records, where a table has one value in a cell.")
+    headings = ["" if names[at].startswith("__index_level_") else names[at] for at in order]
+    columns = [columns[at] for at in order]
+    return bare_grid(headings, columns, "Parquet", row_names=len(index), declared=frozenset(declared), notes=notes)
+
+
+def _as_text(column: Cells) -> Cells:
+    """As the same column of a DataFrame is read: a duration in seconds, and a UUID as it is usually written."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_duration(column.type):
+        column = pc.divide(column.cast(pa.int64()).cast(pa.float64(), safe=False), _TICKS_A_SECOND[column.type.unit])
+    elif getattr(column.type, "storage_type", column.type) == pa.binary(16):
+        raw = pa.chunked_array([getattr(part, "storage", part) for part in column.chunks], pa.binary(16)).to_pylist()
+        column = pa.chunked_array([[cell and str(uuid.UUID(bytes=cell)) for cell in raw]], pa.string())
+    return column.cast(pa.string()).fill_null("")
 
 
 def parquet_cells(raw: bytes) -> int:

@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
 
 from knn_core.errors import KNNLabError
+from knn_core.tables.cells.numbers import is_number
 from knn_core.tables.grid import Grid, bare_grid
 from knn_core.tables.limits import Limits
 
 _NO_TABLE = 'The JSON file holds no list of records such as [{"size": 1.5, "kind": "a"}, …].'
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)  # numbers stay as they were written
+_COMPARED = 50  # rows and columns, to see which is which
 _SPACE = re.compile(r"[\s,]*")
 
 
@@ -44,7 +47,7 @@ def read_json(text: bytes, limits: Limits) -> Grid:
         cells = [pa.chunked_array([column + [""] * (count - len(column))], pa.string()) for column in columns.values()]
     except UnicodeError:
         raise KNNLabError("The JSON file holds text that is not valid Unicode.") from None
-    return bare_grid(list(columns), cells, "JSON")
+    return bare_grid(list(columns), cells, "JSON", row_names=int(next(iter(columns)) == ""))
 
 
 def _records(text: str) -> Iterator[Any]:
@@ -72,9 +75,31 @@ def _inside(whole: dict[str, Any]) -> list[Any]:
     if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
     if values and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
-        by_row = len(whole) > len(values[0]) if not any(map(str.isdecimal, values[0])) else False
-        return values if by_row else [{name: column[row] for name, column in whole.items()} for row in values[0]]
+        if _is_by_row(values):
+            return [{"": name, **record} for name, record in whole.items()]
+        return [{name: column[row] for name, column in whole.items()} for row in values[0]]
     return [whole]
+
+
+def _is_by_row(inner: list[dict[str, Any]]) -> bool:
+    """Whether each inner record is a row, or a column. The cells of a column look alike, as a row's need not."""
+    if any(map(str.isdecimal, inner[0])):
+        return False
+    names = list(inner[0])[:_COMPARED]
+    looks = [[_look(record[name]) for name in names] for record in inner[:_COMPARED]]
+    within, across = _unlike_neighbours(looks), _unlike_neighbours(list(zip(*looks, strict=True)))
+    return len(inner) > len(inner[0]) if within == across else within > across
+
+
+def _look(value: Any) -> str:
+    """Such as 99.9 for a number with two digits before the point, and nothing for a word."""
+    text = str(value)
+    return re.sub(r"\d", "9", re.sub(r"\.\d+", ".9", text)) if is_number(text) else ""
+
+
+def _unlike_neighbours(lines: Sequence[Sequence[str]]) -> float:
+    changes = [before != after for line in lines for before, after in pairwise(line)]
+    return sum(changes) / max(len(changes), 1)
 
 
 def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, str]]:

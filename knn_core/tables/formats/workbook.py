@@ -2,8 +2,9 @@
 
 import io
 import re
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from knn_core.errors import KNNLabError, listed, quoted
-from knn_core.tables.formats.archive import ZIP
+from knn_core.tables.formats.archive import ZIP, ZIP_FAULTS
 from knn_core.tables.formats.extents import DAMAGED, OLE, Extent, Merge, measure
 from knn_core.tables.grid import Cells, Grid
 from knn_core.tables.limits import Limits
@@ -22,7 +23,12 @@ _CELLS = 1 << 16  # held as Python objects at once
 
 def is_workbook(raw: bytes) -> bool:
     """A zip archive lists its parts at its end, and OpenDocument says what it is at the start."""
-    return raw.startswith(OLE) or (raw.startswith(ZIP) and bool(_WORKBOOK_PARTS.search(raw[:200] + raw[-200_000:])))
+    if not raw.startswith(ZIP) or not _WORKBOOK_PARTS.search(raw[:200] + raw[-200_000:]):
+        return raw.startswith(OLE)
+    with suppress(*ZIP_FAULTS), zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        # An uncompressed archive shows the bytes of a workbook inside it, but does not list that workbook's parts.
+        return any(name == "mimetype" or _WORKBOOK_PARTS.search(name.encode()) for name in archive.namelist())
+    return True
 
 
 def sheet_names(raw: bytes, limits: Limits) -> tuple[str, ...]:

@@ -8,7 +8,6 @@ import numpy as np
 from knn_core.errors import quoted
 from knn_core.tables.cells.numbers import is_number
 from knn_core.tables.grid import Cells, Table, is_filled
-from knn_core.tables.names import NOTE_WORDS, names_subjects, words
 
 _FEWEST_ROWS = 10
 
@@ -17,13 +16,23 @@ def filled_down(table: Table, notes: list[str]) -> Table:
     """Only the first columns, where headings of blocks stand. Further right a blank may be a gap, and stays one."""
     cells = list(table.cells)
     for place, (name, column) in enumerate(zip(table.names[:-1], table.cells, strict=False)):
-        is_heading = names_subjects(name) or not (is_number(column[0].as_py().strip()) or NOTE_WORDS & {*words(name)})
-        if not is_heading or not looks_like_blocks(column, may_recur=place > 0):
+        if not looks_like_blocks(column, may_recur=place > 0) or not _are_headings(column):
             break
         starts = np.flatnonzero(is_filled(column))
         cells[place] = column.take(starts.repeat(np.diff(starts, append=len(column))))
         notes.append(f"In {quoted(name)}, each value was copied to the empty cells below it.")
     return replace(table, cells=cells)
+
+
+def _are_headings(cells: Cells) -> bool:
+    """Whether the filled cells are words, or whole numbers that count upwards as those of subjects do."""
+    texts = [text.strip() for text in cells.filter(is_filled(cells)).to_pylist()]
+    if not is_number(texts[0]):
+        return True
+    if not all(map(str.isdecimal, texts)):
+        return False
+    steps = np.diff([float(text) for text in texts])
+    return bool(steps.min() == np.median(steps) == 1)
 
 
 def looks_like_blocks(cells: Cells, may_recur: bool = False) -> bool:

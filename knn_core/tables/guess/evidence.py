@@ -6,9 +6,19 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.lazy import cached_property
+from knn_core.splits import SAMPLE_ROWS, thinned
 from knn_core.tables.cells.columns import Column
 
-_ROWS, _COLUMNS, _FLAGS = 2000, 60, 12
+ENOUGH_ROWS = 30
+"""With fewer rows, a pattern is often luck. It is then no reason to act."""
+
+MANY_ROWS = 200
+"""A pattern that holds in so many rows is no accident."""
+
+FEW_VALUES = 12
+"""So many different values are grades or categories, whatever they look like."""
+
+_COLUMNS = 60
 _EXACT = 0.99
 _RIDGE = 0.02  # for each row
 
@@ -17,10 +27,7 @@ class Relations:
     """How the columns go together, judged on a sample of them and of the rows."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        count = len(columns[0].cells)
-        self.rows = (
-            np.unique(np.random.RandomState(0).randint(count, size=_ROWS)) if count > _ROWS else np.arange(count)
-        )
+        self.rows = thinned(np.arange(len(columns[0].cells)), SAMPLE_ROWS)
         self._columns = columns[:: len(columns) // _COLUMNS + 1]
 
     @cached_property
@@ -32,7 +39,7 @@ class Relations:
         if column.numbers is not None:
             return _ranks(column.numbers[self.rows])[:, None]
         codes = column.categories.codes[self.rows] + 1
-        return 1.0 * (codes[:, None] == np.argsort(-np.bincount(codes))[:_FLAGS])
+        return 1.0 * (codes[:, None] == np.argsort(-np.bincount(codes))[:FEW_VALUES])
 
     def _others(self, *apart: Column) -> Floats:
         others = [scores for column, scores in self._scores.items() if column not in apart]
@@ -53,7 +60,7 @@ class Relations:
             Y = _standard(self._raw(target))
         else:
             codes = classes[self.rows] + 1
-            Y = 1.0 * (codes[:, None] == np.flatnonzero(np.bincount(codes))[:30])
+            Y = 1.0 * (codes[:, None] == np.flatnonzero(np.bincount(codes))[:ENOUGH_ROWS])
         centred = Y - Y.mean(axis=0)
         solver = np.linalg.solve(X.T @ X + _RIDGE * max(len(X), 10 * X.shape[1]) * np.eye(X.shape[1]), X.T)
         leverage = (X * solver.T).sum(axis=1)[:, None] + 1 / len(X)
@@ -68,6 +75,11 @@ class Relations:
         members, ranks = Y.sum(axis=0), np.column_stack([_ranks(scores) for scores in left_out.T])
         lifts = ((ranks - ranks.mean(axis=0)) * Y).sum(axis=0) / np.maximum(members * (len(Y) - members) / 2, 1)
         return (correlation + max(float(np.average(lifts, weights=members * (len(Y) - members) + 1e-9)), 0)) / 2
+
+
+def rank_correlation(first: Floats, second: Floats) -> float:
+    ranks = _standard(np.c_[_ranks(first), _ranks(second)])
+    return float((ranks[:, 0] * ranks[:, 1]).mean())
 
 
 def _ranks(values: Floats) -> Floats:

@@ -25,7 +25,7 @@ class Training(NamedTuple):
 _UNIT = re.compile(
     r"[(\[{].*[)\]}]|[-–%°$€£].?|.*/.*|[kcmµμnd]?[gmlsvwaj][²³23]?|units?|years?|days?|min|h|in|ft|lbs?|text"
 )
-_MEASURED = re.compile(r"[-+]?\d[\d.,:/ -]*\D{0,5}")  # a date, or a number with its unit
+_MEASURED = re.compile(r"[<>≤≥~]? ?[-+]?\d[\d.,:/ -]*\D{0,5}")  # a date, a bound, or a number with its unit
 _YEAR = re.compile(r"(19|20)\d\d")
 _COLUMNS_JUDGED = 48
 _PREAMBLE_ROWS = 40
@@ -46,7 +46,12 @@ def find_header(
     reach = range(top, min(len(rows), _PREAMBLE_ROWS))
     start = next((place for place in reach if not judge.holds_names(place, below_header=place > top)), top)
     if like and like.headings and (at := _most_like(like.headings, rows[:_PREAMBLE_ROWS])) is not None:
+        if like.keep_all:  # only a row of units is not to be predicted
+            has_units = at + 1 < len(rows) and _is_units(rows[at + 1]) and not any(map(_is_value, rows[at + 1]))
+            return at, at + 2 if has_units else at + 1
         return at, max(start, at + 1)
+    if like and not forced and judge.has_a_number(top) and not judge.differs_from_data(top, unsure=False):
+        return None, top
     if start > top:  # of several rows of words, the names are the most varied; notes and group names stand above them
         named = [place for place in range(top, start) if place == top or not _is_units(rows[place])]
         return max(reversed(named), key=lambda place: len(set(rows[place]) - {""})), start
@@ -120,12 +125,15 @@ class _Columns:
         row = self._rows[place]
         return any(is_number(row[at]) for at in self._numeric) or self._recurring(row) > 0 or self._is_familiar(row)
 
+    def has_a_number(self, place: int) -> bool:
+        return any(is_number(self._rows[place][at]) for at in self._numeric)
+
     def holds_names(self, place: int, below_header: bool = False) -> bool:
         """Words where the numbers should be, and not just one mistyped cell in a row of data."""
         row = self._rows[place]
         cells = [row[at] for at in self._numeric if row[at].lower() not in NUMBER_GAPS]
         wordy = sum(not _is_value(cell) for cell in cells)
-        if wordy == 1 and below_header and self._recurring(row):
+        if below_header and (wordy == 1 or wordy < len(cells)) and self._recurring(row):
             return False
         return wordy * 2 > len(cells) or (
             wordy > 0 and not self._recurring(row) and (wordy > 1 or self._is_series(row))

@@ -23,7 +23,7 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
     """`like` describes the training file, when this one is to be matched to it."""
     if grid.bare and grid.names:
         numbers = np.arange(len(grid.lengths)) + grid.first_row
-        return Table(distinct_names(grid.names), grid.columns, numbers, True, grid.row_names)
+        return Table(distinct_names(grid.names), grid.columns, numbers, True, grid.row_names, grid.label)
     lone, blank = clutter.sparse_rows(grid)
     lengths = grid.lengths
     if blank.all():
@@ -50,6 +50,9 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
             headings, named_width = first_rows[at], int(lengths[rows[at]])
         skipped += [row for number, row in enumerate(rows[:start]) if number != at]
         rows = rows[start:]
+        if like and like.keep_all and grid.separator and usual > 1:  # a line of bare separators is a row of gaps
+            first = head[at] + 1 if at is not None else head[start]
+            rows = np.union1d(rows, first + np.flatnonzero((blank & (lengths > 1))[first:]))
     stray = clutter.repeats_of(headings, grid, rows)
     clutter.check_order(headings, grid, rows[~stray])
     if grid.names is None and len(rows) and not (like and like.keep_all):

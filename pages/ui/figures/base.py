@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageColor
 
+from knn_core.amounts import Unit
 from knn_core.arrays import Floats
 
 Spec = dict[str, Any]
@@ -114,6 +115,13 @@ def _shortened(text: str, limit: int) -> str:
 def axis(title: str = "", **more: Any) -> Spec:
     lines = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
     return {"title": {"text": title, "standoff": 6}, **lines, **more}
+
+
+def in_unit(unit: Unit) -> Spec:
+    """What makes an axis or a colour bar show its numbers in this unit, on its ticks and on hover."""
+    if unit.factor != 1:
+        return {"tickformat": ".3~p"}
+    return {"tickprefix": plain(unit.before), "ticksuffix": plain(unit.after)} if any(unit) else {}
 
 
 def named_axis(names: tuple[str, ...] | list[str], title: str = "", limit: int = 18, **more: Any) -> Spec:

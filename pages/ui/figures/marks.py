@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_core.analysis.regions import View
 from knn_core.arrays import Floats, Ints
-from pages.ui.figures.base import INK, MUTED, Spec, dots, dots_at, marker, plain_names, styles
+from pages.ui.figures.base import INK, MUTED, Spec, dots, dots_at, marker, plain, plain_names, styles
 from pages.ui.figures.numbers import colour_bar, coloured_by
 
 MISTAKE = "rgba(225,20,60,0.6)"
@@ -63,8 +63,11 @@ def _value_marks(view: View, tested: bool) -> Marks:
         # An entry of its own, because the legend would take the colour of the first row's value.
         traces.append(dots([None], [None], style, name, legend="legend2", showlegend=tested))
         style = style if len(view.axes) == 1 else style | coloured_by(values[rows], values)
-        style |= colour_bar(experiment.dataset.label) if len(view.axes) == 2 and not is_test else {}
-        hover = {"customdata": values[rows], "hovertemplate": "%{customdata}" + _WITH_NAME}
+        style |= (
+            colour_bar(experiment.dataset.label, experiment.dataset.unit) if len(view.axes) == 2 and not is_test else {}
+        )
+        written = [plain(experiment.dataset.unit.written(value, exactly=True)) for value in values[rows].tolist()]
+        hover = {"customdata": written, "hovertemplate": "%{customdata}" + _WITH_NAME}
         traces.append(dots_at(view.spots[rows], style, name, showlegend=False, **hover))
     return Marks(traces, np.empty((0, 2)), size)
 

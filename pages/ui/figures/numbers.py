@@ -3,12 +3,12 @@
 import numpy as np
 from PIL import Image, ImageColor
 
+from knn_core.amounts import Unit
 from knn_core.analysis.deviations import Errors
 from knn_core.analysis.explain import Explanation
-from knn_core.analysis.measures import figures
 from knn_core.arrays import Floats
 from knn_core.splits import thinned
-from pages.ui.figures.base import ACCENT, MUTED, Figure, Spec, axis, dots, layout, line, plain, png, rule
+from pages.ui.figures.base import ACCENT, MUTED, Figure, Spec, axis, dots, in_unit, layout, line, plain, png, rule
 
 MOST_DOTS = 1500
 
@@ -22,8 +22,9 @@ def coloured_by(values: Floats, everything: Floats) -> Spec:
     return {"color": values, "colorscale": scale, "cmin": everything.min(), "cmax": everything.max()}
 
 
-def colour_bar(name: str) -> Spec:
-    return {"colorbar": {"title": {"text": plain(name, 24), "side": "right"}, "thickness": 12, "outlinewidth": 0}}
+def colour_bar(name: str, unit: Unit) -> Spec:
+    title = {"text": plain(name, 24), "side": "right"}
+    return {"colorbar": {"title": title, "thickness": 12, "outlinewidth": 0, **in_unit(unit)}}
 
 
 def surface_png(surface: Floats, everything: Floats) -> str:
@@ -49,25 +50,30 @@ def fit_figure(errors: Errors, chosen: int | None = None) -> Figure:
         ring = {"color": MUTED, "size": 16, "symbol": "circle-open", "line": {"width": 3}}
         traces.append(dots(errors.truth[[chosen]], errors.predicted[[chosen]], ring, hoverinfo="skip"))
     title = "Predicted against actual" + ", a sample" * (len(shown) < errors.total)
-    alt = f"{title}: RMSE {figures(errors.rmse)} on {errors.total} test rows."
-    return Figure(traces, layout(axis("actual"), axis("predicted"), title), alt, steady=1)
+    alt = f"{title}: RMSE {errors.written(errors.rmse)} on {errors.total} test rows."
+    x, y = (axis(side, **in_unit(errors.unit)) for side in ("actual", "predicted"))
+    return Figure(traces, layout(x, y, title), alt, steady=1)
 
 
-def mean_figure(result: Explanation, values: Floats, name: str) -> Figure:
+def mean_figure(result: Explanation, values: Floats, name: str, unit: Unit) -> Figure:
     """`values` are the neighbours'. A larger dot has more of the vote."""
     sizes = (5 + 9 * np.sqrt(result.votes / result.votes.max())).round(1)
     style = {"color": ACCENT, "size": sizes, "opacity": 0.8}
     trace = dots(values, np.arange(len(values)) + 1, style, hovertemplate="%{x}<extra></extra>")
     y = axis("nearest first", showticklabels=False, showgrid=False, range=[len(values) * 1.25 + 1, 0])
-    spec = layout(axis(plain(name)), y, "The neighbours’ values")
-    spec["shapes"] = [rule(result.mean, f"mean {figures(result.mean)}")]
+    spec = layout(axis(plain(name), **in_unit(unit)), y, "The neighbours’ values")
+    spec["shapes"] = [rule(result.mean, f"mean {plain(unit.written(result.mean))}")]
     return Figure(
-        [trace], spec, f"The neighbours’ values of {name}, with a mean of {figures(result.mean)}.", height=260
+        [trace], spec, f"The neighbours’ values of {name}, with a mean of {unit.written(result.mean)}.", height=260
     )
 
 
-def histogram(values: Floats, name: str) -> Figure:
+def histogram(values: Floats, name: str, unit: Unit) -> Figure:
     counts, edges = np.histogram(values, 20)
     bars = {"type": "bar", "x": (edges[1:] + edges[:-1]) / 2, "y": counts, "marker": {"color": ACCENT}}
-    spec = layout(axis(plain(name)), axis("rows"), "The number to predict", bargap=0.05, hovermode=False)
-    return Figure([bars], spec, f"A histogram of {name}, from {figures(edges[0])} to {figures(edges[-1])}.", height=280)
+    spec = layout(
+        axis(plain(name), **in_unit(unit)), axis("rows"), "The number to predict", bargap=0.05, hovermode=False
+    )
+    return Figure(
+        [bars], spec, f"A histogram of {name}, from {unit.written(edges[0])} to {unit.written(edges[-1])}.", height=280
+    )

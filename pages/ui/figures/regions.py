@@ -20,6 +20,7 @@ from pages.ui.figures.base import (
     colour,
     dots,
     dots_at,
+    in_unit,
     layout,
     line,
     marker,
@@ -78,6 +79,8 @@ def regions_figure(
     """The points over the regions, or without a picture the points alone."""
     dataset, traces = view.experiment.dataset, list(marks.traces)
     spec = plane_layout(view.box, view.titles, title, font, zoom)
+    if len(view.axes) == 1:  # the height is then the number to predict
+        spec["yaxis"] |= in_unit(dataset.unit)
     if picture and picture.curve is not None:
         step = (view.box[1] - view.box[0]) / len(picture.curve)
         heights = [float(f"{height:.6g}") for height in picture.curve.tolist()]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from knn_core.amounts import Unit
 from knn_core.analysis.curves import Curves
 from knn_core.analysis.deviations import Errors
 from knn_core.analysis.measures import RMSE, TITLES, written
@@ -23,6 +24,7 @@ from pages.ui.figures.base import (
     band,
     colour,
     dots,
+    in_unit,
     layout,
     line,
     named_axis,
@@ -37,7 +39,7 @@ _COUNTS_FIT = 30  # classes; beyond this, counts show on hover only
 
 
 def accuracy_figure(
-    test: Floats, training: Floats, k: int, score: str, notes: Mapping[int, str], is_sampled: bool
+    test: Floats, training: Floats, k: int, score: str, notes: Mapping[int, str], is_sampled: bool, unit: Unit
 ) -> Figure:
     """Both curves show the one `score`."""
     ks, title = np.arange(1, len(test) + 1), f"{TITLES[score]} against K"
@@ -45,8 +47,9 @@ def accuracy_figure(
         line(ks, training, "training sample" if is_sampled else "training", MUTED, "dot", 2),
         line(ks, test, "test"),
     ]
-    alt = f"{title}. At K = {k}: test {written(score, test[k - 1])}, training {written(score, training[k - 1])}."
-    spec = _against_k(title, score, len(ks), k, ACCENT, notes, np.r_[test, training])
+    on_test, on_training = (written(score, curve[k - 1], unit) for curve in (test, training))
+    alt = f"{title}. At K = {k}: test {on_test}, training {on_training}."
+    spec = _against_k(title, _ticks(score, unit), len(ks), k, ACCENT, notes, np.r_[test, training])
     return Figure(traces, spec, alt, steady=len(traces))
 
 
@@ -63,14 +66,16 @@ def validation_figure(
     ]
     if test is not None:
         traces.append(line(ks, test[: len(ks)], "test", width=1.2))
-    best = written(validation.score, validation.best_score)
+    best = written(validation.score, validation.best_score, validation.unit)
     alt = f"{name} against K. Cross-validation is best at K = {validation.best_k} with {best}."
     shown = np.concatenate([trace["y"] for trace in traces])
     shown = shown if validation.score == RMSE else shown.clip(0, 1)
-    return Figure(traces, _against_k(name, validation.score, len(ks), k, INK, notes, shown), alt)
+    return Figure(
+        traces, _against_k(name, _ticks(validation.score, validation.unit), len(ks), k, INK, notes, shown), alt
+    )
 
 
-def _against_k(title: str, score: str, most: int, k: int, tint: str, notes: Mapping[int, str], shown: Floats) -> Spec:
+def _against_k(title: str, form: Spec, most: int, k: int, tint: str, notes: Mapping[int, str], shown: Floats) -> Spec:
     """With a rule at the chosen K, and a few words where ties shape the curve. Small K gets the most room."""
     ticks = [at for at in (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100) if at <= most]
     x = axis("K", showgrid=False, type="log", tickvals=ticks, range=[-0.03, math.log10(most) + 0.03])
@@ -78,7 +83,7 @@ def _against_k(title: str, score: str, most: int, k: int, tint: str, notes: Mapp
     # With a range of its own, moving the rule redraws no more. Words get room below the curves.
     ends = [shown.min() - margin * (7 if swamped else 3), shown.max() + margin]
     ends[0] = ends[0] if np.ptp(shown) else min(ends[0], shown.min() / 2)  # or a flat 100% gets a tick at 105%
-    y = axis(tickformat=_form(score), hoverformat=_form(score), range=ends)
+    y = axis(**form, range=ends)
     spec = layout(x, y, title, legend=True, hovermode="x unified")
     spec["shapes"] = [rule(k, f"K = {k}" + (f" {notes[k]}" if k == 2 and k in notes else ""), tint)]
     if k > most / 2:  # or the label would leave the plot
@@ -92,8 +97,10 @@ def _against_k(title: str, score: str, most: int, k: int, tint: str, notes: Mapp
     return spec
 
 
-def _form(score: str) -> str:
-    return ",.4~r" if score == RMSE else ".1~%"
+def _ticks(score: str, unit: Unit) -> Spec:
+    """How an axis of this score writes its numbers."""
+    form = {"tickformat": ",.4~r", **in_unit(unit)} if score == RMSE else {"tickformat": ".1~%"}
+    return form | {"hoverformat": form["tickformat"]}
 
 
 def outcome_figure(result: Scores | Errors) -> Figure:
@@ -212,13 +219,16 @@ def class_bars(names: tuple[str, ...], values: Array, title: str, form: str) -> 
     return bars([names[at] for at in shown], values[shown], title, [colour(styles(names)[at]) for at in shown], form)
 
 
-def importance_figure(importance: Importance) -> Figure:
+def importance_figure(importance: Importance, unit: Unit) -> Figure:
     score = importance.score
     title = f"{TITLES[score]} {'added' if score == RMSE else 'lost'} when a feature is shuffled"
-    return largest_bars(list(importance.names), importance.mean, title, 15, ",.3~r" if score == RMSE else ".1%")
+    figure = largest_bars(list(importance.names), importance.mean, title, 15, ",.3~r" if score == RMSE else ".1%")
+    (trace,) = figure.traces
+    trace |= {"text": [plain(written(score, value, unit)) for value in trace["x"]], "texttemplate": "%{text}"}
+    return figure
 
 
-def spread_figure(results: Floats, score: str) -> Figure:
+def spread_figure(results: Floats, score: str, unit: Unit) -> Figure:
     """One dot a reshuffle, stacked where they nearly coincide. The first is the current split."""
     bins = np.rint((results - results.min()) / (np.ptp(results) or 1) * 30)
     heights = np.array([np.count_nonzero(bins[:place] == value) for place, value in enumerate(bins)]) + 1
@@ -228,13 +238,13 @@ def spread_figure(results: Floats, score: str) -> Figure:
         dots(results[:1], heights[:1], {"color": INK, "size": 15, "symbol": "star"}, "this split", **hover),
     ]
     spec = layout(
-        axis(f"{TITLES[score]} on the test rows", tickformat=_form(score)),
+        axis(f"{TITLES[score]} on the test rows", **_ticks(score, unit)),
         axis(visible=False, range=[0, max(heights.max() + 1, 8)]),
         legend=True,
     )
     return Figure(
         traces,
         spec,
-        f"{TITLES[score]} over {len(results)} reshuffles, from {written(score, results.min())} "
-        f"to {written(score, results.max())}.",
+        f"{TITLES[score]} over {len(results)} reshuffles, from {written(score, results.min(), unit)} "
+        f"to {written(score, results.max(), unit)}.",
     )

@@ -21,7 +21,7 @@ from pages.ui.panels.scene import Scene
 from pages.ui.server import frames
 from pages.ui.server.jobs import SMALL, STORE
 
-SIDE_HEIGHT = "clamp(220px, 50vh - 96px, 520px)"
+SIDE_HEIGHT = "clamp(220px, 50vh - 96px - var(--knn-above, 0px) / 2, 520px)"
 
 _MOST_ROWS, _MOST_CELLS, _MOST_CLASSES = 3000, 30_000, 12  # beyond these, K moves when the slider is let go
 _MOST_SHADED = 20  # shading a larger K takes a search for nearly every pixel

@@ -1,11 +1,13 @@
 """The confusion table with the scores of each class, and the rows behind any cell."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
 from knn_core.analysis.scores import Scores
 from knn_core.errors import counted, quoted
-from pages.ui import controls, navigation, state
+from pages.ui import controls, state
 from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.scores import confusion_figure
 from pages.ui.lab import Lab
@@ -39,19 +41,17 @@ def draw(lab: Lab, scores: Scores) -> None:
         f"{counted(len(rows), 'row')}{shown}." + (" Tick one to see why it got that class." if len(rows) else "")
     )
     if len(rows):
-        key = state.renewed_key("ticks") + f" {hash(rows.tobytes())}"
-        picked = show_rows(
-            lab.dataset,
-            rows[:_MOST_ROWS],
-            "The test rows in the chosen cell",
-            on_select="rerun",
-            selection_mode="single-row",
-            key=key,
-        )
-        if picked.selection.rows:
-            state.renew("ticks")
-            state.change(explain="why", row=int(lab.dataset.origin.row_numbers[rows[picked.selection.rows[0]]]))
-            st.switch_page(navigation.script_of("explain"))
+        numbers = lab.dataset.origin.row_numbers[rows]
+
+        def explain(ticked: Any) -> None:
+            for place in ticked["selection"]["rows"]:
+                state.renew("ticks")
+                state.change(explain="why", row=int(numbers[place]))
+                state.session().next_page = "explain"
+
+        key = state.report(f"{state.renewed_key('ticks')} {hash(rows.tobytes())}", state.on_this_table(explain))
+        alt = "The test rows in the chosen cell"
+        show_rows(lab.dataset, rows[:_MOST_ROWS], alt, on_select="rerun", selection_mode="single-row", key=key)
 
 
 def _class_scores(scores: Scores, height: int) -> None:

@@ -48,7 +48,9 @@ def draw(lab: Lab, scores: Scores) -> None:
 
 def against_k(lab: Lab, k: int) -> Figure:
     score, is_sampled = lab.usual_score, len(lab.experiment.train) > TRAINING_ROWS
-    return accuracy_figure(lab.sweep.curve(score), lab.training_curve, k, score, lab.tie_notes, is_sampled)
+    return accuracy_figure(
+        lab.sweep.curve(score), lab.training_curve, k, score, lab.tie_notes, is_sampled, lab.dataset.unit
+    )
 
 
 def pick_k(tap: Tap) -> None:

@@ -4,7 +4,6 @@ import numpy as np
 import streamlit as st
 
 from knn_core.analysis.explain import Explanation, explain
-from knn_core.analysis.measures import figures
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
@@ -31,7 +30,8 @@ def pick_test_row(lab: Lab) -> int:
 
     def title(at: int) -> str:
         if not dataset.has_classes:
-            return f"Off by {figures(abs(predicted[at] - truth[at]))}: row {numbers[at]}, truly {truth[at]:,.10g}"
+            error, true = dataset.unit.written(abs(predicted[at] - truth[at])), dataset.unit.written(truth[at], True)
+            return f"Off by {error}: row {numbers[at]}, truly {true}"
         outcome = "Correct" if predicted[at] == truth[at] else "Mistake"
         return f"{outcome}: row {numbers[at]}, truly {quoted(dataset.classes[truth[at]])}"
 
@@ -86,7 +86,7 @@ def of_values(
         if dataset.has_classes:
             chart(class_bars(dataset.classes, result.tally, "Votes", ".3~g"), "tally")
         else:
-            chart(mean_figure(result, dataset.targets[result.rows], dataset.label), "mean")
+            chart(mean_figure(result, dataset.targets[result.rows], dataset.label, dataset.unit), "mean")
     with right:
         if result.feature_shares.any():
             features = [feature.name for feature in dataset.features]
@@ -105,8 +105,9 @@ def of_values(
 
 def _verdict(dataset: Dataset, result: Explanation, row: int | None) -> str:
     if not dataset.has_classes:
-        truth = "" if row is None else f"; the truth is {dataset.targets[row]:,.10g}"
-        return f"Predicted {figures(result.mean)}, the mean of {counted(len(result.rows), 'neighbour')}{truth}."
+        truth = "" if row is None else f"; the truth is {dataset.unit.written(dataset.targets[row], exactly=True)}"
+        mean = dataset.unit.written(result.mean)
+        return f"Predicted {mean}, the mean of {counted(len(result.rows), 'neighbour')}{truth}."
     said = f"Predicted {quoted(dataset.classes[result.winner])} with {result.share:.0%} of the vote"
     if row is None:
         return f"{said}."

@@ -33,7 +33,7 @@ def draw(lab: Lab) -> None:
         return
     results_slot = st.container()
     with st.expander("Change how the new rows are read"):
-        reading.file_controls(lab, "new_file")
+        reading.file_controls(lab, "new_file", is_folded=False)
     with results_slot:
         try:
             _show(lab, file)
@@ -76,6 +76,6 @@ def _show(lab: Lab, file: File) -> None:
     text.bullets([f"{count} predicted; {far:,} far from all training data.", *results.notes])
     columns, inputs = list(results.columns(results.rows.decimal).items()), len(results.rows.table.names)
     preview = {name: cells[:_PREVIEW_ROWS] for name, cells in columns[inputs:] + columns[:inputs]}
-    show_columns(preview, "The predictions beside the new rows")
+    show_columns(preview, "The predictions beside the new rows", as_written=True)
     if len(results.answers) > _PREVIEW_ROWS:
         st.caption(f"The first {_PREVIEW_ROWS} rows; the download has them all.")

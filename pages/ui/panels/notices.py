@@ -1,25 +1,30 @@
 """What a visitor must know before trusting the numbers on a page, each with its remedy a click away."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from knn_core.dataset import Dataset, NoLabelError
-from knn_core.errors import counted, listed, percent, quoted
+from knn_core.analysis.measures import TITLES, written
+from knn_core.dataset import Dataset, NoLabelError, OpenLabelError
+from knn_core.errors import KNNLabError, counted, listed, percent, quoted
+from knn_core.experiment import working_bytes
 from knn_core.planning.choice import planned
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits import AUTO, RANDOM
-from knn_core.tables.formats.pictures import RAW_PIXELS
-from knn_core.tables.origin import CLOSE_CALL, NOT_CHOSEN
+from knn_core.tables.origin import NOT_CHOSEN
 from pages.ui import controls
 from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab
+from pages.ui.panels import questions
 from pages.ui.server.waiting import StoppedError
 from pages.ui.source import NoDataError
 from pages.ui.text import literal
 
 _LEARNED = {"weights": "learned weights", "map": "a learned map"}
+_MOST_SCORED_TWICE = 60 << 20  # bytes of working space
 
 
 def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
@@ -27,7 +32,7 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
     scores = (
         lab.scores if split_too and lab.table.target else None
     )  # first, so that no table is held while its job waits for room
-    dataset, origin = lab.dataset, lab.dataset.origin
+    dataset = lab.dataset
     with st.container(key="notices", horizontal=True, vertical_alignment="center", gap="xxsmall"):
         if lab.state.data == DRAWING:  # its canvas must not move
             return
@@ -35,15 +40,8 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
         if k_too and dataset.target:
             for note in about_k(lab, lab.wanted.k):
                 st.info(note)
-        if lab.source.files:
-            changes = len(origin.left_out) + len(origin.notes)
-            more = f" See Data for {counted(changes, 'note')} on what was changed or left out." if changes else ""
-            features = counted(len(dataset.features), "feature")
-            features += f", tested on {quoted(origin.test_name)}" if origin.test_table else ""
-            doing = f"Predicting {quoted(dataset.label)} from" if dataset.target else "Comparing rows by"
-            caveat = f" {RAW_PIXELS}" if origin.thumbnails else ""
-            st.caption(literal(f"{doing} {features}.{caveat}{more}"), width="content")
-        _columns(lab)
+        _found_codes(dataset)
+        _columns(lab, is_scored=scores is not None)
         if scores:
             _split(lab)
         if lab.wanted.learn != "none" and dataset.target:
@@ -57,16 +55,9 @@ def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
 
 
 def warnings(dataset: Dataset) -> None:
-    origin = dataset.origin
-    for warning in origin.warnings:
-        if not warning.startswith(CLOSE_CALL):
-            st.warning(literal(warning))
-    if origin.rivals:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
-            st.markdown(f"**{CLOSE_CALL}.** Which column should be predicted?", width="content")
-            for place, name in enumerate((dataset.label, *origin.rivals)):
-                kind = "secondary" if place else "primary"
-                controls.action(literal(quoted(name, 24)), {"label": name}, type=kind)
+    questions.about_data(dataset)
+    for warning in dataset.origin.warnings:
+        st.warning(literal(warning))
 
 
 def line(text: str, remedy: str = "", values: Mapping[str, Any] | None = None) -> None:
@@ -93,23 +84,28 @@ def problem(lab: Lab, error: Exception) -> None:
         controls.button("Start again", "resume", lab.waiter.visitor.resume, icon=":material/play_arrow:")
     elif isinstance(error, NoDataError):
         st.container(key="no-data").info(literal(str(error)))
+    elif isinstance(error, OpenLabelError):
+        questions.about_label(lab)
     elif isinstance(error, NoLabelError):
-        st.info("This page needs a label. Choose one to predict, or find similar rows on Explain.")
+        st.info("This page needs a label. Choose one to predict above, or find similar rows on Explain.")
     elif isinstance(error, MemoryError):
         st.error("The server is short of memory; try again in a moment, or with a smaller table.")
     else:
         st.error(literal(str(error)))
+        if isinstance(error, KNNLabError) and error.remedy:
+            questions.answer_button(*error.remedy)
         if (plain := {"split": AUTO, "by": None, "cutoff": None}) != {name: lab.state.get(name) for name in plain}:
             controls.action("Reset the split and the cut-off", plain)
 
 
-def _columns(lab: Lab) -> None:
+def _columns(lab: Lab, is_scored: bool) -> None:
     """Those left out, or kept, with much effect on the score."""
     origin, keep, drop = lab.dataset.origin, lab.state.get("keep"), lab.state.get("drop")
     if leaks := origin.leaks:
         put_back = {"keep": (*keep, *leaks), "drop": tuple(name for name in drop if name not in leaks)}
         remedy = "Put them back" if leaks[1:] else "Put it back"
-        line(f"Left out {listed(leaks)}, which would give the label away.", remedy, put_back)
+        both = _both_scores(lab, replace(lab, state=lab.state.put(**put_back))) if is_scored else ""
+        line(f"Left out {listed(leaks)}, which would give the label away.{both}", remedy, put_back)
     if origin.kept_leaks and not lab.state.get("features"):
         controls.action(
             "Leave them out again" if origin.kept_leaks[1:] else "Leave it out again",
@@ -119,6 +115,25 @@ def _columns(lab: Lab) -> None:
         )
     if unchosen := [name for name, why in origin.ignored.items() if why == NOT_CHOSEN]:
         line(f"You left out {counted(len(unchosen), 'column')}.", "Use all", {"drop": (), "features": None})
+
+
+def _both_scores(lab: Lab, with_leaks: Lab) -> str:
+    """A large table is not read and scored twice for this."""
+    if working_bytes(lab.table) > _MOST_SCORED_TWICE:
+        return ""
+    score, unit = lab.usual_score, lab.dataset.unit
+    with suppress(KNNLabError):
+        without, within = (written(score, each.sweep.curve(score)[each.k - 1], unit) for each in (lab, with_leaks))
+        return f" {TITLES[score]} at K = {lab.k} is {without}, and would seem to be {within}."
+    return ""
+
+
+def _found_codes(dataset: Dataset) -> None:
+    for code, names in dataset.origin.found_codes.items():
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
+            st.markdown(literal(f"{code} counts as “no answer” in {counted(len(names), 'column')}."), width="content")
+            as_written = {"missing": tuple(f"{name}=" for name in names)}
+            questions.answer_button("Use it as written", as_written, name="remedy", type="tertiary")
 
 
 def _split(lab: Lab) -> None:
@@ -132,7 +147,7 @@ def _split(lab: Lab) -> None:
     elif lab.wanted.split == RANDOM:
         usual = lab.get(("usual plan",), "Choosing the split", lambda _: planned(lab.table, Settings()).plan, ())
         if usual and (usual.why or usual.seen is not None):
-            why = f"some test rows are {usual.seen_as}" if usual.seen is not None else usual.why
-            line(f"{scores.tested_on} The score may be too high: {why}.", "Use the honest split", {"split": AUTO})
+            why = f"Some test rows {usual.seen_as}." if usual.seen is not None else usual.why
+            line(f"{scores.tested_on} The score may be too high. {why}", "Use the honest split", {"split": AUTO})
     for note in scores.notes:
         line(note)

@@ -22,7 +22,8 @@ _PREVIEW_ROWS, _MATRIX_ROWS, _MATRIX_FEATURES = 200, 500, 4
 
 def summary(lab: Lab, dataset: Dataset) -> None:
     origin = dataset.origin
-    notices.warnings(dataset)
+    with st.container(key="notices"):
+        notices.warnings(dataset)
     duplicates = lab.get(("duplicates",), "Looking for duplicates", lambda _: duplicates_note(lab.dataset), THE_PLAN)
     form = [f"Read as {origin.form}."] if lab.source.files else []
     text.bullets([dataset.summary, *form, *origin.left_out, *origin.notes, *filter(None, [duplicates])])
@@ -47,7 +48,7 @@ def rows(dataset: Dataset) -> None:
                 sizes = np.array(list(class_sizes(dataset, some).values()))
                 chart(class_bars(dataset.classes, sizes, "Rows in each class", ","), key)
             elif dataset.target:
-                chart(histogram(dataset.targets[some], dataset.label), key)
+                chart(histogram(dataset.targets[some], dataset.label, dataset.unit), key)
 
 
 def matrix(lab: Lab) -> None:

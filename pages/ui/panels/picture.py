@@ -16,11 +16,11 @@ from pages.ui.browser.chart import Chart, Tap
 from pages.ui.choices import DECLARATIONS, DRAWING, State
 from pages.ui.figures.base import Figure
 from pages.ui.lab import Lab
-from pages.ui.panels import drawing
+from pages.ui.panels import drawing, goal
 from pages.ui.panels.scene import Scene, kinds
 from pages.ui.text import literal
 
-HEIGHT = "clamp(340px, min(100vh - 235px, 125vw), 900px)"
+HEIGHT = "clamp(340px, min(100vh - 235px - var(--knn-above, 0px), 125vw), 900px)"
 
 _CAPTIONS = {
     PAIR: "A model of these two only.",
@@ -82,6 +82,8 @@ def tools(scene: Scene) -> None:
             controls.toggle("shade")
         controls.toggle("quiz")
         _type_point(scene)
+        if not lab.source.files:  # an upload has this picker above its results
+            goal.feature_picker(lab)
     if scene.is_hidden:
         controls.button("Reveal", "reveal", lambda: state.change(revealed=True), type="primary")
     if scene.has_query:

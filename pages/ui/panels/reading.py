@@ -1,5 +1,6 @@
 """Controls that overrule the reader's guesses."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -7,13 +8,15 @@ from typing import Any
 
 import streamlit as st
 
-from knn_core.dataset import CLASSIFICATION, REGRESSION, SIMILAR, Dataset
+from knn_core.dataset import REGRESSION, Dataset
 from knn_core.errors import KNNLabError
 from knn_core.settings import DECLARED
+from knn_core.tables.cells.columns import MERGED
 from knn_core.tables.formats.text import GUESSED
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import Outline, outline_of, run_of
 from knn_core.tables.options import DECIMALS, ENCODINGS, FILE_OPTIONS, SEPARATORS, ReadOptions, about
+from knn_core.tables.questions import THOUSANDS
 from pages.ui import controls, state
 from pages.ui.lab import Lab
 from pages.ui.text import literal
@@ -23,84 +26,64 @@ _AUTOMATIC = _NOTHING = ""
 _PREFIXES = {"file": "", "test_file": "test_", "new_file": "new_"}
 
 
-def label_picker(lab: Lab, where: str) -> None:
-    """Offered even when the table cannot be used as it is, since another label may be the cure."""
-    table, names = _table(lab), _names(lab)
-    if names:
-        label = _label(table) if table else lab.state.get("label")
-
-        def choose(name: str | None) -> None:
-            if name is not None:
-                state.change(**{"label": name, "task": None} if name else {"task": SIMILAR})
-
-        titles = _same(names) | {_NOTHING: "Nothing: find similar rows"}
-        controls.select("Label", titles, label, _key(lab, f"label {where}"), choose)
-
-
-def task_picker(lab: Lab) -> None:
-    if lab.state.get("task") != SIMILAR:
-        _optional(lab, "task", "Predict", {CLASSIFICATION: "Classes", REGRESSION: "A number"})
-
-
 def by_picker(lab: Lab) -> None:
-    table = _table(lab)
+    table = readable_table(lab)
     names = [name for name in _names(lab) if not table or name != _label(table)]
     _optional(lab, "by", DECLARED["by"].title, _same(names), help=DECLARED["by"].help)
 
 
 def predicts_a_number(lab: Lab) -> bool:
-    return (table := _table(lab)) is not None and table.task == REGRESSION
+    return (table := readable_table(lab)) is not None and table.task == REGRESSION
 
 
-def file_controls(lab: Lab, inlet: str = "file") -> None:
-    """Each file has its own."""
+def file_controls(lab: Lab, inlet: str = "file", is_folded: bool = True) -> None:
+    """Each file has its own. Those that are seldom needed are folded away, unless one of them is in doubt."""
     prefix, sheets = _PREFIXES[inlet], outline(lab, inlet).sheets
-    offered: dict[str, Mapping[Any, str]] = {"header": {True: "Yes", False: "No"}}
-    if sheets:
-        offered["sheet"] = _same(sheets)
-    else:
-        offered |= {
-            "separator": {mark: name.title() for name, mark in SEPARATORS.items()},
-            "encoding": _same(ENCODINGS),
-        }
-    offered["decimal"] = {mark: name.title() for name, mark in DECIMALS.items()}
-    with st.grid(5, min_column_width=140):
-        for option, titles in offered.items():
-            _optional(lab, prefix + option, "Decimal mark" if option == "decimal" else option.title(), titles)
-        if inlet == "file":
-            controls.select(
-                "Letter case", {False: "Automatic", True: "Keep a and A apart"}, lab.state.get("keep_case"), "keep_case"
-            )
+    with st.grid(4, min_column_width=140):
+        _optional(lab, f"{prefix}header", "Header", {True: "Yes", False: "No"})
+        if sheets:
+            _optional(lab, f"{prefix}sheet", "Sheet", _same(sheets))
+    table = readable_table(lab)
+    hints = [note for note in table.origin.notes if GUESSED in note] if table else []
+    is_set = any(lab.state.get(prefix + option) for option in ("separator", "encoding", "decimal"))
+    is_open = is_set or lab.state.get("keep_case") or bool(hints) or table is None or _has_doubts(table)
+    title = "Encoding, separator, decimal mark and letter case" if inlet == "file" else "Encoding and marks"
+    with st.expander(title, is_open) if is_folded else st.container():
+        with st.grid(4, min_column_width=140):
+            if not sheets:
+                _optional(lab, f"{prefix}encoding", "Encoding", _same(ENCODINGS))
+                _optional(lab, f"{prefix}separator", "Separator", _titled(SEPARATORS))
+            _optional(lab, f"{prefix}decimal", "Decimal mark", _titled(DECIMALS))
+            if inlet == "file":
+                cases = {False: "Automatic", True: "Keep a and A apart"}
+                controls.select("Letter case", cases, lab.state.get("keep_case"), "keep_case")
+        for hint in hints if inlet == "file" else ():
+            st.caption(literal(hint))
 
 
-def encoding_hint(notes: Iterable[str]) -> None:
-    """A word as it was read, beside the way to change it."""
-    for note in notes:
-        if GUESSED in note:
-            st.caption(literal(note))
-
-
-def feature_picker(lab: Lab) -> None:
-    label = _label(table) if (table := _table(lab)) else None
-    names = [name for name in _names(lab) if name != label]
-    chosen = [name for name in lab.state.get("features") or () if name in names]
-
-    def choose(picked: list[str]) -> None:
-        state.change(features=tuple(picked) or None, drop=(), keep=(), label=state.current().get("label"))
-
-    key = state.control(_key(lab, "features"), chosen, state.on_this_table(choose))
-    st.multiselect("Use only these features", names, chosen, placeholder="Type to search", key=key)
+def use_columns(names: Iterable[str], is_used: bool) -> None:
+    """Make these columns features, or leave them out."""
+    if not (names := tuple(names)):
+        return
+    chosen = state.current().table.reading
+    answer = {"keep" if is_used else "drop": names}
+    if is_used and chosen.features:
+        answer["features"] = names
+    state.change(**vars(chosen.answered(answer)))
 
 
 def column_editor(lab: Lab) -> None:
     """One line a column, so that a table of 784 stays usable. It stays when an edit makes the table unreadable."""
-    dataset = _table(lab) or _table(_without_column_edits(lab))
+    dataset = readable_table(lab) or readable_table(without_column_edits(lab))
     if dataset is None:
         return
     kinds = {feature.name: _CATEGORY if feature.categories else _NUMBER for feature in dataset.features}
     kinds |= _chosen_roles(lab.state.table.reading)
-    names = [name for name in dataset.origin.table.names if name != _label(dataset)]
-    reading, stem = lab.state.table.reading, _key(lab, f"columns {hash(tuple(names))}")
+    label = None if dataset.origin.label_question else _label(dataset)
+    if dataset.target and not label:
+        kinds[dataset.label] = _NUMBER if dataset.task == REGRESSION else _CATEGORY
+    names = [name for name in dataset.origin.table.names if name != label]
+    reading, stem = lab.state.table.reading, key_for(lab, f"columns {hash(tuple(names))}")
     shown = {
         "Column": names,
         "Use as": [kinds.get(name, _LEFT_OUT) for name in names],
@@ -127,7 +110,9 @@ def column_editor(lab: Lab) -> None:
         disabled=["Column", "Why"],
         hide_index=True,
         alt="Each column and how it is used",
-        key=state.report(state.renewed_key(stem), state.on_this_table(lambda edits: _edit(differing(edits)))),
+        key=state.report(
+            state.renewed_key(stem), state.on_this_table(lambda edits: _edit(differing(edits), dataset.decimal))
+        ),
     )
 
 
@@ -138,7 +123,7 @@ def reset_button(lab: Lab) -> None:
 
 
 def outline(lab: Lab, inlet: str = "file") -> Outline:
-    if inlet == "file" and (table := _table(lab)):
+    if inlet == "file" and (table := readable_table(lab)):
         return Outline(table.origin.table.names, table.origin.sheets)
     source, file, limits = lab.source, lab.state.get(inlet), dashboard_limits()
     options = ReadOptions(**{option: lab.state.get(_PREFIXES[inlet] + option) for option in FILE_OPTIONS})
@@ -157,7 +142,7 @@ def outline(lab: Lab, inlet: str = "file") -> Outline:
     return Outline((), ())
 
 
-def _without_column_edits(lab: Lab) -> Lab:
+def without_column_edits(lab: Lab) -> Lab:
     """The same table, without the choices that the column editor can make."""
     return replace(lab, state=lab.state.put(drop=(), keep=(), numeric=(), categorical=(), missing=(), order=()))
 
@@ -167,35 +152,51 @@ def _chosen_roles(reading: ReadOptions) -> dict[str, str]:
     return roles | dict.fromkeys(reading.drop, _LEFT_OUT)
 
 
-def _edit(edits: list[tuple[str, str, str]]) -> None:
+def _edit(edits: list[tuple[str, str, str]], decimal: str) -> None:
     for name, field, text in edits:
         reading = state.current().table.reading
         if field == "Use as":
             member_of = {"numeric": text == _NUMBER, "categorical": text == _CATEGORY}
-            is_used = text != _LEFT_OUT
-            member_of |= {"drop": not is_used, "keep": is_used and not reading.features}
-            if reading.features and is_used:
-                member_of["features"] = True
+            use_columns([name], is_used=text != _LEFT_OUT)
             for option, is_member in member_of.items():
                 others = tuple(other for other in getattr(reading, option) if other != name)
                 state.change(**{option: others + (name,) * is_member})
         else:
-            option, values = ("order", [text]) if field == "Order" else ("missing", text.split(","))
+            option, values = ("order", [text]) if field == "Order" else ("missing", _values_in(text, decimal))
             others = tuple(entry for entry in getattr(reading, option) if not about(name, [entry]))
             state.change(**{option: (*others, *(f"{name}={value.strip()}" for value in values if value.strip()))})
+
+
+def _values_in(text: str, decimal: str) -> list[str]:
+    """In a file with decimal commas, -9,9 is one value and `-9, 9` is two."""
+    return re.split(r";|,(?!\d)" if decimal == "," else "[;,]", text)
+
+
+def _has_doubts(table: Dataset) -> bool:
+    is_merged = any(MERGED in note for note in table.origin.notes)
+    return is_merged or any(question.kind == THOUSANDS for question in table.origin.questions)
+
+
+def _titled(marks: Mapping[str, str]) -> dict[str, str]:
+    return {mark: name.title() for name, mark in marks.items()}
 
 
 def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **options: Any) -> None:
     value = lab.state.get(name)
     titles = {_AUTOMATIC: "Automatic", **titles} | ({} if value is None or value in titles else {value: str(value)})
 
+    table = readable_table(lab) if name == "decimal" else None
+    label = _label(table) if table and not table.origin.label_question else None
+
     def choose(chosen: Any) -> None:
+        if label:  # other numbers could lead to another guess
+            state.update(lambda now: now.put(label=label))
         state.change(**{name: None if chosen == _AUTOMATIC else chosen})
 
-    controls.select(title, titles, _AUTOMATIC if value is None else value, _key(lab, name), choose, **options)
+    controls.select(title, titles, _AUTOMATIC if value is None else value, key_for(lab, name), choose, **options)
 
 
-def _key(lab: Lab, name: str) -> str:
+def key_for(lab: Lab, name: str) -> str:
     """Another table gets other widgets, or the browser could still report the last table's choice."""
     return f"read {name} {lab.source.files[0].digest[:12] if lab.source.files else lab.state.data}"
 
@@ -212,7 +213,8 @@ def _names(lab: Lab) -> tuple[str, ...]:
     return outline(lab).names
 
 
-def _table(lab: Lab) -> Dataset | None:
+def readable_table(lab: Lab) -> Dataset | None:
+    """The table, or None if it cannot be read with the present choices."""
     with suppress(KNNLabError, MemoryError):  # the page reports it
         return lab.table
     return None

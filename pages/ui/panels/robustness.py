@@ -8,6 +8,7 @@ from knn_core.splits import FILE, SAMPLE_ROWS
 from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import importance_figure, spread_figure
 from pages.ui.lab import EVERY_SETTING, Lab
+from pages.ui.text import literal
 
 
 def importance(lab: Lab) -> None:
@@ -20,7 +21,7 @@ def importance(lab: Lab) -> None:
         EVERY_SETTING,
     )
     if result:
-        chart(importance_figure(result), "importance")
+        chart(importance_figure(result, lab.dataset.unit), "importance")
         st.caption("A feature near zero is one the model can do without, perhaps because another says the same.")
         _say_if_sampled(lab)
 
@@ -40,11 +41,10 @@ def reshuffles(lab: Lab) -> None:
     )
     if results is not None:
         name = SCORES[score].lower() if score in SCORES else TITLES[score]
-        st.markdown(
-            f"Over {RESHUFFLES} splits, {name} runs from **{written(score, results.min())}** to "
-            f"**{written(score, results.max())}** and averages **{written(score, results.mean())}**."
-        )
-        chart(spread_figure(results, score), "spread")
+        ends = results.min(), results.max(), results.mean()
+        low, high, mean = (literal(written(score, value, lab.dataset.unit)) for value in ends)
+        st.markdown(f"Over {RESHUFFLES} splits, {name} runs from **{low}** to **{high}** and averages **{mean}**.")
+        chart(spread_figure(results, score, lab.dataset.unit), "spread")
         _say_if_sampled(lab)
 
 

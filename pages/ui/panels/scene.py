@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.analysis.explain import explain
-from knn_core.analysis.measures import RMSE, written
+from knn_core.analysis.measures import RMSE
 from knn_core.analysis.probe import Probe, probe
 from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View, regions, surface
 from knn_core.parallel import Progress
-from pages.ui.figures.base import Figure
+from pages.ui.figures.base import Figure, plain
 from pages.ui.figures.marks import Marks, marks
 from pages.ui.figures.regions import Backdrop, backdrop, mark_mistakes, number_backdrop, regions_figure
 from pages.ui.lab import ALL_BUT_K, Lab
@@ -87,9 +87,14 @@ class Scene:
             size=lambda: SMALL,
         )
         if not lab.dataset.has_classes:
-            title = f"{self._name}: RMSE {written(RMSE, sweep.curve(RMSE)[k - 1])}"
+            title = f"{self._name}: RMSE {lab.dataset.unit.written(sweep.curve(RMSE)[k - 1])}"
             figure = regions_figure(
-                view, points, ground, f"The number predicted over {over} at K = {k}. {title}.", title, zoom=True
+                view,
+                points,
+                ground,
+                f"The number predicted over {over} at K = {k}. {title}.",
+                plain(title, 80),
+                zoom=True,
             )
             mark_mistakes(figure, points.test_spots, points.size)
             return figure

@@ -19,15 +19,11 @@ def draw(lab: Lab, has_settings: bool) -> None:
     now = lab.state
     with st.sidebar, st.container(key="controls" if has_settings else "hidden-controls"):
         _data(now)
-        label_slot = st.container(key="slot-label")
         by_slot, balance_slot = _settings(now)
     if not has_settings:
         st.sidebar.caption("Lessons bring their own data and settings.")
         return
     # These must wait for the table to be read.
-    if lab.source.files:
-        with label_slot:
-            reading.label_picker(lab, "sidebar")
     if now.get("split") in (GROUP, LAST) or now.get("by"):
         with by_slot:
             reading.by_picker(lab)
@@ -67,9 +63,10 @@ def _settings(now: State) -> tuple[DeltaGenerator, DeltaGenerator]:
         width="stretch",
     )
     with st.expander("Advanced"):
-        key = state.control("typed k", now.controls.k, lambda chosen: state.change(k=chosen))
+        # It stays empty. If it showed K, a late answer would replace it while the visitor is typing.
+        key = state.report(state.renewed_key("typed k"), _take_typed_k)
         why = "The slider skips some values above 20. Here you can type any of them."
-        st.number_input("Exact K", 1, MAX_K, now.controls.k, key=key, help=why)
+        st.number_input("Exact K", 1, MAX_K, None, key=key, help=why, placeholder=f"1 to {MAX_K}")
         scales = {value: title for value, title in (DECLARED["scale"].choices or {}).items() if value != "none"}
         controls.select(DECLARED["scale"].title, scales, now.controls.scale, "scale", disabled=not now.normalize)
         for name in DECLARED:
@@ -89,6 +86,12 @@ def _k_slider(k: int) -> None:
     key = state.control("k", k, lambda chosen: state.change(k=min(chosen, MAX_K)), is_slider=True)
     stops = sorted({*K_STOPS, state.first_value(key), k})
     st.select_slider(DECLARED["k"].title, stops, k, key=key, help=DECLARED["k"].help)
+
+
+def _take_typed_k(k: int | None) -> None:
+    if k is not None:
+        state.change(k=k)
+        state.renew("typed k")
 
 
 def _training_share(now: State, disabled: bool) -> None:

@@ -10,24 +10,31 @@ import streamlit as st
 
 from knn_core.arrays import Ints
 from knn_core.dataset import Dataset, Quantity
-from knn_core.tables.cells.numbers import NUMBER_GAPS, parse_number
+from knn_core.tables.cells.numbers import NUMBER_GAPS, decimal_evidence, parse_number
 from knn_core.tables.names import distinct_names
 
 _MOST_COLUMNS = 60
 _THUMBNAIL = "looks"
 _BARE = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
+_MARKED = re.compile("[.,]")
 _CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose digits
 
 
-def show_columns(columns: dict[str, Any], alt: str, dataset: Dataset | None = None, **options: Any) -> Any:
-    """A wide table is cut short, and says so. Columns that are features of the dataset are shown as they were read."""
+def show_columns(
+    columns: dict[str, Any], alt: str, dataset: Dataset | None = None, as_written: bool = False, **options: Any
+) -> Any:
+    """A wide table is cut short, and says so.
+
+    Columns of numbers can be sorted as numbers, and the dataset's features are shown as they were read. With
+    `as_written`, every cell stays the text that it is.
+    """
     marks = {f.name: "" if f.categories else f.decimal for f in dataset.features} if dataset else {}
     if dataset and isinstance(dataset.target, Quantity):
         marks[dataset.label] = dataset.target.decimal
     names = list(columns)
     shown = names[:_MOST_COLUMNS]
     result = st.dataframe(
-        pa.table({name: _sortable(columns[name], marks.get(name, ".,")) for name in shown}),
+        pa.table({name: _sortable(columns[name], "" if as_written else marks.get(name, ".,")) for name in shown}),
         hide_index=True,
         alt=alt,
         **options,
@@ -66,6 +73,8 @@ def _sortable(cells: Any, marks: str) -> Any:
     if any(_CODE.fullmatch(text) for text in texts):
         return cells
     for mark in marks:
+        if len(marks) > 1 and decimal_evidence(texts) != mark and any(map(_MARKED.search, texts)):
+            continue  # 4.200 could be either, and nobody has said which
         numbers = [parse_number(text, mark) if _BARE.fullmatch(text) else None for text in texts]
         if any(number is not None for number in numbers) and all(
             number is not None or text.lower() in NUMBER_GAPS for number, text in zip(numbers, texts, strict=True)

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from knn_core.analysis.export import as_command, as_python
+from knn_core.analysis.export import as_command, as_python, as_saved_run
 from knn_core.analysis.predict import tested_rows_csv
 from knn_core.analysis.scores import Scores
 from knn_core.errors import KNNLabError
-from knn_core.tables.runs import run_bytes
 from pages.ui.controls import download
 from pages.ui.figures.base import Figure
 from pages.ui.figures.scores import outcome_figure, validation_figure
@@ -32,7 +31,7 @@ def draw(lab: Lab) -> None:
     with buttons:
         download(
             "Save the run",
-            lab.later("run", lambda: run_bytes(replace(source.run(), settings=settings), lab.table)),
+            lab.later("run", lambda: as_saved_run(replace(source.run(), settings=settings), lab.table)),
             RUN_FILE,
         )
         download("Every test row", lab.later("rows", lambda: tested_rows_csv(lab.fitted.at(lab.k))), "test-rows.csv")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from knn_core.amounts import Unit
 from knn_core.analysis.measures import TITLES, written, written_gain
 from knn_core.analysis.tuning import TUNED, Search, Tuning, outcomes, score_with_fewer, search, untuned
 from knn_core.errors import counted
@@ -44,14 +45,15 @@ def draw(lab: Lab, score: str) -> None:
         title = "Weight of each feature" + (", if learned" if found.winner.settings.learn == "none" else "")
         chart(largest_bars(list(tuning.weights), np.array(list(tuning.weights.values())), title, 15, ".0%"), "weights")
         st.caption("A weight is how much a feature counts in the distance. Evaluate shows what the score owes to each.")
-    _rank(found, score)
+    _rank(found, score, tuning.unit)
 
 
 def _tell(tuning: Tuning, before: str, is_sampled: bool) -> None:
     with st.container(horizontal=True, gap="large"):
-        st.metric(before, written(tuning.score, tuning.before), width="content")
-        st.metric("Tuned", written(tuning.score, tuning.after), width="content")
-    lines = [f"- **{written_gain(tuning.score, gain)}** from {literal(change)}" for change, gain in tuning.changes]
+        st.metric(before, literal(written(tuning.score, tuning.before, tuning.unit)), width="content")
+        st.metric("Tuned", literal(written(tuning.score, tuning.after, tuning.unit)), width="content")
+    gains = [(written_gain(tuning.score, gain, tuning.unit), change) for change, gain in tuning.changes]
+    lines = [f"- **{literal(gain)}** from {literal(change)}" for gain, change in gains]
     st.markdown("\n".join(lines) or "Nothing else does clearly better.")
     so_many = f"{SAMPLE_ROWS:,} " if is_sampled else ""
     st.caption(
@@ -80,15 +82,16 @@ def _offer(lab: Lab, tuning: Tuning, is_in_use: bool) -> None:
                 lambda _: score_with_fewer(lab.dataset, tuning.settings, tuning.score),
                 _UNTUNED,
             )
-            label = f"Apply with only the top {counted(len(tuning.matter), 'feature')}: {written(tuning.score, then)}"
+            score = literal(written(tuning.score, then, tuning.unit))
+            label = f"Apply with only the top {counted(len(tuning.matter), 'feature')}: {score}"
             controls.action(label, chosen | fewer, help="Leaves the others out; one click puts them back.")
 
 
-def _rank(found: Search, score: str) -> None:
+def _rank(found: Search, score: str, unit: Unit) -> None:
     lines = [
         {
             **{DECLARED[name].title: trial.settings.title_of(name) for name in TUNED if name != "p"},
-            TITLES[score]: written(score, trial.score),
+            TITLES[score]: written(score, trial.score, unit),
             "Tried on": "a sample" if trial in found.dropped else "all training rows",
         }
         for trial in (*found.ranking, *found.dropped)

@@ -1,5 +1,6 @@
 """Work runs on a thread of its own, so that it belongs to its inputs and not to the rerun that asked for it."""
 
+import copy
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -83,7 +84,7 @@ class Job:
             self._reserve(request.size())
             result = request.compute(self._report)
         except KNNLabError as error:  # kept too, or a bad file would be read again at every click
-            result = type(error)(str(error))
+            result = copy.copy(error)  # without its traceback
         with _lock:
             if _running.get(self.key) is self and request.is_kept:
                 STORE.add(request.key, result, request.owners, request.parent, request.is_model)

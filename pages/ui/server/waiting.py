@@ -1,5 +1,6 @@
 """A rerun's side of a job: start it or join it, show its progress, and hand over its result."""
 
+import copy
 import time
 from typing import Any
 
@@ -39,7 +40,7 @@ class Waiter:
                 self._bar.empty()  # ends this rerun if it is the earlier one
             result = self._from_a_job(request, is_long)
         if isinstance(result, KNNLabError):
-            raise type(result)(str(result))  # a fresh one, or the stored error would keep this rerun's frames alive
+            raise copy.copy(result)  # a fresh one, or the stored error would keep this rerun's frames alive
         if isinstance(result, Exception):
             raise result
         return result

@@ -6,7 +6,7 @@ from knn_core.experiment import Experiment
 
 
 def test_an_explanation_adds_up_and_names_its_ties():
-    data = load_table(b"x,y,c\n0,1,a\n3,0,b\n-3,0,b\n0,3,a\n9,9,a\n", b"x,y,c\n0,0,a\n")
+    data = load_table(b"x,y,c\n0,1,a\n3,0,b\n-3,0,b\n0,3,a\n9,9,a\n", b"x,y,c\n0,0,a\n", label="c")
     result = explain(Experiment(data, Settings(5, scale="none")), 2, data.values[-1:])
     assert data.origin.row_numbers[result.rows].tolist() == [2, 3, 4, 5]
     np.testing.assert_allclose([result.distances, result.votes], [[1, 3, 3, 3], [1, 1 / 3, 1 / 3, 1 / 3]])

@@ -22,7 +22,7 @@ from knn_core.experiment import Experiment
 from knn_core.splits import folds
 from tests.support.traps import houses
 
-HOUSES = load_table(houses(), drop="kind")
+HOUSES = load_table(houses(), label="price", drop="kind")
 
 
 def theirs(k, weights="uniform"):
@@ -38,7 +38,7 @@ def test_scores_equal_scikit_learns(k, weights):
     assert [ours.rmse, ours.mae, ours.r2] == pytest.approx(
         [of(HOUSES.targets[test], predicted) for of in measures], rel=1e-9
     )
-    assert ours.beats_baseline
+    assert ours.clearly_better
 
 
 @pytest.mark.parametrize("count", [5, "loo"])
@@ -65,7 +65,7 @@ def test_the_picture_the_explanation_and_the_prediction_agree():
 
 
 def test_tune_lowers_the_error_in_any_unit():
-    data = load_table(houses())
+    data = load_table(houses(), label="price")
     assert evaluate(data, (tuned := tune(data)).settings).rmse < 0.9 * evaluate(data).rmse
     assert tune(replace(data, target=replace(data.target, values=data.targets * 2.0**-40))).settings == tuned.settings
 
@@ -82,7 +82,7 @@ def test_tune_lowers_the_error_in_any_unit():
 def test_the_values_decide_the_task_and_one_option_overrules_them(values, task):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(900, 3)).round(3), columns=list("abc"))
     frame["d"] = values(frame.a + frame.b / 2)
-    assert [load_table(frame).label, load_table(frame).task] == ["d", task]
+    assert load_table(frame, label="d").task == task
     assert load_table(frame, label="d", task="regression").task == "regression"
 
 
@@ -112,16 +112,18 @@ def test_the_commands_with_a_test_file_and_a_saved_run(tmp_path, capsys, monkeyp
     for name, content in {"a.csv": houses(), "b.csv": houses(40, 1), "c.csv": houses(5, 2, with_price=False)}.items():
         (tmp_path / name).write_bytes(content)
     assert (
-        main(["save", "a.csv", "--test", "b.csv", "-o", "run.knnlab"])
+        main(["save", "a.csv", "--label", "price", "--test", "b.csv", "-o", "run.knnlab"])
         == main(["evaluate", "run.knnlab", "--cv", "5"])
         == 0
     )
     capsys.readouterr()
     main(["evaluate", "run.knnlab", "--json"])
-    report, errors = json.loads(capsys.readouterr().out), evaluate(load_table("a.csv", "b.csv"))
+    report, errors = json.loads(capsys.readouterr().out), evaluate(load_table("a.csv", "b.csv", label="price"))
     assert (report["task"], report["results"]) == (
         "regression",
         [{"k": 5, "total": 40, "rmse": errors.rmse, "mae": errors.mae, "r2": errors.r2}],
     )
-    main(["predict", "a.csv", "c.csv", "-o", "out.csv"])
-    assert pd.read_csv("out.csv")["predicted price"].tolist() == pytest.approx(predict("a.csv", "c.csv").labels)
+    main(["predict", "a.csv", "c.csv", "--label", "price", "-o", "out.csv"])
+    assert pd.read_csv("out.csv")["predicted price"].tolist() == pytest.approx(
+        predict(load_table("a.csv", label="price"), "c.csv").labels
+    )

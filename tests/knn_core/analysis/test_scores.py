@@ -57,10 +57,10 @@ def test_the_verdict_is_plain_about_the_baseline(confusion, phrase):
 
 def test_a_rare_class_is_judged_by_balanced_accuracy():
     scores = evaluate(load_table(rare(0)), Settings(25))
-    assert (scores.accuracy > 0.93, scores.beats_baseline) == (True, False)
+    assert (scores.accuracy > 0.93, scores.clearly_better) == (True, False)
     assert "It finds 0 of 18 rare “buyer”" in scores.verdict
     eager = evaluate(load_table(rare(0)), Settings(25, cutoff=("buyer", 0.06)))
-    assert (eager.accuracy < eager.baseline, eager.beats_baseline) == (True, True)
+    assert (eager.accuracy < eager.baseline, eager.clearly_better) == (True, True)
     assert choose_k(load_table(rare(0))).score == "balanced"
     assert choose_k(WINE).score == "accuracy"
 

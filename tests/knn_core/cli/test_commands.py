@@ -122,7 +122,7 @@ def test_the_split_is_named_and_can_be_chosen(cli, tmp_path, capsys):
     assert cli("evaluate", path, "--test", path)["split"] == "file"
     assert cli("inspect", path)["ignored"] == {"tag": "it decides the split"}
     assert main(["evaluate", str(path)]) == 0
-    assert "Tested on 9 groups of “tag” that the model has never seen" in capsys.readouterr().out
+    assert "Tested on 9 groups that the model has never seen" in capsys.readouterr().out
 
 
 def test_a_cutoff_reaches_scores_and_predictions(cli, tmp_path):
@@ -213,3 +213,10 @@ def test_tune_scores_once_with_what_python_picks(capsys, tmp_path):
     assert (tmp_path / "out.csv").read_bytes() == predict("wine", "wine", settings).csv()
     assert main(["evaluate", "wine", "--tune", "--k", "3"]) == 2
     assert "leave out --k" in capsys.readouterr().err
+
+
+def test_piped_output_is_utf_8_whatever_the_system_prefers(tmp_path):
+    (path := tmp_path / "pets.csv").write_text("x,class\n1.5,кот\n2.5,пёс\n", encoding="utf-8")
+    command = [sys.executable, "-m", "knn_core", "inspect", path]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
+    assert "пёс" in done.stdout.decode()

@@ -1,5 +1,7 @@
 """The default score must be true: near chance where there is nothing to learn, and untouched where all is well."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -30,7 +32,7 @@ def test_an_unrelated_label_scores_near_chance(trap):
     assert {scores.split for scores in honest} == {kind}
     assert np.mean([scores.accuracy for scores in honest]) == pytest.approx(0.5, abs=0.12)
     assert np.mean([scores.accuracy for scores in plain]) > 0.72
-    assert sum(scores.beats_baseline for scores in honest) <= 2
+    assert sum(scores.clearly_better for scores in honest) <= 2
     for folds in (5, "loo"):
         assert np.mean([choose_k(data, folds=folds, max_k=1).scores[0] for data in tables[:6]]) < (
             0.62 if folds == 5 or kind != "last" else 0.85
@@ -46,7 +48,6 @@ def test_the_groups_are_the_subjects_and_neither_finer_nor_coarser(tag):
     ("name", "ids"),
     [
         ("id", lambda n: f"{n // 8 + 1}.{n % 8 + 1}"),
-        ("sample", lambda n: f"{n // 8 + 1}.{n % 8 + 1}"),
         ("id", lambda n: "" if n % 8 else n // 8 + 1),
         ("who", lambda n: f"Patient {n // 8} (visit {n % 8})"),
     ],
@@ -108,9 +109,10 @@ def test_a_drifting_target_is_clearly_predicted_only_when_the_features_hold_it(a
         walks, tide = rng.normal(size=(800, 4)).cumsum(axis=0), 20 * np.sin(np.arange(800) / 9)
         for is_real, (points, signal) in enumerate([(walks[:, 1:], walks[:, 0]), (np.c_[tide, walks[:, 1]], tide)]):
             target = as_target(signal + rng.normal(size=800))
+            names = [f"f{at}" for at in range(points.shape[1])]
             task = "classification" if target.dtype == bool else "regression"
-            data = load_table(with_features(points, {"date": days}, target=target), task=task)
-            praised[is_real] += evaluate(data, Settings(split="last")).beats_baseline
+            data = load_table(with_features(points, {"date": days}, target=target), task=task, features=names)
+            praised[is_real] += evaluate(data, Settings(split="last")).clearly_better
     assert (praised[0] <= 2, praised[1] >= 27) == (True, True)
 
 
@@ -221,9 +223,9 @@ def test_a_split_that_cannot_be_made_is_refused(settings, cause):
 def test_trained_subjects_in_a_test_file_do_not_count(tag):
     header, *lines = subjects(0, tag).splitlines()
     train, same, more = (b"\n".join([header, *some]) for some in (lines[:160:2], lines[1:160:2], lines[1::2]))
-    assert not evaluate(load_table(train, same)).beats_baseline
+    assert not evaluate(load_table(train, same)).clearly_better
     scores = evaluate(load_table(train, more))
-    assert (scores.total, "80 of the test file's 120 rows are of groups of “tag”" in scores.verdict) == (40, True)
+    assert (scores.total, "80 of the test file's 120 rows belong to groups of “tag”" in scores.verdict) == (40, True)
     assert evaluate(load_table(train, more), Settings(split="random")).total == 120
     assert evaluate(load_table(train, subjects(1, tag))).total == 240  # other people under the same numbers
 
@@ -232,11 +234,35 @@ def test_training_rows_in_a_test_file_do_not_count():
     header, *lines = bundled_file("wine").read_bytes().splitlines()
     train, unseen, mixed = (b"\n".join([header, *some]) for some in (lines[::2], lines[1::2], lines))
     same, part = (evaluate(load_table(train, test)) for test in (train, mixed))
-    assert not same.beats_baseline
-    assert same.verdict.startswith("All the rows of the test file are training rows.")
-    assert part.verdict.startswith("89 of the test file's 178 rows are training rows; tested on the other 89")
+    assert not same.clearly_better
+    assert same.verdict.startswith("All the rows of the test file have the same features as a training row")
+    assert part.verdict.startswith("89 of the test file's 178 rows have the same features as a training row")
     assert (part.confusion == evaluate(load_table(train, unseen)).confusion).all()
     assert evaluate(load_table(train, mixed), Settings(split="random")).total == 178
     natural = [innocent(seed)["few ways to differ"] for seed in (0, 1)]
     assert evaluate(load_table(*natural)).total == 600
     assert not evaluate(load_table(natural[0], natural[0])).unseen
+
+
+def test_a_stricter_split_shows_both_figures_and_says_what_a_group_is():
+    said = evaluate(load_table(subjects(0, "stem"))).tested_on
+    assert "A group is the rows whose “tag” has one stem, as “S00_1” and “S00_2” do." in said
+    random, strict = map(int, re.search(r"it scores (\d+)%, and this split (\d+)%", said).groups())
+    assert random > 90 > 70 > strict
+
+
+def test_a_price_that_wanders_is_tested_on_its_last_days():
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        walks, days = rng.normal(size=(2000, 5)).cumsum(axis=0), np.datetime64("2010-01-01") + np.arange(2000)
+        rises_in_a_month = np.roll(walks[:, 0], -30) > walks[:, 0]
+        assert evaluate(with_features(walks, {"day": days}, **{"class": rises_in_a_month})).split == "last"
+
+
+def test_a_test_file_with_other_ids_and_naturally_equal_scores_is_scored_whole():
+    rng = np.random.default_rng(0)
+    scores = np.minimum(rng.geometric(0.6, (700, 5)), 10)
+    labels = scores.sum(axis=1) + rng.normal(size=700) > 9
+    header, *lines = with_features(scores, {"id": np.arange(700) + 1}, **{"class": labels}).splitlines()
+    train, test = (b"\n".join([header, *some]) for some in (lines[:500], lines[500:]))
+    assert evaluate(load_table(train, test)).total == 200

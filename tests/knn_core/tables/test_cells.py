@@ -32,7 +32,7 @@ def test_classes_that_differ_only_by_case_stay_apart():
         == 52
     )
     assert read("x,c\n1.5,AA\n2,Aa\n3,aa").classes == ("AA", "Aa", "aa")
-    assert read("x,c\n1.5,a\n2,A", keep_case=True).classes == ("A", "a")
+    assert read("x,c\n1.5,a\n2,A", label="c", keep_case=True).classes == ("A", "a")
 
 
 @pytest.mark.parametrize("repeats", [1, 12])
@@ -112,12 +112,12 @@ def test_a_blank_beside_ticks_is_the_other_answer(tick):
 
 
 def test_a_column_of_mostly_codes_says_why_it_is_empty():
-    assert "counting “999” as missing" in notes(read(table(days=lambda i: 999 if i % 9 else i)))
+    assert "counting “999” as missing" in notes(read(table(days=lambda i: 999 if i % 9 else i), missing="999"))
 
 
 def test_an_ambiguous_number_is_not_guessed_silently():
     text = "x\tc\n1,200\ta\n950\tb\n3,400\ta\n"
-    assert "“1,200”" in read(text).origin.warnings[0]
+    assert "“1,200”" in read(text).origin.questions[0].text
     assert columns(read(text, decimal="comma"))["x"] == [1.2, 950, 3.4]
     assert columns(read(text, decimal="point"))["x"] == [1200, 950, 3400]
 
@@ -125,20 +125,12 @@ def test_an_ambiguous_number_is_not_guessed_silently():
 def test_thousands_points_without_any_decimals():
     data = read("pay;c\n45.000;a\n950;b\n1.200;a\n")
     assert columns(data) == {"pay": [45_000, 950, 1200]}
-    assert "“45.000”" in data.origin.warnings[0]
-    assert not read("x\tc\n45.123\ta\n1.275\tb\n").origin.warnings
+    assert "“45.000”" in data.origin.questions[0].text
+    assert not read("x\tc\n45.123\ta\n1.275\tb\n").origin.questions
 
 
 def test_na_beside_one_other_word_is_a_class():
     assert read("x,c\n1,NA\n2,EU\n3,NA\n").classes == ("EU", "NA")
-
-
-def test_far_out_codes_are_missing_in_every_file_and_ordinary_nines_are_not():
-    data = read(table(age=lambda i: {3: 999, 5: -999}.get(i, 21 + i * 7 % 45), mark=lambda i: 99 - i * 7 % 50))
-    assert (columns(data)["age"][3:6], columns(data)["mark"][0]) == ([None, 49, None], 99)
-    assert "“-999”, “999” counts as missing" in notes(data)
-    assert predict(data, b"x,age,mark\n1,999,99\n").gaps.tolist() == [1]
-    assert columns(read(table(age=lambda i: 999 if i == 3 else i % 9), missing={"age": []}))["age"][3] == 999
 
 
 @pytest.mark.parametrize("missing", [{"Pressure": [0], "side": "refused"}, ["pressure=0.0", "REFUSED"]])

@@ -8,19 +8,23 @@ import pickle
 import random
 import subprocess
 import sys
+import uuid
+import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pyarrow import parquet
 
 from knn_core import KNNLabError, Settings, load_table, predict
 from knn_core.tables.limits import HOSTED
 from knn_core.tables.samples import bundled_file
-from tests.support.files import columns, labels, workbook
+from tests.support.files import columns, labels, table, workbook
 from tests.support.office import converted, ods, xlsb, zipped
+from tests.support.pictures import album
 from tests.support.servers import ROOT
 
 CSV = bundled_file("penguins").read_bytes()
@@ -199,3 +203,43 @@ def test_libreoffice_finds_the_same_cells_and_no_formula(kind, tmp_path):
 def test_a_parquet_column_of_lists_is_left_out_and_named():
     data = load_table(as_parquet(x=[1.5, 2.5, 0.5], tags=[[1], [], [2, 3]], c=["a", "b", "a"]))
     assert ([feature.name for feature in data.features], "“tags”" in data.origin.notes[0]) == (["x"], True)
+
+
+def test_colons_can_separate_the_cells():
+    data = load_table(b"".join(b"%d:0.%d:-1.5:CL%d\n" % (n * 7 % 5, n, n % 2) for n in range(20)))
+    assert (data.values.shape, data.classes) == ((20, 3), ("CL0", "CL1"))
+
+
+def test_parquet_is_read_as_its_frame_is():
+    frame = pd.DataFrame(
+        {
+            "tag": [f"row {n}" for n in range(20)],
+            "wait": pd.to_timedelta(np.arange(20) * 7 % 11, "min"),
+            "class": ["a", "b"] * 10,
+        }
+    ).set_index("tag")
+    keys = pa.array([uuid.UUID(int=n * 7**40).bytes for n in range(20)], pa.uuid())
+    buffer = io.BytesIO()
+    pq.write_table(pa.Table.from_pandas(frame).append_column("key", keys), buffer)
+    data = load_table(buffer.getvalue())
+    assert (columns(data), set(data.origin.ignored)) == (columns(load_table(frame)), {"tag", "key"})
+    assert columns(data)["wait"][1] == 420
+
+
+def test_json_by_row_names_may_have_fewer_rows_than_columns():
+    rows = {name: {"u": n + 0.5, "v": 2.5 * n, "w": 7.5, "class": "ab"[n % 2]} for n, name in enumerate("pqr")}
+    assert columns(load_table(json.dumps(rows).encode()))["u"] == [0.5, 1.5, 2.5]
+
+
+def test_half_a_gzip_is_damaged_and_an_empty_zip_is_empty():
+    packed = gzip.compress(table(20_000).encode())
+    for content, said in ((packed[: len(packed) // 2], "damaged"), (album({}), "empty")):
+        with pytest.raises(KNNLabError, match=said):
+            load_table(content, limits=HOSTED)
+
+
+def test_a_workbook_in_an_uncompressed_zip():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_STORED) as archive:
+        archive.writestr("book.xlsx", workbook(Data=[["x", "class"], [1.5, "a"], [2.5, "b"]]))
+    assert columns(load_table(buffer.getvalue())) == {"x": [1.5, 2.5]}

@@ -110,7 +110,7 @@ def test_arff(rows):
 )
 def test_a_limit_is_named(limits, message):
     with pytest.raises(KNNLabError, match=f"limit of {message}"):
-        read(table(y=lambda i: i / 7), limits=replace(HOSTED, **limits))
+        read(table(y=lambda i: i / 7), label="c", limits=replace(HOSTED, **limits))
 
 
 def test_a_small_workbook_that_unpacks_to_a_huge_one_is_refused():

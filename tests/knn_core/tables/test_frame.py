@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knn_core import KNNLabError, choose_k, evaluate, load_table, predict
+from knn_core import KNNLabError, Settings, choose_k, evaluate, load_table, predict
 from knn_core.tables.samples import BUNDLED, bundled_file
 from tests.support.files import columns
 
@@ -10,10 +10,12 @@ from tests.support.files import columns
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_frame_gives_what_its_file_gives(name):
     frame, data = pd.read_csv(bundled_file(name)), load_table(name)
-    assert columns(load_table(frame)) == columns(data)
-    assert repr(evaluate(frame)) == repr(evaluate(data))
-    assert (choose_k(frame).scores == choose_k(data).scores).all()
-    assert predict(frame, frame.iloc[::-3, ::-1]).labels == predict(data, name).labels[::-3]
+    ours = load_table(frame, label=data.label, keep=list(columns(data)))
+    assert columns(ours) == columns(data)
+    settings = Settings(split="random")  # as a sample always is
+    assert repr(evaluate(ours, settings)) == repr(evaluate(data))
+    assert (choose_k(ours, settings).scores == choose_k(data).scores).all()
+    assert predict(ours, frame.iloc[::-3, ::-1], settings).labels == predict(data, name).labels[::-3]
 
 
 def test_every_kind_of_column():

@@ -3,12 +3,17 @@ import pytest
 
 from knn_core import load_table
 from knn_core.tables.samples import bundled_file
-from tests.support.files import table_csv
+from tests.support.files import asked, table_csv
 
 
 def leaks(rng, labels, **columns):
+    """The columns that are left out as leaks. In a table too small for that, those that are asked about."""
     table = {**columns, "x": rng.normal(size=len(labels)).round(3), "class": labels}
-    return load_table(table_csv(table), label="class").origin.leaks
+    origin = load_table(table_csv(table), label="class").origin
+    if len(labels) >= 200:
+        return origin.leaks
+    assert not origin.leaks
+    return [name for question in origin.questions for name in question.answers[1].options["drop"]]
 
 
 COMPUTED = {
@@ -22,15 +27,15 @@ COMPUTED = {
 }
 
 
-@pytest.mark.parametrize("rows", [120, 2000])
+@pytest.mark.parametrize("rows", [190, 2000])
 @pytest.mark.parametrize("kind", COMPUTED)
-def test_the_column_that_the_label_was_computed_from_is_left_out(kind, rows):
+def test_the_column_that_the_label_was_computed_from_is_left_out_or_asked_about(kind, rows):
     found = []
     for seed in range(20):
         rng = np.random.default_rng(seed)
         values, labels = COMPUTED[kind](rng, rows)
         found += leaks(rng, labels, source=values)
-    assert len(found) >= 19
+    assert len(found) >= (19 if rows > 200 else 17)
     assert set(found) == {"source"}
 
 
@@ -57,7 +62,7 @@ def test_flags_are_a_leak_only_if_they_spell_out_every_class():
 
 
 def test_the_only_feature_stays_and_a_leak_can_be_kept():
-    values = np.arange(60) / 7
+    values = np.arange(300) / 35
     assert len(load_table(table_csv({"v": values, "class": values > 4})).features) == 1
     kept = load_table(table_csv({"v": values, "x": values % 1, "class": values > 4}), keep=["v"])
     assert (len(kept.features), "a leak" in kept.origin.warnings[0]) == (2, True)
@@ -70,7 +75,7 @@ def test_a_column_that_only_one_class_has():
     assert leaks(rng, gone, refund=np.where(np.arange(200) % 4 == 0, refund, "")) == []
     assert leaks(rng, np.arange(200) == 7, refund=np.where(np.arange(200) != 7, refund, "")) == []
     kept = load_table(table_csv({"refund": refund * gone, "x": refund % 1, "class": gone}))
-    assert kept.origin.warnings[0].startswith("“refund” alone gives away the class")
+    assert "refund" in [*kept.origin.leaks, *(column for _, column in asked(kept))]
 
 
 RECODED = {

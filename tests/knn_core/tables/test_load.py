@@ -1,6 +1,6 @@
 import pytest
 
-from knn_core import KNNLabError, load_table
+from knn_core import KNNLabError, evaluate
 from tests.support.files import (
     columns,
     read,
@@ -16,7 +16,7 @@ from tests.support.files import (
         (b"x,y,c\n", "header but no rows"),
         (b"x,y,c\n1,2,a\n", "only one row"),
         (b"x,y,c\n1,2,a\n3,4,a\n1,4,a\n", "only one class"),
-        (b"1.5,2.5,0\n3.5,4.5,0\n", "only one class"),
+        (b"1.5,2.5,0\n3.5,4.5,0\n", "Which column should be predicted"),
         (b"x\n1\n2\n", "only one column"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "picture"),
         (b"PK\x03\x04 broken", "damaged"),
@@ -26,7 +26,7 @@ from tests.support.files import (
 )
 def test_bad_files_get_one_sentence(content, cause):
     with pytest.raises(KNNLabError, match=cause) as caught:
-        load_table(content)
+        evaluate(content)
     assert "\n" not in str(caught.value)
 
 

@@ -1,4 +1,7 @@
+import io
+
 import numpy as np
+import openpyxl
 import pytest
 
 from knn_core import KNNLabError, Settings, load_table, predict
@@ -97,3 +100,18 @@ def test_typed_values_are_read_as_the_files_cells_are():
     assert typed_row({"size": "3,5", "rate": "15%"}, data).tolist() == [[3.5, 0.15]]
     with pytest.raises(KNNLabError, match="“lots” is not a number"):
         typed_row({"size": "lots"}, data)
+
+
+@pytest.mark.parametrize("header", ["", "sepal_length,sepal_width,petal_length,petal_width\n"])
+@pytest.mark.parametrize("first", ["5.1,3.5,<1,<0.1", "5.1,tbd,tbd,0.2"])
+def test_an_odd_first_row_and_a_row_of_separators_come_back(header, first):
+    new = f"{header}{first}\n6.1,3,4.6,1.4\n,,,\n7.1,3,5.9,2.1\n" + "5,3,1.5,0.2\n" * 9
+    assert len(predict("iris", new.encode()).labels) == 13
+
+
+def test_new_rows_are_shown_as_written_and_are_numbers_in_the_workbook():
+    data = read("pay;rent;c\n1.500,50;700,25;a\n4.100,00;2.300,75;b\n")
+    result = predict(data, b"pay;rent\n4.200;2.553,95\n1.400;650\n", Settings(1))
+    assert (result.rows.values[0].tolist(), b'4.200;"2.553,95";b' in result.csv()) == ([4200, 2553.95], True)
+    sheet = openpyxl.load_workbook(io.BytesIO(result.xlsx())).active
+    assert [cell.value for cell in sheet[2]][:3] == [4200, 2553.95, "b"]

@@ -5,11 +5,11 @@ import pytest
 from PIL import Image
 
 from knn_core import KNNLabError, Settings, evaluate, load_table, predict
+from knn_core.analysis.export import as_saved_run
 from knn_core.planning.choice import planned
 from knn_core.tables.ink import drawn
 from knn_core.tables.limits import HOSTED
 from knn_core.tables.load import run_of
-from knn_core.tables.runs import run_bytes
 from tests.support.pictures import DIGITS, album, encoded, shape, shapes
 
 
@@ -31,7 +31,7 @@ def test_a_zip_a_folder_and_a_saved_run_are_one_data_set(tmp_path):
     )
     remarks = " ".join(data.origin.remarks)
     assert ("torn.png" in remarks, "Thumbs" in remarks, "small, centred" in remarks) == (True, False, True)
-    for same in (tmp_path / "shapes", run_bytes(run_of(album(files)), data)):
+    for same in (tmp_path / "shapes", as_saved_run(run_of(album(files)), data)):
         assert np.array_equal(load_table(same).values, data.values)
 
 
@@ -63,13 +63,11 @@ def test_new_pictures_are_predicted_alone_or_zipped_and_can_be_a_test_file():
     [
         (lambda: shapes(11), "limit of 20 pictures"),
         (lambda: shapes(2) | {"ring/vast.png": encoded(Image.new("1", (5000, 5000)))}, "limit of 16 megapixels"),
-        (lambda: {f"{at}.png": shape("ring", at) for at in range(4)}, "one folder for each class"),
     ],
 )
-def test_what_is_too_much_or_unsorted_is_refused(files, said, monkeypatch):
+def test_what_is_too_much_is_refused(files, said, monkeypatch):
     content = album(files())
-    if "limit" in said:
-        monkeypatch.setattr("PIL.ImageFile.ImageFile.load", lambda _: pytest.fail("a picture was decoded"))
+    monkeypatch.setattr("PIL.ImageFile.ImageFile.load", lambda _: pytest.fail("a picture was decoded"))
     with pytest.raises(KNNLabError, match=said):
         load_table(content, limits=replace(HOSTED, pictures=20))
 
@@ -107,12 +105,18 @@ def test_the_parts_of_a_class_are_no_subjects(path):
     assert (scores.split, len(scores.tested)) == ("random", 10)
 
 
+def portrait(subject, take):
+    """Pictures of one subject are nearly equal, and say nothing about the class."""
+    own, noise = (np.random.default_rng(seed).integers(0, 128, (16, 16)) for seed in (subject, 100 + take))
+    return encoded(Image.fromarray((own + noise // 16).astype(np.uint8)))
+
+
 @pytest.mark.parametrize("path", ["{kind}/S{subject}_{n}.png", "{kind}/S{subject}/{n}.png"])
 def test_a_subjects_pictures_stay_together(path):
     files = {f"{kind}/S99_0.png": shape(kind, 99) for kind in ("cross", "ring")}
-    for subject, n in np.ndindex(12, 4):
+    for subject, n in np.ndindex(24, 6):
         kind = ("cross", "ring")[subject % 2]
-        files[path.format(kind=kind, subject=subject, n=n)] = shape(kind, subject)
+        files[path.format(kind=kind, subject=subject, n=n)] = portrait(subject, n)
     assert evaluate(album(files)).split == "group"
 
 

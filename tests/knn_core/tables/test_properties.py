@@ -59,9 +59,7 @@ def test_random_tables_read_back_equal(seed):
         )
         text.write(ending * (rng.random() < 0.05))
 
-    data = load_table(
-        text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])), label=None if has_header else names[at]
-    )
+    data = load_table(text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])), label=names[at])
     assert labels(data) == table.pop(at)
     assert data.label == names.pop(at)
     assert columns(data) == dict(zip(names, table, strict=True))

@@ -19,11 +19,13 @@ let repeatTimer = 0;
 let isOwnRequest = false;
 
 /**
+ * Queues a gesture. A "knn-change" event says that the visitor has changed something, and "knn-gesture" follows any.
  * @param {string} target the name under which the server listens
  * @param {unknown} value
  * @returns {number} the gesture's number
  */
 export function tell(target, value = null) {
+  if (/^(press-|tap |zoom |frame )/.test(target)) dispatchEvent(new Event("knn-change"));
   gestures.push({ number: ++lastNumber, target, value, slider: kSlider() });
   post();
   dispatchEvent(new Event("knn-gesture"));
@@ -101,6 +103,7 @@ function watchButtons() {
 function watchWidgets() {
   onRerunRequest(() => {
     const isWidget = !isOwnRequest && !wasKLastUsed();
+    if (!isOwnRequest) dispatchEvent(new Event("knn-change"));
     isOwnRequest = false;
     if (isWidget && document.querySelector(".knn-board")) setTimeout(() => tell("widgets"));
   });

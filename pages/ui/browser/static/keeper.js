@@ -1,7 +1,7 @@
 // Keeps the visitor's choices and files in this tab, and hands them to a server that does not have them.
 
 import { tell, tellFirst } from "./gestures.js";
-import { isConnected, keyAround, onReconnect } from "./page.js";
+import { isConnected, isIdle, keyAround, onReconnect } from "./page.js";
 import { checksumOf, fetchFile, keepOnly, storeFile } from "./vault.js";
 
 const LOOK_MS = 250;
@@ -13,8 +13,9 @@ let server;
 /** The choices, and the session that they came from. @type {{visitor: string, snapshot: unknown} | undefined} */
 let kept;
 let restoringFor = "";
-/** The checksum of the last file given to each uploader, until the server has it. @type {Map<string, string>} */
-const onTheirWay = new Map();
+/** The last file given to each uploader, until the server has it. @type {Record<string, KeptFile>} */
+let onTheirWay = {};
+let needsReload = false;
 /** For each uploader that was given a file. @type {Map<string, {wait: number, next: number}>} */
 const retries = new Map();
 /** @type {WeakSet<File>} */
@@ -22,7 +23,9 @@ const handedBack = new WeakSet();
 
 export function watchFiles() {
   try {
-    kept = JSON.parse(sessionStorage["knn-kept"]);
+    const stored = JSON.parse(sessionStorage["knn-kept"]);
+    kept = { visitor: stored.visitor, snapshot: stored.snapshot };
+    onTheirWay = stored.onTheirWay ?? {};
   } catch {
     // Nothing was kept, or storage is forbidden.
   }
@@ -34,6 +37,13 @@ export function watchFiles() {
     const inlet = inletAround(uploader);
     if (inlet) remember(inlet, file);
   }
+  document.addEventListener("click", ({ target }) => { // the visitor cancels an upload
+    if (!(target instanceof Element && target.closest("[data-testid=stFileChipDeleteBtn]"))) return;
+    delete onTheirWay[inletAround(target) ?? ""];
+    save();
+  }, true);
+  // Streamlit loads its code for uploading on first use. If that fails, the browser never tries again until a reload.
+  addEventListener("vite:preloadError", () => (needsReload = true));
   onReconnect(() => retries.clear());
   setInterval(handBack, LOOK_MS);
 }
@@ -48,12 +58,7 @@ export function keep(data) {
   }
   server = data;
   kept = { visitor: data.visitor, snapshot: data.snapshot };
-  try {
-    sessionStorage["knn-kept"] = JSON.stringify(kept);
-  } catch {
-    // Storage is full or forbidden. The copy in memory still serves for an outage.
-  }
-  forgetUnused();
+  save();
   handBack();
 }
 
@@ -75,7 +80,6 @@ function catchFile(event, files) {
     tell("too large", { inlet, name: file.name, size: file.size });
     if (event.type === "change") event.stopPropagation(); // a drop must go on, or the uploader would stay lit
   } else {
-    postpone(inlet);
     remember(inlet, file);
   }
 }
@@ -85,19 +89,27 @@ function catchFile(event, files) {
  * @param {File} file
  */
 async function remember(inlet, file) {
+  retries.delete(inlet);
+  postpone(inlet);
   const bytes = await file.arrayBuffer();
   const checksum = checksumOf(bytes);
-  onTheirWay.set(inlet, checksum);
+  onTheirWay[inlet] = { checksum, name: file.name };
   await storeFile(checksum, bytes);
-  forgetUnused();
+  save();
 }
 
-function forgetUnused() {
+/** Stores the choices, and forgets the files that are no longer used. */
+function save() {
   if (!server) return;
-  for (const [inlet, checksum] of onTheirWay) {
-    if (server.checksums.includes(checksum)) onTheirWay.delete(inlet);
+  for (const [inlet, file] of Object.entries(onTheirWay)) {
+    if (server.checksums.includes(file.checksum)) delete onTheirWay[inlet];
   }
-  keepOnly([...server.checksums, ...onTheirWay.values()]);
+  try {
+    sessionStorage["knn-kept"] = JSON.stringify({ ...kept, onTheirWay });
+  } catch {
+    // Storage is full or forbidden. The copy in memory still serves for an outage.
+  }
+  keepOnly([...server.checksums, ...Object.values(onTheirWay).map((file) => file.checksum)]);
 }
 
 /** @param {string} inlet */
@@ -108,7 +120,12 @@ function postpone(inlet) {
 
 /** Gives each missing file to its uploader, so that it meets the same limits as any other. A failure is tried again. */
 function handBack() {
-  for (const [inlet, file] of Object.entries(server?.missing ?? {})) {
+  const files = Object.entries(server ? { ...server.missing, ...onTheirWay } : {});
+  if (needsReload && files.length && isIdle() && navigator.onLine) {
+    needsReload = false;
+    location.reload();
+  }
+  for (const [inlet, file] of files) {
     const uploader = document.querySelector(`.st-key-inlet-${inlet}`);
     const input = uploader?.querySelector("input[type=file]:enabled");
     if (!(input instanceof HTMLInputElement) || !isConnected()) continue;
@@ -127,6 +144,7 @@ function handBack() {
 async function give(input, { checksum, name }) {
   const bytes = await fetchFile(checksum);
   if (!bytes) {
+    delete onTheirWay[inletAround(input) ?? ""];
     tell("lost", checksum);
     return;
   }

@@ -51,6 +51,7 @@ export function watchSlider() {
 export function observeSlider() {
   observer ??= new MutationObserver(() => {
     continueDrag();
+    keepFocus();
     announce();
   });
   observer.disconnect();
@@ -60,6 +61,14 @@ export function observeSlider() {
 
 function announce() {
   dispatchEvent(new Event("knn-slider"));
+}
+
+/** The keyboard stays with the slider when a late answer replaces it. */
+function keepFocus() {
+  const input = sliderInput();
+  const hasLostFocus = document.activeElement === document.body || keyAround(document.activeElement, "pinned");
+  const isOtherInput = document.activeElement !== input && !document.activeElement?.matches("button");
+  if (wasLastUsed && hasLostFocus && isOtherInput && input instanceof HTMLElement) input.focus();
 }
 
 /** A late answer can replace the slider while it is held. The new one is then pressed where the pointer is. */
