@@ -138,8 +138,10 @@ def _meet(below: Floats, above: Floats, step: float) -> bool:
     return not has_gap and any(near - step <= _PRESSED * (far - near) for near, far in quartiles)
 
 
-def _is_flag(column: Column) -> bool:
-    return (column.numbers is None or column.whole is not None) and column.distinct == 2
+def _is_flag(column: Column, rows: Ints) -> bool:
+    """Whether it has two values in these rows. A row without a label, such as a total, may hold another."""
+    has_few = (column.numbers is None or column.whole is not None) and column.distinct <= FEW_VALUES
+    return has_few and len(np.unique(column.values[rows])) == 2
 
 
 def _follows_from(flags: Floats, groups: Ints) -> bool:
@@ -153,15 +155,15 @@ def _flags_of(column: Column, columns: list[Column], rows: Ints) -> list[str]:
     levels, groups = np.unique(column.values[rows], return_inverse=True)
     if len(levels) > ENOUGH_ROWS:
         return []
-    flags = [other for other in columns if other is not column and _is_flag(other)]
+    flags = [other for other in columns if other is not column and _is_flag(other, rows)]
     return [flag.name for flag in flags if _follows_from(flag.values[rows], groups)]
 
 
 def _spelling_flags(columns: list[Column], labels: Ints, glance: Ints, rows: Ints) -> list[str]:
     """Columns that each mark one of three or more classes, if together they leave at most one class unmarked."""
     marked = {}
-    for column in filter(_is_flag, columns):
-        if all(_follows_from(column.values[some], labels[some]) for some in (glance, rows)):
+    for column in columns:
+        if _is_flag(column, glance) and all(_follows_from(column.values[some], labels[some]) for some in (glance, rows)):
             is_set = column.values[glance] == column.values[glance[0]]
             smaller = min((np.unique(labels[glance][side]) for side in (is_set, ~is_set)), key=len)
             if len(smaller) == 1:

@@ -298,3 +298,71 @@ def test_quick_presses_of_any_button_all_count(visit, relay):
     assert address(page) == {"lesson": ["5"]}
     click(page, "Playground", "link")
     assert (address(page), page.locator(f"{REGIONS} image").count()) == ({"lesson": ["5"]}, 1)
+
+
+def test_the_last_of_several_quick_tabs_is_the_one_shown(visit, relay):
+    page = visit("evaluate?data=Moons", url=relay.url)
+    relay.slow_down(0.4, 0.4)
+    for names in (("Curves", "Classes"), ("Curves", "Features", "Take it away")):
+        for name in names:
+            page.get_by_role("tab", name=name).click()
+        settle(page)
+        assert page.get_by_role("tab", selected=True).all_inner_texts() == [names[-1]]
+        assert from_link(address(page)).get("tab") == names[-1]
+
+
+def test_a_button_pressed_right_after_a_drag_has_the_last_word(visit, relay):
+    page = visit("choose_k?data=Moons", url=relay.url)
+    best = page.get_by_role("button", name="Use K =")
+    wanted = int(best.inner_text().split()[-1])
+    relay.slow_down(0.4, 0.4)
+    drag_k(page, 30)
+    best.click()
+    settle(page)
+    assert shown_k(page) == wanted
+
+
+def test_a_quick_back_undoes_only_the_last_gesture(visit, relay):
+    page = visit("?data=Moons", url=relay.url)
+    click(page, "Evaluate", "link")
+    relay.slow_down(0.4, 0.4)
+    page.get_by_role("button", name="Reshuffle").click()
+    page.evaluate("history.back()")
+    settle(page)
+    assert (urlparse(page.url).path, address(page)) == ("/evaluate", {"data": ["Moons"]})
+    assert "seed 0" in page.get_by_test_id("stSidebar").inner_text()
+
+
+def test_a_late_answer_does_not_disturb_a_k_that_is_being_typed(visit, relay):
+    page = visit("?data=Moons", url=relay.url)
+    open_advanced(page)
+    relay.slow_down(0.25, 0.25)
+    drag_k(page, 12)
+    page.get_by_role("spinbutton", name="Exact K").click()
+    page.keyboard.type("37", delay=700)
+    page.keyboard.press("Enter")
+    settle(page)
+    assert (shown_k(page), address(page)["k"]) == (37, ["37"])
+
+
+def test_a_mistake_ticked_right_after_a_drag_is_explained(visit, relay):
+    page = visit("evaluate?data=Moons&k=1", {"viewport": {"width": 1366, "height": 1200}}, relay.url)
+    box = page.get_by_test_id("stDataFrame").last.bounding_box()
+    relay.slow_down(0.4, 0.4)
+    drag_k(page, 40)
+    page.mouse.click(box["x"] + 16, box["y"] + 52, delay=50)
+    page.wait_for_url("**/explain?**")
+    settle(page)
+    assert (shown_k(page), "row" in address(page)) == (40, True)
+
+
+def test_an_upload_that_an_outage_cuts_off_is_sent_again(visit, relay, tmp_path):
+    page = visit("?data=Moons", url=relay.url)
+    relay.slow_down(0.4, 0.4)
+    page.locator("input[type=file]").first.set_input_files(measurements_csv(tmp_path / "cut.csv", 100, 3))
+    page.wait_for_timeout(500)
+    with relay.outage():
+        page.wait_for_timeout(2000)
+    relay.slow_down(0, 0)
+    page.get_by_text("of 30", exact=False).first.wait_for(timeout=90_000)
+    assert "cut.csv" in page.get_by_test_id("stSidebar").inner_text()
