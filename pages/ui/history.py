@@ -39,18 +39,17 @@ class History:
         self.now.address, self.now.private = link.to_link(state), _private(state)
 
     def jump(self, state: State, to: str, address: link.Params, is_undo: bool) -> State:
-        """The state after Back or Forward took the browser to this step and address.
+        """The state after Back or Forward took the browser to this step. The address serves if the step is forgotten.
 
         `is_undo` says that Back was pressed while the browser was still waiting for an answer.
         """
         if is_undo and self.now.id != to and self.now.before in self._steps:
             # The visitor had made more steps than the browser knew of, and means to undo only the last.
             self.now = self._steps[self.now.before]
-            address = self.now.address
         else:
             self.now = self._steps.get(to) or self._add(Step(address, None, id=to))
         self.now.slider = None
-        state = _with_private(link.from_link(address, state), self.now)
+        state = _with_private(link.from_link(self.now.address, state), self.now)
         self.amend(state)
         return state
 

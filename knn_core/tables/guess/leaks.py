@@ -163,7 +163,9 @@ def _spelling_flags(columns: list[Column], labels: Ints, glance: Ints, rows: Int
     """Columns that each mark one of three or more classes, if together they leave at most one class unmarked."""
     marked = {}
     for column in columns:
-        if _is_flag(column, glance) and all(_follows_from(column.values[some], labels[some]) for some in (glance, rows)):
+        if _is_flag(column, glance) and all(
+            _follows_from(column.values[some], labels[some]) for some in (glance, rows)
+        ):
             is_set = column.values[glance] == column.values[glance[0]]
             smaller = min((np.unique(labels[glance][side]) for side in (is_set, ~is_set)), key=len)
             if len(smaller) == 1:

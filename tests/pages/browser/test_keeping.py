@@ -173,7 +173,7 @@ def test_a_file_given_in_the_first_moment_survives_a_reload(browser, server, sav
     page.goto(server.url)
     with page.expect_request("**/upload_file/**"):
         page.locator("input[type=file]").first.set_input_files(saved(SECRET))
-    page.get_by_text("Predicting").wait_for()
+    page.get_by_role("combobox", name="Label").wait_for()
     page.unroute("**/BidiComponent*.js")
     page.get_by_text(score_of(SECRET)).wait_for()
     settle(page)

@@ -13,11 +13,12 @@ def test_an_answer_survives_a_reload_and_back_asks_again(visit, saved):
     page = visit()
     upload(page, saved(houses()))
     assert ("Which column should be predicted?" in text(page), "RMSE" in text(page)) == (True, False)
+    click(page, "“kind”")
+    back(page)
+    assert "Which column should be predicted?" in text(page)
     click(page, "“price”")
     reload(page)
     assert f"{evaluate(load_table(houses(), label='price')).rmse:,.0f}" in text(page)
-    back(page)
-    assert "Which column should be predicted?" in text(page)
 
 
 def test_the_features_are_changed_in_place_on_a_phone(visit, saved):

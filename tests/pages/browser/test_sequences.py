@@ -10,8 +10,8 @@ from PIL import Image
 
 from benchmarks.datasets import measurements_csv
 from knn_core import Settings, evaluate, load_table, predict
+from knn_core.analysis.export import as_saved_run
 from knn_core.tables.load import open_run, run_of
-from knn_core.tables.runs import run_bytes
 from knn_core.tables.samples import SAMPLES, bundled_file
 from tests.support.browsing import (
     REGIONS,
@@ -151,8 +151,9 @@ def test_a_column_stays_left_out_and_the_editor_stays_open_and_in_place(visit):
     for label in ("island", "species"):
         choose(page, "Label", label)
     assert "Left out “island”" in text(page)
-    choose(page, "Use only these features", "body_mass_g")
-    assert "1 numeric and 0 categorical" in text(page)
+    click(page, "6 features")
+    choose(page, "Features", "island")
+    assert ("Left out “island”" in text(page), "5 numeric and 2 categorical" in text(page)) == (False, True)
 
 
 def test_a_slow_rerun_withdraws_the_old_results_and_can_be_stopped(visit, tmp_path):
@@ -345,7 +346,7 @@ def test_leaving_out_the_only_chosen_feature_gets_a_sentence(visit):
 def test_undoing_changes_to_a_saved_run_gives_the_run_as_saved(visit, saved):
     run = run_of("penguins", label="sex", drop="island")
     page = visit("data?editing=true")
-    upload(page, saved(run_bytes(run, open_run(run)), "run.knnlab"))
+    upload(page, saved(as_saved_run(run, open_run(run)), "run.knnlab"))
     before = text(page)
     assert "Undo my changes" not in before
     choose(page, "Label", "species")

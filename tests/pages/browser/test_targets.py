@@ -2,7 +2,7 @@
 
 import pytest
 
-from knn_core import evaluate, predict, similar
+from knn_core import evaluate, load_table, predict, similar
 from tests.support.browsing import (
     choose,
     click,
@@ -24,7 +24,8 @@ pytestmark = pytest.mark.server
 def test_from_a_table_of_houses_to_downloaded_prices(visit, saved):
     page, new = visit(), houses(9, 1, with_price=False)
     upload(page, saved(houses()))
-    errors = evaluate(houses())
+    click(page, "“price”")
+    errors = evaluate(data := load_table(houses(), label="price"))
     assert f"{errors.rmse:,.0f}" in text(page)
     page.mouse.click(*pixel(page, errors.truth[0], errors.predicted[0], "[data-chart=confusion] .knn-chart"))
     page.get_by_text("the mean of 5 neighbours").wait_for()
@@ -36,12 +37,13 @@ def test_from_a_table_of_houses_to_downloaded_prices(visit, saved):
     click(page, "Predict", "link")
     click(page, "Upload a file", "tab")
     upload(page, saved(new, "new.csv"), 2)
-    assert downloaded(page, "Download predictions") == predict(houses(), new).csv()
+    assert downloaded(page, "Download predictions") == predict(data, new).csv()
 
 
 def test_a_named_row_is_looked_up_in_a_table_with_no_label(visit, saved):
     page = visit()
     upload(page, saved(unrelated()))
+    click(page, "Find similar rows")
     assert "A map of the rows" in text(page)
     click(page, "Explain", "link")
     choose(page, "Find rows like", "“Ci Town” (row 16)")

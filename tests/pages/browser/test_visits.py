@@ -19,6 +19,7 @@ from tests.support.browsing import (
     choose,
     click,
     nudge,
+    picked,
     pixel,
     plot,
     query_point,
@@ -100,9 +101,10 @@ def test_from_a_messy_upload_to_downloaded_predictions(visit, tmp_path):
     new.write_text(
         "tag,YEAR,bird,island,bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g\n=2+2,2008,Gentoo,Biscoe,50,,230,5900\n"
     )
-    data, page = load_table(table), visit()
+    data, page = load_table(table, label="class"), visit()
     best = choose_k(data).best_k
     upload(page, table)
+    click(page, "“class”")
     click(page, "Choose K", "link")
     click(page, f"Use K = {best}")
     assert shown_k(page) == best
@@ -260,6 +262,8 @@ def test_users_text_is_literal_on_every_page_and_in_the_report(visit, browser, t
     page = visit()
     upload(page, path)
     assert f"class {HOSTILE[5]} {HOSTILE[6]}" in " ".join(text(page).split())
+    click(page, "“class")
+    assert picked(page, "Label") == f"class {HOSTILE[5]} {HOSTILE[6]}"
     ticks = page.locator("[data-chart=confusion] .ytick").all_text_contents()
     assert set(HOSTILE[1:]) <= set(ticks)
     for title in list(TITLES.values())[1:-1]:

@@ -1,6 +1,6 @@
 // Writes the browser's history: one entry for each step that the server lists, and one for each change of page.
 
-import { tell } from "./gestures.js";
+import { gesturesAfter, tell } from "./gestures.js";
 import { isIdle } from "./page.js";
 
 const pushEntry = history.pushState.bind(history);
@@ -8,7 +8,9 @@ const replaceEntry = history.replaceState.bind(history);
 
 /** The state of the entry that the browser was last known to be on. @type {{step?: string, isSpare?: boolean}} */
 let entry = {};
+let hasActed = false; // the visitor has used the page since the last change, or the last Back or Forward
 let isUnanswered = false;
+let heard = 0; // the number of the last gesture that the entries include
 let lastJump = 0; // the number of the last gesture for Back or Forward
 
 /** Streamlit would add an entry for every address that it is given, and would empty the address on a new page. */
@@ -19,6 +21,7 @@ export function takeOverHistory() {
     if (path !== location.pathname) addEntry({ step: entry.step }, path + location.search);
   };
   history.replaceState = () => {};
+  for (const kind of ["pointerup", "keydown", "click"]) addEventListener(kind, () => (hasActed = true), true);
   addEventListener("knn-change", keepEntryReady);
   addEventListener("popstate", jump);
 }
@@ -27,6 +30,7 @@ export function takeOverHistory() {
 export function showSteps({ data }) {
   if (data.heard < lastJump) return;
   isUnanswered = false;
+  heard = data.heard;
   // After a reload the server knows none of the entries, and its first step takes the place of the current one.
   const place = Math.max(data.steps.findIndex((step) => step.id === entry.step), 0);
   const [current, ...later] = data.steps.slice(place);
@@ -43,7 +47,8 @@ export function showSteps({ data }) {
  * at once. The next step takes its place.
  */
 function keepEntryReady() {
-  if (window.event?.type === "popstate" || !navigator.userActivation?.isActive) return;
+  if (!hasActed) return;
+  hasActed = false;
   isUnanswered = true;
   if (!entry.isSpare) addEntry({ step: entry.step, isSpare: true }, location.href);
 }
@@ -60,8 +65,10 @@ function addEntry(state, url) {
 function jump() {
   const left = entry;
   entry = history.state ?? {};
+  hasActed = false;
   const isFromSpare = Boolean(left.isSpare) && left.step === entry.step;
-  if (isFromSpare && !isUnanswered && isIdle()) history.back(); // nothing had changed, so Back must go further
+  const isWaiting = gesturesAfter(heard).length > 0 || (isUnanswered && !isIdle());
+  if (isFromSpare && !isWaiting) history.back(); // nothing had changed, so Back must go further
   else lastJump = tell("history", { step: entry.step ?? "", address: location.search.slice(1), isFromSpare });
 }
 
