@@ -93,6 +93,8 @@ def _points(
 
 def _meant_but_unfit(columns: list[Column], fit: list[Column], limits: Limits) -> str:
     """A sentence about a column that looks like the label by its name or place, but cannot be one."""
+    if any(_by_name(column) == _NAMED for column in fit):
+        return ""
     for column in columns:
         is_last_word = column is columns[-1] and column.numbers is None and column.distinct * 2 < column.filled
         if column not in fit and (is_last_word or _by_name(column) == _NAMED) and column.filled:

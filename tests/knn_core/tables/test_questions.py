@@ -45,6 +45,11 @@ def test_a_file_that_follows_a_custom_raises_no_question(text):
     assert asked(load_table(text.encode())) == []
 
 
+def test_a_remark_after_a_named_label_raises_no_question():
+    text = "\n".join(f"{line},ok" for line in table().replace(",c\n", ",class\n").splitlines())
+    assert (load_table(text.encode()).label, asked(load_table(text.encode()))) == ("class", [])
+
+
 @pytest.mark.parametrize("choice", [{"features": ["area"]}, {"categorical": ["rooms"]}, {"drop": ["area"]}])
 def test_no_other_choice_changes_the_label(choice):
     rng = np.random.default_rng(0)
