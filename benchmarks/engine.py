@@ -14,7 +14,7 @@ from benchmarks.timing import ms, race, ratio, row, table
 from knn_core import KNNClassifier, load_table
 from knn_core.raster.painter import paint
 from knn_core.raster.plane import Plane
-from knn_core.splits import folds
+from knn_core.splits.plan import folds
 
 
 def sample(name):

@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.timing import ms, race, ratio, row, table
 from knn_core import Settings, choose_k, load_table
 from knn_core.experiment import Experiment
-from knn_core.splits import folds
+from knn_core.splits.plan import folds
 
 
 def main():

@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from knn_core.analysis.sweep import evaluate
     from knn_core.analysis.tuning import tune
     from knn_core.analysis.validation import choose_k
-    from knn_core.classifier import KNNClassifier
     from knn_core.errors import KNNLabError
-    from knn_core.regressor import KNNRegressor
+    from knn_core.models.classifier import KNNClassifier
+    from knn_core.models.regressor import KNNRegressor
     from knn_core.settings import Settings
     from knn_core.tables.load import load_table
 
@@ -30,9 +30,9 @@ __all__ = [
 
 # Each loads on first use, so that the estimators do not bring in Arrow, which only reading tables needs.
 _HOMES = {
-    "KNNClassifier": "knn_core.classifier",
+    "KNNClassifier": "knn_core.models.classifier",
     "KNNLabError": "knn_core.errors",
-    "KNNRegressor": "knn_core.regressor",
+    "KNNRegressor": "knn_core.models.regressor",
     "Settings": "knn_core.settings",
     "choose_k": "knn_core.analysis.validation",
     "evaluate": "knn_core.analysis.sweep",

@@ -10,10 +10,10 @@ import numpy as np
 from knn_core.amounts import Unit
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.errors import KNNLabError, counted, listed, quoted
-from knn_core.splits import Plan
+from knn_core.splits.plan import Plan
 
 if TYPE_CHECKING:  # the reader loads Arrow
-    from knn_core.tables.origin import Origin
+    from knn_core.origin.record import Origin
 
 UNSEEN = -1.0
 """The value of a category that the training file does not have."""

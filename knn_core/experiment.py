@@ -8,20 +8,20 @@ from typing import TypeVar
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset, encoded_width
-from knn_core.features import Encoder
-from knn_core.learning import LEARNING_SECONDS, Examples, learn
-from knn_core.parallel import Progress
-from knn_core.planning.choice import description, planned
-from knn_core.regressor import KNNRegressor
+from knn_core.features.encoder import Encoder
+from knn_core.features.learned_distance import LEARNING_SECONDS, Examples, learn
+from knn_core.models.classifier import KNNClassifier
+from knn_core.models.regressor import KNNRegressor
+from knn_core.models.voters import Voters
+from knn_core.models.voting import Voting
+from knn_core.runtime.parallel import Progress
 from knn_core.search.metrics import Metric
 from knn_core.search.ranking import Neighbours
 from knn_core.search.speed.cost import fit_seconds, search_seconds
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits import FILE, LAST, Plan, Split
-from knn_core.voters import Voters
-from knn_core.voting import Voting
+from knn_core.splits.choice import description, planned
+from knn_core.splits.plan import FILE, LAST, Plan, Split
 
 Result = TypeVar("Result")
 
@@ -148,7 +148,7 @@ class Experiment:
 
     def poll(self, points: Floats, count: Callable[[Voters], Result], progress: Progress = None) -> list[Result]:
         """`count` applied to the voters of each block of points."""
-        return self.search(points, lambda found: count(self.classifier.roll_.look_up(found)), progress)
+        return self.search(points, lambda found: count(self.classifier.training_labels_.look_up(found)), progress)
 
     def voters(self, points: Floats) -> Voters:
         """All at once, for a few points."""

@@ -8,16 +8,16 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, NamedTuple
 
-from knn_core.ballots import TIES, WEIGHTS, Ballots
-from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Classes, Quantity
 from knn_core.errors import KNNLabError, listed, quoted, require_choice, require_whole
-from knn_core.estimator import Estimator
-from knn_core.features import SCALES
-from knn_core.learning import LEARNERS
-from knn_core.regressor import KNNRegressor
+from knn_core.features.encoder import SCALES
+from knn_core.features.learned_distance import LEARNERS
+from knn_core.models.ballots import TIES, WEIGHTS, Ballots
+from knn_core.models.classifier import KNNClassifier
+from knn_core.models.estimator import Estimator
+from knn_core.models.regressor import KNNRegressor
 from knn_core.search.metrics import METRICS
-from knn_core.splits import AUTO, SPLITS
+from knn_core.splits.plan import AUTO, SPLITS
 
 MAX_K = 100
 """The dashboard's largest K, and how far cross-validation looks unless told otherwise."""

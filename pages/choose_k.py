@@ -3,7 +3,7 @@
 import streamlit as st
 
 from knn_core.analysis.measures import AUC, score_each_k, written
-from knn_core.tables.origin import NOT_CHOSEN
+from knn_core.origin.record import NOT_CHOSEN
 from knn_core.tables.writing import records_csv
 from pages.ui import controls
 from pages.ui.browser.chart import chart

@@ -4,7 +4,7 @@ import streamlit as st
 
 from knn_core.analysis.linear import linear_score
 from knn_core.analysis.measures import ACCURACY, TITLES, written
-from knn_core.analysis.scores import Scores
+from knn_core.tasks.class_results import Scores
 from pages.ui import controls
 from pages.ui.choices import TABS
 from pages.ui.lab import THE_SPLIT

@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_core.arrays import Bools, Floats
 from knn_core.experiment import Experiment
-from knn_core.parallel import Progress
+from knn_core.runtime.parallel import Progress
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import numpy as np
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import counted, listed, percent, quoted
 from knn_core.experiment import Experiment
+from knn_core.models.voters import Voters
 from knn_core.search.metrics import TIE
 from knn_core.search.ranking import Neighbours
-from knn_core.voters import Voters
 
 _TIE_BREAKS = {
     "shared": "it has the nearest row",
@@ -56,7 +56,7 @@ def explain(experiment: Experiment, k: int, values: Floats, found: Neighbours | 
     if not experiment.dataset.has_classes:
         averaging = experiment.regressor.averaging_
         return replace(described(averaging.overflow(found)[0], 1.0), mean=float(averaging.means(found, k)[0]))
-    voting, voters = experiment.classifier.voting_, experiment.classifier.roll_.look_up(found)
+    voting, voters = experiment.classifier.voting_, experiment.classifier.training_labels_.look_up(found)
     tally, winner = voting.tally(voters, k)[:, 0], int(experiment.class_numbers(voting.winners(voters, k))[0])
     result = described(voters.overflow.sum(axis=0), voting.class_weights[voters.labels[0]], tally.sum())
     tally = experiment.for_all_classes(tally[None] * (k / tally.sum()))[0]

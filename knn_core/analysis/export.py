@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Mapping
 
 from knn_core.dataset import Dataset
-from knn_core.planning.choice import planned
+from knn_core.origin.options import as_options
 from knn_core.settings import Settings
-from knn_core.splits import Plan
-from knn_core.tables.options import as_options
+from knn_core.splits.choice import planned
+from knn_core.splits.plan import Plan
 from knn_core.tables.runs import Run, run_bytes
 
 

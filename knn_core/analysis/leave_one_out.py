@@ -16,7 +16,7 @@ from knn_core.analysis.measures import Measure
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
-from knn_core.parallel import Progress, part_of, run_blocks, slices
+from knn_core.runtime.parallel import Progress, part_of, run_blocks, slices
 from knn_core.search.ranking import rank
 from knn_core.settings import Settings
 

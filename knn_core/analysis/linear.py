@@ -8,7 +8,7 @@ import numpy as np
 from knn_core.analysis.measures import BALANCED, score_of
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.experiment import Experiment
-from knn_core.features import Encoder
+from knn_core.features.encoder import Encoder
 
 
 def class_shapes(points: Floats, labels: Ints) -> tuple[Floats, Floats, Floats]:

@@ -10,10 +10,10 @@ from knn_core.amounts import Unit
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.errors import require_choice
 from knn_core.experiment import Experiment, rare_class
-from knn_core.parallel import Progress
+from knn_core.runtime.parallel import Progress
 from knn_core.search.ranking import Neighbours
 from knn_core.settings import Settings
-from knn_core.splits import thinned
+from knn_core.splits.plan import thinned
 
 ACCURACY, BALANCED, AUC, RMSE = "accuracy", "balanced", "auc", "rmse"
 SCORES = {ACCURACY: "Accuracy", BALANCED: "Balanced accuracy", AUC: "AUC"}  # for classes
@@ -66,7 +66,7 @@ class Measure:
         if self.score == RMSE:
             averaging = experiment.regressor.averaging_
             return np.array([averaging.under(rule.ballots).means_each_k(neighbours) for rule in self.rules])
-        voters = experiment.classifier.roll_.look_up(neighbours)
+        voters = experiment.classifier.training_labels_.look_up(neighbours)
         classifier, rules = experiment.classifier, [experiment.voting(rule) for rule in self.rules]
         if self.score != AUC:
             return experiment.class_numbers(np.array([rule.winners_each_k(voters) for rule in rules]))

@@ -6,8 +6,8 @@ from knn_core.arrays import Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
 from knn_core.experiment import Experiment
-from knn_core.planning.copies import originals
-from knn_core.splits import thinned
+from knn_core.splits.copies import originals
+from knn_core.splits.plan import thinned
 
 _DOMINANT = 0.8
 

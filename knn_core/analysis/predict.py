@@ -10,17 +10,17 @@ import numpy as np
 from knn_core.arrays import Array, Bools, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
-from knn_core.estimator import Estimator
 from knn_core.experiment import Experiment
-from knn_core.parallel import Progress
+from knn_core.models.estimator import Estimator
+from knn_core.origin.grid import Cells, Table
+from knn_core.origin.names import distinct_names
+from knn_core.runtime.parallel import Progress
 from knn_core.search.ranking import Neighbours
 from knn_core.search.speed.copies import first_copies
 from knn_core.settings import Settings
-from knn_core.splits import thinned
-from knn_core.tables.grid import Cells, Table
+from knn_core.splits.plan import thinned
 from knn_core.tables.load import Data, Source, load_new_rows, with_settings
 from knn_core.tables.matching import NewRows
-from knn_core.tables.names import distinct_names
 from knn_core.tables.writing import csv_bytes, marks_like, text_cells, xlsx_bytes
 
 _FAR = 2  # times the gap that 99% of training rows stay within
@@ -141,7 +141,7 @@ def _votes(experiment: Experiment, values: Floats, progress: Progress = None) ->
         nearest = found.distances[:, 0].copy()
         if not experiment.dataset.has_classes:
             return experiment.regressor.averaging_.means(found, k), np.empty((len(nearest), 0)), nearest
-        voting, voters = experiment.classifier.voting_, experiment.classifier.roll_.look_up(found)
+        voting, voters = experiment.classifier.voting_, experiment.classifier.training_labels_.look_up(found)
         return (
             experiment.class_numbers(voting.winners(voters, k)),
             experiment.for_all_classes(voting.shares(voters, k)),

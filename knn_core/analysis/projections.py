@@ -10,13 +10,13 @@ from knn_core.analysis.linear import class_shapes
 from knn_core.analysis.measures import default_score
 from knn_core.analysis.trials import Bench
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset, Feature
 from knn_core.experiment import Experiment
-from knn_core.features import Encoder
-from knn_core.learning import Examples, learn_plane, stretched
+from knn_core.features.encoder import Encoder
+from knn_core.features.learned_distance import Examples, learn_plane, stretched
+from knn_core.models.classifier import KNNClassifier
 from knn_core.settings import Settings
-from knn_core.splits import Plan, sampled, thinned
+from knn_core.splits.plan import Plan, sampled, thinned
 
 _SHORTLIST = 5
 _ROWS_TRIED, _ROWS_COMPARED = 600, 1500

@@ -8,10 +8,10 @@ import numpy as np
 from knn_core.analysis.projections import Arrow, learned_plane, principal_components
 from knn_core.arrays import Floats, Ints
 from knn_core.experiment import Experiment
-from knn_core.parallel import Progress
 from knn_core.raster.painter import paint
 from knn_core.raster.plane import Plane
-from knn_core.splits import SAMPLE_ROWS, sampled, thinned
+from knn_core.runtime.parallel import Progress
+from knn_core.splits.plan import SAMPLE_ROWS, sampled, thinned
 
 PAIR, SLICE, COMPONENTS, LEARNED = "pair", "slice", "components", "learned"
 PROJECTIONS = (COMPONENTS, LEARNED)  # their axes are no features

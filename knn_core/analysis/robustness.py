@@ -8,10 +8,10 @@ from knn_core.analysis.measures import default_score, gain, score_of
 from knn_core.arrays import Floats
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment, split_rows
-from knn_core.parallel import Progress, part_of
-from knn_core.planning.choice import planned
+from knn_core.runtime.parallel import Progress, part_of
 from knn_core.settings import MAX_SEED, Settings
-from knn_core.splits import SAMPLE_ROWS, sampled
+from knn_core.splits.choice import planned
+from knn_core.splits.plan import SAMPLE_ROWS, sampled
 
 RESHUFFLES = 30
 

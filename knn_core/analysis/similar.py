@@ -9,12 +9,12 @@ from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, quoted, require_whole
 from knn_core.experiment import Experiment
-from knn_core.parallel import Progress
-from knn_core.planning.choice import planned
+from knn_core.origin.names import folded, without_accents
+from knn_core.runtime.parallel import Progress
 from knn_core.settings import Settings
-from knn_core.splits import RANDOM, Plan
+from knn_core.splits.choice import planned
+from knn_core.splits.plan import RANDOM, Plan
 from knn_core.tables.load import Data, load_table, with_settings, without_guessed_label
-from knn_core.tables.names import folded, without_accents
 from knn_core.tables.writing import csv_bytes, marks_like, text_cells
 
 

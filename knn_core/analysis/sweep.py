@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.deviations import Errors
 from knn_core.analysis.measures import (
     ACCURACY,
     BALANCED,
@@ -15,16 +14,17 @@ from knn_core.analysis.measures import (
     score_each_k,
     score_of,
 )
-from knn_core.analysis.scores import Scores, Tested, independent_rows
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Quantity
 from knn_core.errors import listed
 from knn_core.experiment import Experiment, rare_class
-from knn_core.lazy import cached_property
-from knn_core.parallel import Progress
+from knn_core.runtime.lazy import cached_property
+from knn_core.runtime.parallel import Progress
 from knn_core.settings import Settings
-from knn_core.splits import COPIES, GROUP, LAST, SAMPLE_ROWS, sampled, thinned
+from knn_core.splits.plan import COPIES, GROUP, LAST, SAMPLE_ROWS, sampled, thinned
 from knn_core.tables.load import Data, with_settings
+from knn_core.tasks.class_results import Scores, Tested, independent_rows
+from knn_core.tasks.number_results import Errors
 
 TRAINING_ROWS = SAMPLE_ROWS // 2
 

@@ -10,9 +10,9 @@ from knn_core.analysis.validation import Fit, HeldOut, hold_out_in_turn
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment, rare_class
-from knn_core.parallel import Progress
+from knn_core.runtime.parallel import Progress
 from knn_core.settings import Cutoff, Settings
-from knn_core.splits import SAMPLE_ROWS, Plan
+from knn_core.splits.plan import SAMPLE_ROWS, Plan
 
 _FOLDS = 5
 _CUTOFF_PRICE = 0.05  # of balanced accuracy, for the false alarms that it brings

@@ -10,10 +10,10 @@ from knn_core.analysis.trials import Bench, Trial, plainest
 from knn_core.dataset import Dataset
 from knn_core.errors import percent, quoted
 from knn_core.experiment import Experiment, split_rows
-from knn_core.parallel import Progress, part_of
-from knn_core.planning.choice import planned
+from knn_core.runtime.parallel import Progress, part_of
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.splits import SAMPLE_ROWS, Split, sampled, thinned
+from knn_core.splits.choice import planned
+from knn_core.splits.plan import SAMPLE_ROWS, Split, sampled, thinned
 from knn_core.tables.load import Data, with_settings
 
 _OF_DISTANCE, _OF_VOTE = ("learn", "scale", "metric"), ("cutoff", "weights", "k")

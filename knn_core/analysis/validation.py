@@ -24,10 +24,10 @@ from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
 from knn_core.experiment import Experiment, split_rows
-from knn_core.parallel import Progress, part_of, run_blocks
-from knn_core.planning.choice import planned
+from knn_core.runtime.parallel import Progress, part_of, run_blocks
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits import RANDOM, Plan, Split, sampled
+from knn_core.splits.choice import planned
+from knn_core.splits.plan import RANDOM, Plan, Split, sampled
 from knn_core.tables.load import Data, with_settings
 
 LEAVE_ONE_OUT = "loo"

@@ -10,8 +10,8 @@ from knn_core.analysis.measures import TITLES
 from knn_core.analysis.validation import LEAVE_ONE_OUT
 from knn_core.dataset import TASKS
 from knn_core.errors import KNNLabError, quoted
+from knn_core.origin.options import SEPARATORS
 from knn_core.settings import DECLARED, Settings
-from knn_core.tables.options import SEPARATORS
 from knn_core.tables.samples import SAMPLES
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE
 

@@ -13,7 +13,6 @@ from typing import Any, TextIO
 from knn_core.analysis.export import as_saved_run
 from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
-from knn_core.analysis.scores import Scores
 from knn_core.analysis.similar import Lookup, similar
 from knn_core.analysis.sweep import Sweep, sweep
 from knn_core.analysis.tuning import TUNED, tune
@@ -22,12 +21,13 @@ from knn_core.cli.output import STANDARD_OUTPUT, Output
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.experiment import Experiment
-from knn_core.parallel import Progress
-from knn_core.planning.choice import planned
+from knn_core.origin.options import FILE_OPTIONS, ReadOptions, as_options
+from knn_core.runtime.parallel import Progress
 from knn_core.settings import DECLARED, MAX_K, Settings
+from knn_core.splits.choice import planned
 from knn_core.tables.load import open_run, run_of, without_guessed_label
-from knn_core.tables.options import FILE_OPTIONS, ReadOptions, as_options
 from knn_core.tables.runs import Run
+from knn_core.tasks.class_results import Scores
 
 _QUIET_SECONDS = 0.5  # a quicker command shows no progress bar
 _OTHER_FORMATS = (".xlsx", ".xls", ".xlsb", ".ods", ".parquet", ".json", ".gz", ".zip", ".png", ".jpg", ".jpeg")

@@ -7,12 +7,12 @@ import numpy as np
 from knn_core.analysis.robustness import RESHUFFLES, reshuffled
 from knn_core.analysis.sweep import sweep, training_curve
 from knn_core.arrays import Floats, Ints
-from knn_core.classifier import KNNClassifier
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.lessons.panels import Panel, Sample, as_dataset, panel
+from knn_core.models.classifier import KNNClassifier
 from knn_core.settings import Settings
-from knn_core.splits import GROUP, Plan
+from knn_core.splits.plan import GROUP, Plan
 from knn_core.tables.load import load_table
 from knn_core.tables.synthetic import arrays_csv, generate
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.classifier import KNNClassifier
-from knn_core.learning import Examples, learn
+from knn_core.features.learned_distance import Examples, learn
 from knn_core.lessons.panels import Panel, Sample, as_dataset, panel
+from knn_core.models.classifier import KNNClassifier
 from knn_core.settings import Settings
 from knn_core.tables.synthetic import generate
 from knn_core.textbook import nearest_rows, predict

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knn_core.analysis.regions import PAIR, Box, Regions, View, make_view, regions
-from knn_core.analysis.scores import Scores
 from knn_core.analysis.sweep import sweep
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.settings import Settings
-from knn_core.splits import Plan
+from knn_core.splits.plan import Plan
 from knn_core.tables.load import load_table
 from knn_core.tables.synthetic import arrays_csv
+from knn_core.tasks.class_results import Scores
 
 Sample = tuple[Floats, Ints]
 

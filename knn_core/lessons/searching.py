@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.arrays import Bools, Floats, Ints
-from knn_core.estimator import Estimator
+from knn_core.models.estimator import Estimator
 from knn_core.search.bounds import Balls, Boxes
 from knn_core.search.metrics import Metric
 from knn_core.search.tree import Tree

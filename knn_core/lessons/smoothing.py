@@ -10,7 +10,7 @@ from knn_core.analysis.sweep import sweep
 from knn_core.arrays import Floats
 from knn_core.experiment import Experiment
 from knn_core.settings import Settings
-from knn_core.splits import Plan
+from knn_core.splits.plan import Plan
 from knn_core.tables.load import load_table
 from knn_core.tables.synthetic import wave_csv
 

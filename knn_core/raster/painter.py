@@ -12,11 +12,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.classifier import KNNClassifier
-from knn_core.parallel import Progress, run_blocks, slices
+from knn_core.models.classifier import KNNClassifier
 from knn_core.raster.plane import Plane, Sketch
 from knn_core.raster.tiles import Tiles, first_tiles
 from knn_core.raster.verdict import Contenders, Judge
+from knn_core.runtime.parallel import Progress, run_blocks, slices
 from knn_core.search.ranking import Candidates
 from knn_core.search.speed.ragged import kth_in_lines, rectangles
 
@@ -41,11 +41,11 @@ def paint(
 
 class _Painter:
     def __init__(self, model: KNNClassifier, plane: Plane, shade: bool) -> None:
-        self._index, self._roll, self._voting = model.index_, model.roll_, model.voting_
+        self._index, self._training_labels, self._voting = model.index_, model.training_labels_, model.voting_
         self._plane, self._shade = plane, shade
         self.sketch, self._judge = Sketch(model.index_, plane), Judge(model, shade)
         side = 2 ** max(math.ceil(math.log2(plane.size)), 1)
-        self.winners = np.zeros((side, side), model.roll_.labels.dtype)
+        self.winners = np.zeros((side, side), model.training_labels_.labels.dtype)
         self.shares = np.zeros((side, side), np.float32)
 
     def finish(self, tiles: Tiles) -> None:
@@ -64,7 +64,7 @@ class _Painter:
     def batches(self, tiles: Tiles) -> list[Tiles]:
         """Groups of tiles whose lists are padded to one length: `points` becomes (tiles, length)."""
         points = np.append(tiles.points, -1)
-        cells = _CELLS // max(4, len(self.sketch.columns), 2 * self._roll.class_count // self._index.k)
+        cells = _CELLS // max(4, len(self.sketch.columns), 2 * self._training_labels.class_count // self._index.k)
         return [
             Tiles(tiles.side, tiles.lines[some], tiles.columns[some], tiles.counts[some], points.take(positions))
             for some, positions in rectangles(tiles.counts, cells)
@@ -88,13 +88,15 @@ class _Painter:
 
     def _vote(self, pixels: Tiles) -> None:
         index, ends = self._index, np.cumsum(pixels.counts)
-        for part in slices(len(ends), _CELLS // max(index.points.shape[1], self._roll.class_count, 2 * index.k)):
+        for part in slices(
+            len(ends), _CELLS // max(index.points.shape[1], self._training_labels.class_count, 2 * index.k)
+        ):
             lines, columns, counts = pixels.lines[part], pixels.columns[part], pixels.counts[part]
             query_ids = np.arange(len(counts)).repeat(counts)
             points = pixels.points[ends[part.stop - 1] - len(query_ids) : ends[part.stop - 1]]
             queries = index.embed(np.ascontiguousarray(self._plane.at(lines, columns)))
             lengths = index.metric.between(queries, query_ids, index.points, points)
-            voters = self._roll.look_up(index.rank(Candidates(query_ids, points, lengths)))
+            voters = self._training_labels.look_up(index.rank(Candidates(query_ids, points, lengths)))
             winners = self._voting.winners(voters, index.k)
             shares = (
                 self._voting.shares(voters, index.k)[np.arange(len(winners)), winners] if self._shade else np.empty(0)

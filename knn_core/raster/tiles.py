@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.arrays import Bools, Ints
-from knn_core.host import CORES
-from knn_core.parallel import in_halves, pieces, slices
 from knn_core.raster.plane import Sketch
+from knn_core.runtime.host import CORES
+from knn_core.runtime.parallel import in_halves, pieces, slices
 from knn_core.search.bounds import Boxes
 from knn_core.search.index import Index
 from knn_core.search.metrics import Metric

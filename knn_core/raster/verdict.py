@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.arrays import Bools, Floats, Ints
-from knn_core.classifier import KNNClassifier
+from knn_core.models.classifier import KNNClassifier
+from knn_core.models.voters import cross_count
+from knn_core.models.voting import VOTE_TIE
 from knn_core.search.speed.copies import first_copies
-from knn_core.voters import cross_count
-from knn_core.voting import VOTE_TIE
 
 _MARGIN = 1 + 1e-6  # far above rounding and the tie tolerance
 
@@ -33,11 +33,16 @@ class Judge:
 
     def __init__(self, model: KNNClassifier, exact_shares: bool) -> None:
         index, ballots = model.index_, model.voting_.ballots
-        self._k, self._rows, self._roll, self._exact_shares = index.k, index.rows, model.roll_, exact_shares
+        self._k, self._rows, self._training_labels, self._exact_shares = (
+            index.k,
+            index.rows,
+            model.training_labels_,
+            exact_shares,
+        )
         self._class_weights, self._cutoff = model.voting_.class_weights[:, None], model.voting_.cutoff
         self._power = ballots.power * (2 if index.metric.angular else 1)
         self._ties = ballots.ties
-        ties_are_common = not ballots.power and (index.k % 2 == 0 or model.roll_.class_count > 2)
+        ties_are_common = not ballots.power and (index.k % 2 == 0 or model.training_labels_.class_count > 2)
         self._sees_ties = ties_are_common and not len(index.copies.hidden)  # a hidden copy may be of another class
         self._sites = first_copies(index.points, share=0.05) if ballots.shared else None
 
@@ -46,12 +51,14 @@ class Judge:
         count, rows = len(near.kth), self._rows.take(near.points)
         in_band = near.lengths >= (near.kth - 2 * near.drift).take(near.tiles)
         bins = near.tiles + in_band * count  # first each tile's certain voters, then each tile's band
-        members = self._roll.count(rows, bins, 2 * count)
+        members = self._training_labels.count(rows, bins, 2 * count)
         certain, band = members[:, :count], members[:, count:]
 
         def certain_votes(lengths: Floats) -> Floats:
-            labels = self._roll.labels.take(rows)
-            return cross_count(labels, self._roll.class_count, bins, 2 * count, self._weight(lengths))[:, :count]
+            labels = self._training_labels.labels.take(rows)
+            return cross_count(labels, self._training_labels.class_count, bins, 2 * count, self._weight(lengths))[
+                :, :count
+            ]
 
         seats, rivals = self._k - certain.sum(axis=0), band.sum(axis=0)
         fewest, most = np.maximum(seats - rivals + band, 0), np.minimum(seats, band)
@@ -87,13 +94,13 @@ class Judge:
     def _win_a_tie(self, near: Contenders, rows: Ints, tiles: Ints, alive: Bools) -> tuple[Ints, Bools]:
         """For these tiles, the class that a tied vote goes to, and whether it does so at every pixel."""
         if self._ties in ("smallest", "first_seen"):
-            order = self._roll.first_rows if self._ties == "first_seen" else np.arange(len(alive))
+            order = self._training_labels.first_rows if self._ties == "first_seen" else np.arange(len(alive))
             return np.where(alive, order[:, None], np.inf).argmin(axis=0), np.ones(len(tiles), bool)
         place_of_tile = np.full(len(near.kth), -1)
         place_of_tile[tiles] = np.arange(len(tiles))
         places = place_of_tile.take(near.tiles)
         inside = np.flatnonzero(places >= 0)
-        cells = self._roll.labels.take(rows.take(inside)) * np.intp(len(tiles)) + places.take(inside)
+        cells = self._training_labels.labels.take(rows.take(inside)) * np.intp(len(tiles)) + places.take(inside)
         nearest = np.full(alive.size, np.inf, near.lengths.dtype)  # of each class's rows
         np.minimum.at(nearest, cells, near.lengths.take(inside))
         nearest = np.where(alive, nearest.reshape(alive.shape), np.inf)

@@ -13,7 +13,7 @@ import numpy as np
 
 from knn_core.arrays import Floats
 from knn_core.errors import KNNLabError
-from knn_core.parallel import Progress, even_slices, in_halves, run_blocks, slices
+from knn_core.runtime.parallel import Progress, even_slices, in_halves, run_blocks, slices
 from knn_core.search.bounds import Balls, Boxes
 from knn_core.search.brute import BruteForce
 from knn_core.search.metrics import Metric

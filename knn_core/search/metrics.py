@@ -8,7 +8,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import KNNLabError, quoted, require_choice
-from knn_core.parallel import slices
+from knn_core.runtime.parallel import slices
 
 METRICS = ("euclidean", "manhattan", "chebyshev", "minkowski", "cosine")
 

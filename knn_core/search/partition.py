@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.host import CORES
-from knn_core.parallel import run_blocks
+from knn_core.runtime.host import CORES
+from knn_core.runtime.parallel import run_blocks
 
 _IN_CACHE = 1 << 16  # a subtree of this many rows is finished before the next is begun
 

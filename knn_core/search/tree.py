@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.parallel import BlockTooLargeError, slices
+from knn_core.runtime.parallel import BlockTooLargeError, slices
 from knn_core.search.bounds import Balls, Boxes
 from knn_core.search.metrics import Metric
 from knn_core.search.partition import partition

@@ -9,21 +9,21 @@ import numpy as np
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import SIMILAR, Dataset, Feature, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
-from knn_core.lazy import cached_property
-from knn_core.parallel import even_slices, run_blocks
+from knn_core.origin.grid import Grid, Table
+from knn_core.origin.names import find_columns, match_names
+from knn_core.origin.options import ReadOptions
+from knn_core.origin.questions import Question, label_question, missing_question, thousands_question
+from knn_core.origin.record import FREE_TEXT, IDENTIFIER, ROW_NAMES, Origin, Whole, is_leak
+from knn_core.runtime.lazy import cached_property
+from knn_core.runtime.parallel import even_slices, run_blocks
 from knn_core.tables.cells.columns import Column, column_notes
 from knn_core.tables.cells.far_values import FarValue
 from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.conversion import Typed, code_of, typed_columns
-from knn_core.tables.grid import Grid, Table
 from knn_core.tables.guess.exclusions import reasons_to_leave_out
 from knn_core.tables.guess.label import Guess, guess_label
 from knn_core.tables.guess.roles import Roles, assign_roles
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import find_columns, match_names
-from knn_core.tables.options import ReadOptions
-from knn_core.tables.origin import FREE_TEXT, IDENTIFIER, ROW_NAMES, Origin, Whole, is_leak
-from knn_core.tables.questions import Question, label_question, missing_question, thousands_question
 
 _NOTES_ON_COLUMNS = 12
 _CELLS = 1 << 20

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from knn_core.errors import KNNLabError, listed, quoted
+from knn_core.origin.grid import Cells, Grid, Table
+from knn_core.origin.names import find_columns
+from knn_core.origin.options import ReadOptions, about
 from knn_core.tables.cells.codes import blanked, ranked, with_percent_signs, with_ticks_read
 from knn_core.tables.cells.columns import Column, Notation, notation_of, read_columns
 from knn_core.tables.cells.far_values import FarValue, find_far_values
 from knn_core.tables.cells.units import PERCENT
-from knn_core.tables.grid import Cells, Grid, Table
-from knn_core.tables.names import find_columns
-from knn_core.tables.options import ReadOptions, about
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, listed, quoted
+from knn_core.origin.names import loose
+from knn_core.origin.options import FILE_OPTIONS, ReadOptions
 from knn_core.settings import Settings
 from knn_core.tables import version_1
 from knn_core.tables.building import Reading
@@ -18,8 +20,6 @@ from knn_core.tables.formats.pictures import zipped
 from knn_core.tables.guess.layout import find_table
 from knn_core.tables.limits import LOCAL, MEGABYTE, Limits
 from knn_core.tables.matching import NewRows, read_new_rows, with_test_file
-from knn_core.tables.names import loose
-from knn_core.tables.options import FILE_OPTIONS, ReadOptions
 from knn_core.tables.runs import Run, check_plan, is_run, read_run
 from knn_core.tables.samples import BUNDLED, SAMPLES, bundled_file
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv

@@ -9,6 +9,10 @@ import numpy as np
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, Quantity, encoded_width
 from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.origin.grid import Grid, Table, is_filled
+from knn_core.origin.names import folded, loose, match_names
+from knn_core.origin.options import ReadOptions, as_options
+from knn_core.origin.questions import Question
 from knn_core.tables.building import feature_notes, stack, thousands_questions
 from knn_core.tables.cells.categories import MISSING, Categories, in_order, match_categories
 from knn_core.tables.cells.codes import UNTICKED, blanked, blanks_named, ranked, with_percent_signs
@@ -17,15 +21,11 @@ from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.cells.units import PERCENT, lack_percent_signs, without_unit
 from knn_core.tables.formats.detect import Content, read_grid, sheets_of
 from knn_core.tables.formats.pictures import CLASS, is_album, is_picture, read_pictures
-from knn_core.tables.grid import Grid, Table, is_filled
 from knn_core.tables.guess.header import Training
 from knn_core.tables.guess.layout import find_table
 from knn_core.tables.guess.roles import rows_with_labels
 from knn_core.tables.ink import pixels_for
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import folded, loose, match_names
-from knn_core.tables.options import ReadOptions, as_options
-from knn_core.tables.questions import Question
 
 _MOST_SHEETS = 8
 

@@ -12,12 +12,12 @@ import numpy as np
 
 from knn_core.dataset import CLASSIFICATION, Dataset, Quantity
 from knn_core.errors import KNNLabError
+from knn_core.origin.options import FILE_OPTIONS, ReadOptions
 from knn_core.settings import Settings
-from knn_core.splits import SPLITS, Plan
+from knn_core.splits.plan import SPLITS, Plan
 from knn_core.tables.formats.archive import ZIP, ZIP_FAULTS, opened_zip, unpacked
 from knn_core.tables.formats.detect import Content
 from knn_core.tables.limits import Limits
-from knn_core.tables.options import FILE_OPTIONS, ReadOptions
 
 VERSION = 2
 DAMAGED = "The saved run is damaged; save it again from where it was made."

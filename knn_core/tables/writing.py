@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from knn_core.arrays import Array
 from knn_core.errors import KNNLabError
-from knn_core.tables.grid import Cells
+from knn_core.origin.grid import Cells
 
 _FORMULA = r"^[\s\x00]*[=+\-@＝＋－＠]|^[\t\r]"
 _HARMLESS = r"^\s*([-+]?[$€£]?[\d.,][\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[%€]?|-+|\++|[=@])\s*$"

@@ -11,8 +11,8 @@ from knn_core.analysis.measures import SCORES
 from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE
 from knn_core.analysis.validation import LEAVE_ONE_OUT
 from knn_core.lessons import judging, nearness, smoothing
+from knn_core.origin.options import COLUMN_LISTS, FILE_OPTIONS, ReadOptions
 from knn_core.settings import DECLARED, Settings, declarations, declare, titled
-from knn_core.tables.options import COLUMN_LISTS, FILE_OPTIONS, ReadOptions
 from knn_core.tables.samples import SAMPLES
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE
 from pages.ui.figures.base import PENS

@@ -7,24 +7,24 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from knn_core.analysis import regions
-from knn_core.analysis.deviations import Errors
 from knn_core.analysis.measures import default_score
 from knn_core.analysis.predict import Predictor
 from knn_core.analysis.projections import informative_pair, pair_falls_short
-from knn_core.analysis.scores import Scores
 from knn_core.analysis.similar import Lookup
 from knn_core.analysis.sweep import Sweep, sweep, tie_notes, training_curve
 from knn_core.analysis.validation import LEAVE_ONE_OUT, CrossValidation, choose_k, validation_seconds
 from knn_core.arrays import Floats
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment, working_bytes
-from knn_core.lazy import cached_property
-from knn_core.parallel import Progress
-from knn_core.planning.choice import planned
+from knn_core.runtime.lazy import cached_property
+from knn_core.runtime.parallel import Progress
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.splits import SAMPLE_ROWS
+from knn_core.splits.choice import planned
+from knn_core.splits.plan import SAMPLE_ROWS
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import open_run
+from knn_core.tasks.class_results import Scores
+from knn_core.tasks.number_results import Errors
 from pages.ui import controls
 from pages.ui.choices import DRAWING, File, State
 from pages.ui.server.jobs import SMALL, STORE, Request

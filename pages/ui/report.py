@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from html import escape
 
-from knn_core.analysis.deviations import Errors
-from knn_core.analysis.scores import Scores
 from knn_core.settings import DECLARED, Settings
+from knn_core.tasks.class_results import Scores
+from knn_core.tasks.number_results import Errors
 from pages.ui.browser.assets import PLOTLY_SCRIPT
 from pages.ui.figures.base import Figure, to_json
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, quoted
-from knn_core.lazy import cached_property
+from knn_core.origin.options import ReadOptions
+from knn_core.runtime.lazy import cached_property
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import run_of
-from knn_core.tables.options import ReadOptions
 from knn_core.tables.runs import Run
 from knn_core.tables.synthetic import GENERATED, points_csv
 from pages.ui.choices import DECLARATIONS, DRAWING, UPLOAD, File, State

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from PIL import Image
 
 from knn_core.dataset import TASKS
-from knn_core.tables.options import SEPARATORS
+from knn_core.origin.options import SEPARATORS
 from pages.ui.browser.board import Headline
 from pages.ui.choices import DECLARATIONS
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.parallel import slices
+from knn_core.runtime.parallel import slices
 
 _CELLS = 1 << 17
 

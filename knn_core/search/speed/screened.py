@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.parallel import BlockTooLargeError, slices
+from knn_core.runtime.parallel import BlockTooLargeError, slices
 from knn_core.search.metrics import Metric
 from knn_core.search.ranking import MAX_CANDIDATES, Candidates
 from knn_core.search.speed.ragged import stable_order

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from knn_core.arrays import Array, Bools, Floats, Ints
-from knn_core.parallel import BlockTooLargeError, slices
+from knn_core.runtime.parallel import BlockTooLargeError, slices
 from knn_core.search.bounds import Boxes
 from knn_core.search.metrics import Metric
 from knn_core.search.partition import partition

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.parallel import run_blocks, slices
+from knn_core.runtime.parallel import run_blocks, slices
 from knn_core.search.metrics import TIE, Metric, sum_of_squares
 
 _CELLS = 1 << 17

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.arrays import Ints
+from knn_core.origin.grid import Cells
+from knn_core.origin.names import folded, tidy
 from knn_core.tables.cells.numbers import NUMBER_GAPS, parse_number
-from knn_core.tables.grid import Cells
-from knn_core.tables.names import folded, tidy
 
 MISSING = -1
 

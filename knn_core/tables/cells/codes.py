@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 
 from knn_core.arrays import Floats
 from knn_core.errors import KNNLabError, listed, quoted
+from knn_core.origin.grid import Cells, is_filled
+from knn_core.origin.names import folded
 from knn_core.tables.cells.categories import match_categories
 from knn_core.tables.cells.columns import Column, Notation
 from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.cells.units import lack_percent_signs
-from knn_core.tables.grid import Cells, is_filled
-from knn_core.tables.names import folded
 
 UNTICKED = "(blank)"
 

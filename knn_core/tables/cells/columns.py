@@ -12,9 +12,11 @@ import pyarrow.compute as pc
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import counted, listed, quoted
-from knn_core.host import CORES
-from knn_core.lazy import cached_property
-from knn_core.parallel import run_blocks, slices
+from knn_core.origin.grid import Cells, Table
+from knn_core.origin.names import words
+from knn_core.runtime.host import CORES
+from knn_core.runtime.lazy import cached_property
+from knn_core.runtime.parallel import run_blocks, slices
 from knn_core.tables.cells.categories import MISSING, Categories, read_categories, spellings_of
 from knn_core.tables.cells.numbers import (
     BLANKS,
@@ -27,8 +29,6 @@ from knn_core.tables.cells.numbers import (
     parse_number,
 )
 from knn_core.tables.cells.units import ABBREVIATED, DURATION, PERCENT, shared_unit, without_unit
-from knn_core.tables.grid import Cells, Table
-from knn_core.tables.names import words
 
 MERGED = "that differed only in case, punctuation or zeros"
 

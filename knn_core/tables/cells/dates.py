@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.arrays import Floats
+from knn_core.origin.grid import Cells
 from knn_core.tables.cells.categories import spellings_of
 from knn_core.tables.cells.numbers import decimal_evidence, parse_number
-from knn_core.tables.grid import Cells
 
 # Each month's names in the languages of western Europe. The first three letters or more are a name too.
 _MONTH_NAMES = (

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from knn_core.errors import KNNLabError
-from knn_core.tables.grid import Grid, columns_of
+from knn_core.origin.grid import Grid, columns_of
 from knn_core.tables.limits import Limits
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""

@@ -9,11 +9,11 @@ from pyarrow import csv
 
 from knn_core.arrays import Ints
 from knn_core.errors import KNNLabError, quoted
-from knn_core.parallel import slices
+from knn_core.origin.grid import Cells, Grid, columns_of
+from knn_core.origin.options import SEPARATORS
+from knn_core.runtime.parallel import slices
 from knn_core.tables.formats.dialect import guess_separator, sample_of, split_rows, usual_width
-from knn_core.tables.grid import Cells, Grid, columns_of
 from knn_core.tables.limits import Limits
-from knn_core.tables.options import SEPARATORS
 
 _SEP_LINE = re.compile(rb'"?sep=([^"\r\n\x00-\x08\x80-\xff])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _LINE_IN_QUOTES = re.compile(rb'(?m)^"((?:[^"\r\n]|"")*+)"(?=;*\r?$)')

@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 
 from knn_core.errors import KNNLabError
+from knn_core.origin.grid import Grid
+from knn_core.origin.options import ReadOptions
 from knn_core.tables.formats.archive import EMPTY_ZIP, GZIP, ZIP, claimed_size, only_member, ungzipped
 from knn_core.tables.formats.arff import is_arff, read_arff
 from knn_core.tables.formats.delimited import read_delimited
@@ -13,9 +15,7 @@ from knn_core.tables.formats.pictures import is_album, may_hold_pictures, read_p
 from knn_core.tables.formats.records import is_json, read_json
 from knn_core.tables.formats.text import decoded
 from knn_core.tables.formats.workbook import is_workbook, read_workbook, sheet_names
-from knn_core.tables.grid import Grid
 from knn_core.tables.limits import MEGABYTE, Limits
-from knn_core.tables.options import ReadOptions
 
 Content = bytes | Frame
 

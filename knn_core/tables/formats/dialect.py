@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from itertools import islice
 
+from knn_core.origin.options import SEPARATORS
 from knn_core.tables.cells.numbers import is_number
-from knn_core.tables.options import SEPARATORS
 
 COMMENT_MARKS = ("#", "%", "//", "```", "~~~")
 

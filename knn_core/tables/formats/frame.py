@@ -6,8 +6,8 @@ from typing import Any, Protocol, runtime_checkable
 import pyarrow as pa
 
 from knn_core.errors import KNNLabError, quoted
-from knn_core.parallel import run_blocks
-from knn_core.tables.grid import Cells, Grid, bare_grid
+from knn_core.origin.grid import Cells, Grid, bare_grid
+from knn_core.runtime.parallel import run_blocks
 from knn_core.tables.limits import Limits
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.errors import KNNLabError, listed
-from knn_core.tables.grid import Cells, Grid, bare_grid
+from knn_core.origin.grid import Cells, Grid, bare_grid
 from knn_core.tables.limits import MEGABYTE, Limits
 
 PARQUET = b"PAR1"

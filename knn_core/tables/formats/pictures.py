@@ -16,9 +16,9 @@ from PIL import ExifTags, Image, ImageOps
 
 from knn_core.arrays import Array
 from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.origin.grid import Grid, bare_grid
 from knn_core.tables.formats.archive import ZIP, file_names, opened_zip
 from knn_core.tables.formats.folders import class_folders
-from knn_core.tables.grid import Grid, bare_grid
 from knn_core.tables.limits import MEGABYTE, Limits
 
 NAME, CLASS = "picture", "class"

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from knn_core.errors import KNNLabError
+from knn_core.origin.grid import Grid, bare_grid
 from knn_core.tables.cells.numbers import is_number
-from knn_core.tables.grid import Grid, bare_grid
 from knn_core.tables.limits import Limits
 
 _NO_TABLE = 'The JSON file holds no list of records such as [{"size": 1.5, "kind": "a"}, …].'

@@ -7,7 +7,7 @@ import chardet
 import numpy as np
 
 from knn_core.errors import KNNLabError, quoted
-from knn_core.tables.options import ENCODINGS
+from knn_core.origin.options import ENCODINGS
 
 GUESSED = "The encoding is a guess"
 

@@ -12,9 +12,9 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from knn_core.errors import KNNLabError, listed, quoted
+from knn_core.origin.grid import Cells, Grid
 from knn_core.tables.formats.archive import ZIP, ZIP_FAULTS
 from knn_core.tables.formats.extents import DAMAGED, OLE, Extent, Merge, measure
-from knn_core.tables.grid import Cells, Grid
 from knn_core.tables.limits import Limits
 
 _WORKBOOK_PARTS = re.compile(rb"xl/workbook\.(xml|bin)|opendocument\.spreadsheet", re.IGNORECASE)

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from knn_core.errors import quoted
+from knn_core.origin.grid import Cells, Table, is_filled
 from knn_core.tables.cells.numbers import is_number
-from knn_core.tables.grid import Cells, Table, is_filled
 
 _FEWEST_ROWS = 10
 

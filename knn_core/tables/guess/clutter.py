@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 
 from knn_core.arrays import Bools, Ints
 from knn_core.errors import KNNLabError
+from knn_core.origin.grid import Grid, is_filled, pick
 from knn_core.tables.cells.numbers import NUMBER_GAPS, is_number
 from knn_core.tables.formats.dialect import COMMENT_MARKS
-from knn_core.tables.grid import Grid, is_filled, pick
 
 
 def sparse_rows(grid: Grid) -> tuple[Bools, Bools]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.lazy import cached_property
-from knn_core.splits import SAMPLE_ROWS, thinned
+from knn_core.runtime.lazy import cached_property
+from knn_core.splits.plan import SAMPLE_ROWS, thinned
 from knn_core.tables.cells.columns import Column
 
 ENOUGH_ROWS = 30

@@ -3,13 +3,13 @@
 import numpy as np
 
 from knn_core.errors import listed
+from knn_core.origin.grid import Table
+from knn_core.origin.record import DATE, FREE_TEXT, IDENTIFIER, ROW_NAMES
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.cells.dates import are_dates, are_numbered_dates
 from knn_core.tables.cells.units import DURATION
-from knn_core.tables.grid import Table
 from knn_core.tables.guess.identifiers import is_identifier, is_varied
 from knn_core.tables.limits import Limits
-from knn_core.tables.origin import DATE, FREE_TEXT, IDENTIFIER, ROW_NAMES
 
 _LEAST_FILLED = 0.2  # of the rows
 _SPACES_IN_A_PHRASE = 3

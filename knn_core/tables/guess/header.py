@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from knn_core.arrays import Ints
+from knn_core.origin.names import LABEL_WORDS, folded, loose
 from knn_core.tables.cells.numbers import NUMBER_GAPS, is_number, parse_number
-from knn_core.tables.names import LABEL_WORDS, folded, loose
 
 Row = list[str]
 

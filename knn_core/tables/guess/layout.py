@@ -7,13 +7,13 @@ import numpy as np
 
 from knn_core.arrays import Ints
 from knn_core.errors import KNNLabError, counted, listed
+from knn_core.origin.grid import Cells, Grid, Table, is_filled, pick
+from knn_core.origin.names import distinct_names
 from knn_core.tables.cells.numbers import is_number
-from knn_core.tables.grid import Cells, Grid, Table, is_filled, pick
 from knn_core.tables.guess import clutter
 from knn_core.tables.guess.blocks import filled_down
 from knn_core.tables.guess.header import Training, count_footers, find_header
 from knn_core.tables.guess.totals import totals
-from knn_core.tables.names import distinct_names
 
 _HEAD_ROWS = 60
 _ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}

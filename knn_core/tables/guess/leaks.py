@@ -11,7 +11,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import listed, quoted
-from knn_core.splits import SAMPLE_ROWS, thinned
+from knn_core.splits.plan import SAMPLE_ROWS, thinned
 from knn_core.tables.cells.categories import MISSING
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.guess.evidence import ENOUGH_ROWS, FEW_VALUES, MANY_ROWS

@@ -4,7 +4,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import listed, quoted
-from knn_core.splits import SAMPLE_ROWS, thinned
+from knn_core.splits.plan import SAMPLE_ROWS, thinned
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.guess.evidence import ENOUGH_ROWS, FEW_VALUES, MANY_ROWS, rank_correlation
 from knn_core.tables.guess.leaks import Leak, is_cut_from

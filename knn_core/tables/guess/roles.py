@@ -7,8 +7,12 @@ import numpy as np
 from knn_core.arrays import Bools, Ints
 from knn_core.dataset import Classes, Quantity
 from knn_core.errors import KNNLabError, counted, quoted
+from knn_core.origin.grid import Table
+from knn_core.origin.names import find_columns
+from knn_core.origin.options import ReadOptions
+from knn_core.origin.questions import Question, identifier_question, leak_question
+from knn_core.origin.record import FREE_TEXT, IDENTIFIER, NOT_CHOSEN, ROW_NAMES, is_leak
 from knn_core.tables.cells.columns import Column
-from knn_core.tables.grid import Table
 from knn_core.tables.guess.blocks import looks_like_blocks
 from knn_core.tables.guess.evidence import MANY_ROWS
 from knn_core.tables.guess.identifiers import may_be_identifier, naming_column
@@ -16,10 +20,6 @@ from knn_core.tables.guess.leaks import Leak, find_leaks
 from knn_core.tables.guess.recodings import find_recodings
 from knn_core.tables.guess.target import read_target
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import find_columns
-from knn_core.tables.options import ReadOptions
-from knn_core.tables.origin import FREE_TEXT, IDENTIFIER, NOT_CHOSEN, ROW_NAMES, is_leak
-from knn_core.tables.questions import Question, identifier_question, leak_question
 
 _MOST_DOUBTED = 3  # if more columns give the label away, it is simply easy to predict
 _NAMING = (IDENTIFIER, ROW_NAMES, FREE_TEXT, "over the limit")

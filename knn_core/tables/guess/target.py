@@ -5,14 +5,14 @@ import numpy as np
 from knn_core.arrays import Bools, Floats
 from knn_core.dataset import CLASSIFICATION, REGRESSION, Classes, Quantity
 from knn_core.errors import KNNLabError, listed, quoted
+from knn_core.origin.grid import Table
+from knn_core.origin.names import LABEL_WORDS
 from knn_core.tables.cells.categories import MISSING
 from knn_core.tables.cells.columns import Column, column_notes, merge_note
 from knn_core.tables.cells.numbers import CATEGORY_GAPS
 from knn_core.tables.cells.units import shown_unit
-from knn_core.tables.grid import Table
 from knn_core.tables.guess.evidence import FEW_VALUES
 from knn_core.tables.limits import Limits
-from knn_core.tables.names import LABEL_WORDS
 
 _MEASUREMENT = "it is a measurement, not a set of classes"
 

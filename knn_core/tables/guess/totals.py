@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from knn_core.arrays import Bools, Floats, Ints
+from knn_core.origin.grid import Cells, Grid, pick
 from knn_core.tables.cells.numbers import LARGEST, NUMBER_GAPS, decimal_evidence, is_number, parse_number
-from knn_core.tables.grid import Cells, Grid, pick
 
 _WORD = r"(?:grand |sub)?(?:totals?|sum|summe|gesamt|(?:gesamt)?ergebnis|итого?|合计|合計)"
 _TOTAL = re.compile(rf"{_WORD}\W*")

@@ -4,10 +4,10 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from knn_core.amounts import Unit
-from knn_core.analysis.deviations import Errors
 from knn_core.analysis.explain import Explanation
 from knn_core.arrays import Floats
-from knn_core.splits import thinned
+from knn_core.splits.plan import thinned
+from knn_core.tasks.number_results import Errors
 from pages.ui.figures.base import ACCENT, MUTED, Figure, Spec, axis, dots, in_unit, layout, line, plain, png, rule
 
 MOST_DOTS = 1500

@@ -7,12 +7,12 @@ import numpy as np
 
 from knn_core.amounts import Unit
 from knn_core.analysis.curves import Curves
-from knn_core.analysis.deviations import Errors
 from knn_core.analysis.measures import RMSE, TITLES, written
 from knn_core.analysis.robustness import Importance
-from knn_core.analysis.scores import Scores
 from knn_core.analysis.validation import CrossValidation
 from knn_core.arrays import Array, Floats
+from knn_core.tasks.class_results import Scores
+from knn_core.tasks.number_results import Errors
 from pages.ui.figures.base import (
     ACCENT,
     CLEAR,

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from knn_core.analysis.scores import Scores
 from knn_core.errors import counted, quoted
+from knn_core.tasks.class_results import Scores
 from pages.ui import controls, state
 from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.scores import confusion_figure

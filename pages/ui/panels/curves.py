@@ -3,10 +3,10 @@
 import streamlit as st
 
 from knn_core.analysis.curves import Curves, class_curves
-from knn_core.analysis.scores import Scores
 from knn_core.analysis.sweep import TRAINING_ROWS
 from knn_core.errors import quoted
 from knn_core.settings import MAX_K
+from knn_core.tasks.class_results import Scores
 from pages.ui import controls, state
 from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.base import Figure

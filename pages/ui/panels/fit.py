@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from knn_core.analysis.deviations import Errors
-from knn_core.splits import thinned
+from knn_core.splits.plan import thinned
+from knn_core.tasks.number_results import Errors
 from pages.ui import state
 from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.numbers import MOST_DOTS, fit_figure

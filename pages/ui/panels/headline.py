@@ -1,9 +1,9 @@
 """The figures at the top of the Playground."""
 
-from knn_core.analysis.deviations import Errors
 from knn_core.analysis.explain import Explanation
-from knn_core.analysis.scores import Scores
 from knn_core.errors import counted, quoted
+from knn_core.tasks.class_results import Scores
+from knn_core.tasks.number_results import Errors
 from pages.ui.browser.board import Headline
 from pages.ui.figures.base import short_names
 

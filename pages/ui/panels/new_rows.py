@@ -6,11 +6,11 @@ import streamlit as st
 
 from knn_core.analysis.predict import Predictions
 from knn_core.errors import KNNLabError, counted
-from knn_core.parallel import Progress
+from knn_core.origin.options import FILE_OPTIONS
+from knn_core.runtime.parallel import Progress
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import load_new_rows
 from knn_core.tables.matching import NewRows
-from knn_core.tables.options import FILE_OPTIONS
 from pages.ui import text
 from pages.ui.choices import File
 from pages.ui.controls import download

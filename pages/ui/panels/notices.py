@@ -11,10 +11,10 @@ from knn_core.analysis.measures import TITLES, written
 from knn_core.dataset import Dataset, NoLabelError, OpenLabelError
 from knn_core.errors import KNNLabError, counted, listed, percent, quoted
 from knn_core.experiment import working_bytes
-from knn_core.planning.choice import planned
+from knn_core.origin.record import NOT_CHOSEN
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits import AUTO, RANDOM
-from knn_core.tables.origin import NOT_CHOSEN
+from knn_core.splits.choice import planned
+from knn_core.splits.plan import AUTO, RANDOM
 from pages.ui import controls
 from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab

@@ -7,7 +7,7 @@ from knn_core.analysis.overview import class_sizes, dominance_note, duplicates_n
 from knn_core.analysis.projections import ranked_features
 from knn_core.dataset import Dataset
 from knn_core.errors import counted
-from knn_core.splits import thinned
+from knn_core.splits.plan import thinned
 from pages.ui import text
 from pages.ui.browser.chart import chart
 from pages.ui.figures.numbers import histogram

@@ -8,7 +8,7 @@ import streamlit as st
 
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
-from knn_core.tables.questions import Question
+from knn_core.origin.questions import Question
 from pages.ui import controls, state
 from pages.ui.lab import Lab
 from pages.ui.panels.tables import show_columns

@@ -10,13 +10,13 @@ import streamlit as st
 
 from knn_core.dataset import REGRESSION, Dataset
 from knn_core.errors import KNNLabError
+from knn_core.origin.options import DECIMALS, ENCODINGS, FILE_OPTIONS, SEPARATORS, ReadOptions, about
+from knn_core.origin.questions import THOUSANDS
 from knn_core.settings import DECLARED
 from knn_core.tables.cells.columns import MERGED
 from knn_core.tables.formats.text import GUESSED
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import Outline, outline_of, run_of
-from knn_core.tables.options import DECIMALS, ENCODINGS, FILE_OPTIONS, SEPARATORS, ReadOptions, about
-from knn_core.tables.questions import THOUSANDS
 from pages.ui import controls, state
 from pages.ui.lab import Lab
 from pages.ui.text import literal

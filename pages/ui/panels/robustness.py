@@ -4,7 +4,7 @@ import streamlit as st
 
 from knn_core.analysis.measures import SCORES, TITLES, written
 from knn_core.analysis.robustness import RESHUFFLES, importance_repeats, permutation_importance, reshuffle_scores
-from knn_core.splits import FILE, SAMPLE_ROWS
+from knn_core.splits.plan import FILE, SAMPLE_ROWS
 from pages.ui.browser.chart import chart
 from pages.ui.figures.scores import importance_figure, spread_figure
 from pages.ui.lab import EVERY_SETTING, Lab

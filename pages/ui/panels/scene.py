@@ -8,7 +8,7 @@ from knn_core.analysis.explain import explain
 from knn_core.analysis.measures import RMSE
 from knn_core.analysis.probe import Probe, probe
 from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View, regions, surface
-from knn_core.parallel import Progress
+from knn_core.runtime.parallel import Progress
 from pages.ui.figures.base import Figure, plain
 from pages.ui.figures.marks import Marks, marks
 from pages.ui.figures.regions import Backdrop, backdrop, mark_mistakes, number_backdrop, regions_figure

@@ -5,7 +5,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.dataset import SIMILAR
 from knn_core.settings import DECLARED, MAX_K, MAX_SEED
-from knn_core.splits import GROUP, LAST
+from knn_core.splits.plan import GROUP, LAST
 from knn_core.tables.synthetic import GENERATED
 from pages.ui import controls, state
 from pages.ui.choices import K_STOPS, UPLOAD, State

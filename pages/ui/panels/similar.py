@@ -6,7 +6,7 @@ import streamlit as st
 from knn_core.analysis.projections import principal_components
 from knn_core.analysis.similar import Similar, called, places_named
 from knn_core.errors import quoted
-from knn_core.splits import thinned
+from knn_core.splits.plan import thinned
 from pages.ui import controls, state
 from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.rows import map_figure

@@ -10,8 +10,8 @@ import streamlit as st
 
 from knn_core.arrays import Ints
 from knn_core.dataset import Dataset, Quantity
+from knn_core.origin.names import distinct_names
 from knn_core.tables.cells.numbers import NUMBER_GAPS, decimal_evidence, parse_number
-from knn_core.tables.names import distinct_names
 
 _MOST_COLUMNS = 60
 _THUMBNAIL = "looks"

@@ -6,8 +6,8 @@ import streamlit as st
 
 from knn_core.analysis.export import as_command, as_python, as_saved_run
 from knn_core.analysis.predict import tested_rows_csv
-from knn_core.analysis.scores import Scores
 from knn_core.errors import KNNLabError
+from knn_core.tasks.class_results import Scores
 from pages.ui.controls import download
 from pages.ui.figures.base import Figure
 from pages.ui.figures.scores import outcome_figure, validation_figure

@@ -11,7 +11,7 @@ from knn_core.analysis.measures import TITLES, written, written_gain
 from knn_core.analysis.tuning import TUNED, Search, Tuning, outcomes, score_with_fewer, search, untuned
 from knn_core.errors import counted
 from knn_core.settings import DECLARED, MAX_K
-from knn_core.splits import SAMPLE_ROWS
+from knn_core.splits.plan import SAMPLE_ROWS
 from knn_core.tables.ink import pixels_for
 from pages.ui import controls
 from pages.ui.browser.chart import chart

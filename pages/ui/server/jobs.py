@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from knn_core.errors import KNNLabError
-from knn_core.parallel import Progress
+from knn_core.runtime.parallel import Progress
 from knn_core.tables.limits import MEGABYTE, dashboard_limits
 from pages.ui.server import memory
 from pages.ui.server.budget import Budget, Turn

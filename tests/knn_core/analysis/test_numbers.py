@@ -19,7 +19,7 @@ from knn_core.analysis.linear import linear_score
 from knn_core.analysis.regions import PAIR, make_view, surface
 from knn_core.cli import main
 from knn_core.experiment import Experiment
-from knn_core.splits import folds
+from knn_core.splits.plan import folds
 from tests.support.traps import houses
 
 HOUSES = load_table(houses(), label="price", drop="kind")

@@ -8,9 +8,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from knn_core import Settings, choose_k, evaluate, load_table
 from knn_core.analysis.curves import class_curves
-from knn_core.analysis.scores import Scores
 from knn_core.analysis.sweep import sweep, tie_notes, training_curve
 from knn_core.experiment import Experiment
+from knn_core.tasks.class_results import Scores
 from tests.support.files import table_csv
 from tests.support.samples import PLAIN, WINE
 from tests.support.traps import rare

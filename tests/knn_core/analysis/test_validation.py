@@ -13,9 +13,9 @@ from knn_core.analysis.leave_one_out import left_out_answers
 from knn_core.analysis.measures import Measure
 from knn_core.analysis.projections import informative_pair
 from knn_core.analysis.sweep import evaluate
-from knn_core.ballots import TIES, WEIGHTS
 from knn_core.experiment import Experiment
-from knn_core.splits import folds
+from knn_core.models.ballots import TIES, WEIGHTS
+from knn_core.splits.plan import folds
 from tests.support.files import table_csv
 from tests.support.samples import IRIS, PENGUINS, WINE
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knn_core import KNNClassifier
-from knn_core.ballots import TIES
+from knn_core.models.ballots import TIES
 from knn_core.raster.painter import paint
 from knn_core.raster.plane import Plane
 from tests.support.problems import METRICS, SHAPES, VOTES

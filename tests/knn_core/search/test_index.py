@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from knn_core import KNNClassifier, KNNRegressor, textbook
-from knn_core.host import CORES
+from knn_core.models.voters import Voters
+from knn_core.runtime.host import CORES
 from knn_core.search.index import Index
 from knn_core.search.metrics import Metric
 from knn_core.search.partition import partition
-from knn_core.voters import Voters
 from tests.support.problems import ALGORITHMS, METRICS, SHAPES, problem
 
 

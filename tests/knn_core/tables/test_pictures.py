@@ -6,7 +6,7 @@ from PIL import Image
 
 from knn_core import KNNLabError, Settings, evaluate, load_table, predict
 from knn_core.analysis.export import as_saved_run
-from knn_core.planning.choice import planned
+from knn_core.splits.choice import planned
 from knn_core.tables.ink import drawn
 from knn_core.tables.limits import HOSTED
 from knn_core.tables.load import run_of

@@ -7,7 +7,7 @@ import pytest
 
 from knn_core import KNNLabError, Settings, evaluate, load_table, predict
 from knn_core.cli import main
-from knn_core.tables.options import as_options
+from knn_core.origin.options import as_options
 from tests.support.files import asked, columns, labels, offered, read, table, table_csv
 from tests.support.traps import houses
 

@@ -151,7 +151,7 @@ def test_a_saved_run_does_not_depend_on_later_guesses(monkeypatch):
     run = run_of(frame.to_csv(index=False).encode())
     saved, before = as_saved_run(run, open_run(run)), evaluate(open_run(run))
     monkeypatch.setattr("knn_core.tables.conversion.find_far_values", lambda _: [])
-    monkeypatch.setattr("knn_core.planning.choice._stricter_plans", lambda _: [])
+    monkeypatch.setattr("knn_core.splits.choice._stricter_plans", lambda _: [])
     assert (before.split, evaluate(open_run(run)).split) == ("group", "random")
     assert repr(evaluate(saved)) == repr(before)
     assert np.isnan(load_table(saved).values).sum() == 3 * 27

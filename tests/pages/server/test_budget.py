@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from knn_core.lazy import cached_property
+from knn_core.runtime.lazy import cached_property
 from pages.ui.server.budget import Budget, Turn
 
 

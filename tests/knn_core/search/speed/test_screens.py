@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knn_core import KNNClassifier
-from knn_core.host import CORES
+from knn_core.runtime.host import CORES
 from knn_core.search.brute import BruteForce
 from knn_core.search.index import Index
 from knn_core.search.metrics import Metric

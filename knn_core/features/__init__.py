@@ -1,0 +1,1 @@
+"""Turn columns of any kind into the numbers between which distances are measured."""

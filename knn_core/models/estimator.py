@@ -1,0 +1,129 @@
+"""What the classifier and the regressor share: their options, the training rows and the search."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_core.arrays import Floats, Ints
+from knn_core.errors import KNNLabError, listed, quoted, require_choice, require_whole
+from knn_core.models.ballots import TIES, WEIGHTS
+from knn_core.models.inputs import as_points, column_names
+from knn_core.runtime.parallel import Progress
+from knn_core.search.index import ALGORITHMS, Index
+from knn_core.search.metrics import Metric
+
+Result = TypeVar("Result")
+
+
+@dataclass(eq=False, repr=False)
+class Estimator:
+    """By itself it only finds neighbours. As in scikit-learn, `fit` checks the options and fitted names end in `_`."""
+
+    k: int = 5
+    metric: str = "euclidean"
+    p: float = 2
+    weights: str = "uniform"
+    ties: str = "shared"
+    algorithm: str = "auto"
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Remember the (n, features) training rows X and their (n,) targets y."""
+        points = as_points(X, copy=True)
+        self._remember_targets(y, len(points))
+        self._points, self._names, self.n_features_in_ = points, column_names(X), points.shape[1]
+        vars(self).pop("feature_names_in_", None)
+        if self._names and all(isinstance(name, str) for name in self._names):
+            self.feature_names_in_ = np.array(self._names, dtype=object)
+        self._prepare()
+        return self
+
+    def kneighbors(self, X: ArrayLike, progress: Progress = None) -> tuple[Floats, Ints]:
+        """(n, k) distances and (n, k) training rows, ordered by distance and then by row."""
+
+        def search_block(queries: Floats) -> tuple[Floats, Ints]:
+            neighbours = self.index_.nearest(queries)
+            return neighbours.distances, neighbours.rows
+
+        distances, rows = zip(*self.in_blocks(search_block, X, progress), strict=True)
+        return np.concatenate(distances), np.concatenate(rows)
+
+    def in_blocks(self, work: Callable[[Floats], Result], X: ArrayLike, progress: Progress = None) -> list[Result]:
+        """`work` applied to blocks of X's rows on all cores, so that their neighbours are never all held at once."""
+        queries = self._checked_queries(X)
+        if self.get_params() != self._prepared_for:  # an option has changed since `fit`
+            self._prepare()
+        return self.index_.in_blocks(work, queries, self._cells_a_query, progress)
+
+    def with_k(self, k: int) -> Self:
+        """A fitted model with the same training rows and another K."""
+        model = copy.copy(self)
+        model.k = k
+        model._prepare()
+        return model
+
+    def check_options(self) -> None:
+        require_whole("K", self.k, 1)
+        Metric.named(self.metric, self.p)
+        require_choice("The weights", self.weights, WEIGHTS)
+        require_choice("The tie rule", self.ties, TIES)
+        require_choice("The algorithm", self.algorithm, ALGORITHMS)
+
+    def _remember_targets(self, y: Any, count: int) -> None:
+        """A bare search has none."""
+
+    def _prepare(self) -> None:
+        """Build what depends on the options."""
+        self._prepared_for = None
+        self.check_options()
+        rows = len(self._points)
+        if self.k > rows:
+            there_are = (
+                "there is only one sample to train on" if rows == 1 else f"there are only {rows:,} training rows"
+            )
+            raise KNNLabError(f"K is {self.k}, but {there_are}.")
+        self.index_ = Index(self._points, Metric.named(self.metric, self.p), int(self.k), self.algorithm)
+        self._cells_a_query = self._prepare_targets()
+        self._prepared_for = self.get_params()
+
+    def _prepare_targets(self) -> int:
+        """Get ready to combine the neighbours' targets. Returns how many totals that keeps for one query."""
+        return 1
+
+    def _checked_queries(self, X: ArrayLike) -> Floats:
+        if not self.__sklearn_is_fitted__():
+            raise KNNLabError("The model is not fitted yet; call fit(X, y) before asking for predictions.")
+        queries, names = as_points(X), column_names(X)
+        if queries.shape[1] != self.n_features_in_:
+            raise KNNLabError(
+                f"X has {queries.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        if names and self._names and names != self._names:
+            raise KNNLabError(f"The columns must be those used in fit, in the same order: {listed(self._names)}.")
+        return queries
+
+    # What scikit-learn asks of an estimator.
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(self)}
+
+    def set_params(self, **options: Any) -> Self:
+        known = self.get_params()
+        if unknown := options.keys() - known:
+            raise KNNLabError(f"There is no option {quoted(min(unknown))}; the options are {', '.join(known)}.")
+        vars(self).update(options)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = type(self)().get_params()
+        chosen = (
+            f"{name}={value!r}" for name, value in self.get_params().items() if repr(value) != repr(defaults[name])
+        )
+        return f"{type(self).__name__}({', '.join(chosen)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "index_")

@@ -1,1 +1,0 @@
-"""Choose the split that tests a model on rows it could not have seen. Start reading at `choice.py`."""

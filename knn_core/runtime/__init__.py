@@ -1,0 +1,1 @@
+"""Threads, and good manners towards the computer that runs the code."""

@@ -1,0 +1,119 @@
+"""Run blocks of work on all cores. NumPy releases the GIL, so threads are enough."""
+
+import math
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+
+from knn_core.runtime.host import CORES, BlasLimit
+
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+
+Progress = Callable[[float], None] | None
+"""Called on the caller's thread with the share done so far. It may pause the work, or cancel it by raising."""
+
+_PAUSE_SECONDS = 0.02
+
+
+class BlockTooLargeError(Exception):
+    """This block needs too much memory at once. `in_halves` tries a smaller one."""
+
+
+def part_of(progress: Progress, step: int, steps: int) -> Progress:
+    """Report one of several equal steps as its share of the whole."""
+    return None if progress is None else lambda done: progress((step + done) / steps)
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """Cut range(count) into near-equal slices of at most `size` items."""
+    return pieces(count, math.ceil(count / max(size, 1)))
+
+
+def even_slices(count: int, size: int) -> list[slice]:
+    """Like `slices`, but if there is more than one, every core gets the same number of them."""
+    needed = math.ceil(count / max(size, 1))
+    rounds = math.ceil(needed / CORES)
+    return pieces(count, 1 if needed == 1 else rounds * CORES)
+
+
+def pieces(count: int, number: int) -> list[slice]:
+    """Cut range(count) into this number of near-equal slices, or fewer if some would be empty."""
+    number = min(number, count)
+    return [slice(count * i // number, count * (i + 1) // number) for i in range(number)]
+
+
+def in_halves(attempt: Callable[[slice], Result], block: slice) -> Iterator[Result]:
+    """Work through a block, in ever smaller pieces whenever `attempt` finds one too large."""
+    start, size = block.start, block.stop - block.start
+    while start < block.stop:
+        stop = min(start + size, block.stop)
+        try:
+            result = attempt(slice(start, stop))
+        except BlockTooLargeError:
+            size = (stop - start) // 2
+        else:
+            yield result
+            start = stop
+
+
+def run_blocks(work: Callable[[Block], Result], blocks: Sequence[Block], progress: Progress = None) -> list[Result]:
+    """`[work(block) for block in blocks]`, with idle helper threads joining in.
+
+    The caller works too and never waits for a helper to become free, so one visitor's long job cannot
+    hold up another's, and nested calls cannot deadlock. While `progress` pauses the work, the helpers go elsewhere.
+    """
+    results: dict[int, Result] = {}
+    waiting = iter(range(len(blocks)))
+    stopped, not_reporting = False, threading.Event()
+    not_reporting.set()
+
+    def take_block(limit: BlasLimit) -> bool:
+        if stopped or (number := next(waiting, None)) is None:
+            return False
+        limit.renew()
+        results[number] = work(blocks[number])
+        return True
+
+    def help_out() -> None:
+        nonlocal stopped
+        try:
+            with BlasLimit() as limit:
+                while not_reporting.wait(_PAUSE_SECONDS) and take_block(limit):
+                    pass
+        except BaseException:
+            stopped = True
+            raise
+
+    pool = _helpers(os.getpid())
+    with BlasLimit() as limit:
+        helpers = [pool.submit(help_out) for _ in range(min(CORES, len(blocks)) - 1)]
+        try:
+            while take_block(limit):
+                if progress:
+                    not_reporting.clear()
+                    progress(len(results) / len(blocks))
+                    not_reporting.set()
+                    helpers = [pool.submit(help_out) if h.done() and not h.exception() else h for h in helpers]
+        finally:
+            stopped = True
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
+    if progress:
+        progress(1.0)
+    return [results[number] for number in range(len(blocks))]
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """One pool for each process, because threads do not survive a fork. They start when first needed."""
+    # glibc returns freed memory to the system, and pays page faults to get it back, until it has seen one large
+    # block freed. Those faults are 40% of a small search. This block is never touched, so it costs nothing.
+    np.empty(6 << 20, np.uint8)
+    return ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix=f"knn-{process}")

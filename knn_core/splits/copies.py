@@ -1,0 +1,65 @@
+"""Rows that were copied, as against rows that are equal because there are few ways to differ."""
+
+import math
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset
+from knn_core.search.speed.copies import first_copies
+from knn_core.splits.plan import COPIES, Plan
+
+_WORTH_GUARDING = 0.01  # of the rows
+
+
+def copies_plan(dataset: Dataset) -> Plan:
+    return Plan(COPIES, np.unique(originals(dataset.values), return_inverse=True)[1])
+
+
+def possible_copies(dataset: Dataset) -> list[Plan]:
+    """The plan that keeps copies together, if there are far more of them than chance would give."""
+    firsts = originals(dataset.values)
+    copies = _count_copies(firsts)
+    if copies < _WORTH_GUARDING * len(dataset):
+        return []
+    shuffled = np.random.default_rng(0).permuted(dataset.values, axis=0)  # each column by itself
+    if not _beyond_chance(copies, _count_copies(originals(shuffled)), len(dataset)):
+        return []
+    why = f"{copies:,} of the {len(dataset):,} rows repeat an earlier one."
+    return [Plan(COPIES, np.unique(firsts, return_inverse=True)[1], why=why)]
+
+
+def seen_in_training(dataset: Dataset, has_copies: bool) -> Ints | None:
+    """The test file's rows that have the features of a training row, unless such repeats are natural.
+
+    They are natural if the training rows repeat each other about as often, and those repeats flatter no score.
+    `has_copies` says that they do.
+    """
+    start = dataset.test_start or 0
+    firsts, test_rows = originals(dataset.values), np.arange(start, len(dataset))
+    seen = test_rows[firsts[start:] < start]
+    if len(seen) <= _WORTH_GUARDING * len(test_rows):
+        return None
+    is_same_file = (
+        np.array_equal(firsts[start:], firsts[:start]) and (dataset.strata[start:] == dataset.strata[:start]).all()
+    )
+    share_with_a_twin = float((np.bincount(firsts[:start])[firsts[:start]] > 1).mean())
+    is_natural = not _beyond_chance(len(seen), share_with_a_twin * len(test_rows), len(test_rows))
+    return None if is_natural and not has_copies and not is_same_file else seen
+
+
+def originals(values: Floats) -> Ints:
+    """For each row, the first with the same features. Gaps are equal to each other."""
+    gaps = np.isnan(values)
+    firsts = first_copies(np.where(gaps, np.pi, values) if gaps.any() else values)
+    return np.arange(len(values)) if firsts is None else firsts
+
+
+def _count_copies(firsts: Ints) -> int:
+    return int(np.count_nonzero(firsts != np.arange(len(firsts))))
+
+
+def _beyond_chance(equal: int, by_chance: float, rows: int) -> bool:
+    """Whether there are twice the equal rows that chance gives, or half the distinct ones, with room for luck."""
+    far_more = equal > 2 * by_chance or (rows - equal) * 2 < rows - by_chance
+    return far_more and equal - by_chance > 3 * math.sqrt(1 + by_chance * (1 - by_chance / rows))

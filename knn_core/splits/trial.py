@@ -1,0 +1,103 @@
+"""Score one split against another, to see whether the easier one flatters the model."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset, Quantity
+from knn_core.features.encoder import Encoder
+from knn_core.models.classifier import KNNClassifier
+from knn_core.models.regressor import KNNRegressor
+from knn_core.splits.plan import LAST, SAMPLE_ROWS, Plan, Split, thinned
+
+KS = (5, 1)
+"""The usual K, and the one that gains most from a near relative among the training rows."""
+
+MOST_TRIED = 6
+"""Scoring takes time, so only this many candidates of each kind are tried."""
+
+_FOLDS = 3  # each trains on about the usual share of the rows
+_STANDARD_ERRORS = 3  # a smaller difference could be luck
+_WORTH_GUARDING = 0.05  # of the rows outside the largest class; other folds alone can lose fewer
+
+
+class Outcome(NamedTuple):
+    """What the rows earned under one split: 1 or 0 for a class, and minus the squared error for a number."""
+
+    plan: Plan
+    rows: Ints
+    earned: Floats  # (len(KS), rows)
+
+
+class Trial:
+    """Scores the default model, with fixed seeds, so that the choice of split does not depend on the settings."""
+
+    def __init__(self, dataset: Dataset, without: Collection[str] = ()) -> None:
+        """The columns `without` are not used as features."""
+        dataset = dataset.only_features([at for at, f in enumerate(dataset.features) if f.name not in without])
+        self._dataset, self._rows = dataset, np.arange(len(dataset))
+        self._tested = thinned(self._rows, SAMPLE_ROWS)
+        encoder = Encoder(dataset.take(self._tested), dataset.features, "zscore")
+        self._points = encoder.transform(dataset.values)
+        self._outcomes: dict[int, Outcome] = {}
+
+    def run(self, plan: Plan) -> Outcome:
+        """Each plan is scored once. A plan is known by its units, which are None for the random one."""
+        if id(plan.units) not in self._outcomes:
+            self._outcomes[id(plan.units)] = self._scored(plan)
+        return self._outcomes[id(plan.units)]
+
+    def clear_fall(self, easier: Outcome, stricter: Outcome) -> int | None:
+        """The place in KS of a K at which the stricter split scores clearly lower, or None if there is no such K.
+
+        The standard error is taken row for row where both splits test the same rows. The rows of one of the easier
+        split's groups count as one.
+        """
+        rows = np.r_[easier.rows, stricter.rows]
+        groups = easier.plan.subjects(rows)
+        units = rows if groups is None else groups
+        # Once the rows are known to have groups, it takes less to show that the groups are larger.
+        enough = _STANDARD_ERRORS if groups is None else _STANDARD_ERRORS - 1
+        least = _WORTH_GUARDING * (1 - np.bincount(self._dataset.strata).max() / len(self._rows))
+        for line in range(len(KS)):
+            high, low = easier.earned[line], stricter.earned[line]
+            deviations = np.r_[(high - high.mean()) / len(high), (low.mean() - low) / len(low)]
+            error = np.linalg.norm(np.bincount(units, deviations))
+            if high.mean() - low.mean() > max(enough * error, least):
+                return line
+        return None
+
+    def _scored(self, plan: Plan) -> Outcome:
+        rows, earned = [], []
+        for train, test in self._splits(plan):
+            if len(test):
+                rows.append(test)
+                earned.append(self._earned(train, test))
+        return Outcome(plan, np.concatenate(rows), np.hstack(earned))
+
+    def in_words(self, easier: Outcome, stricter: Outcome, line: int) -> str:
+        """Both figures, for the K in this line."""
+        high, low = easier.earned[line].mean(), stricter.earned[line].mean()
+        if isinstance(target := self._dataset.target, Quantity):
+            small, large = (target.shown.written(np.sqrt(abs(mean))) for mean in (high, low))
+            return f"at K = {KS[line]} it is off by {small}, and this split by {large}"
+        return f"at K = {KS[line]} it scores {high:.0%}, and this split {low:.0%}"
+
+    def _splits(self, plan: Plan) -> list[Split]:
+        strata = self._dataset.strata
+        if plan.kind == LAST:
+            train, test = plan.hold_out(strata, 1 - 1 / _FOLDS, seed=0)
+            return [(train, thinned(test, SAMPLE_ROWS))]
+        folds = plan.folds(self._rows, strata, _FOLDS, seed=0)
+        return [(train, np.intersect1d(test, self._tested)) for train, test in folds]
+
+    def _earned(self, train: Ints, test: Ints) -> Floats:
+        targets, ks = self._dataset.targets, np.minimum(KS, len(train))
+        kind = KNNClassifier if self._dataset.has_classes else KNNRegressor
+        model = kind(int(ks.max()), algorithm="brute").fit(self._points[train], targets[train])
+        predicted = model.predict_each_k(self._points[test])[ks - 1]
+        if self._dataset.has_classes:
+            return (predicted == targets[test]).astype(float)
+        return -np.square(predicted - targets[test])
