@@ -8,15 +8,12 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, NamedTuple
 
-from knn_core.dataset import Classes, Quantity
 from knn_core.errors import KNNLabError, listed, quoted, require_choice, require_whole
 from knn_core.features.encoder import SCALES
 from knn_core.features.learned_distance import LEARNERS
 from knn_core.models.ballots import TIES, WEIGHTS, Ballots
-from knn_core.models.classifier import KNNClassifier
 from knn_core.models.estimator import Estimator
-from knn_core.models.regressor import KNNRegressor
-from knn_core.search.metrics import METRICS
+from knn_core.search.metrics import METRICS, Metric
 from knn_core.splits.plan import AUTO, SPLITS
 
 MAX_K = 100
@@ -26,12 +23,14 @@ MAX_SEED = 2**32 - 1
 
 
 class Cutoff(NamedTuple):
+    """The share of the vote from which a class is called, whether or not it has the most votes."""
+
     name: str  # of a class
     share: float
 
     @classmethod
     def of(cls, given: Any) -> "Cutoff":
-        """From "yes=0.2", "yes=20%", ("yes", 0.2) or {"yes": 0.2}."""
+        """Read a cut-off from "yes=0.2", "yes=20%", ("yes", 0.2) or {"yes": 0.2}."""
         parts = given.rsplit("=", 1) if isinstance(given, str) else given
         try:
             ((name, text),) = parts.items() if isinstance(parts, Mapping) else [parts]
@@ -52,6 +51,7 @@ class Cutoff(NamedTuple):
         return repr(tuple(self))
 
     def numbered(self, classes: tuple[str, ...]) -> tuple[int, float]:
+        """Return the position of the class among these, and the share. Letter case counts only if it must."""
         matches = [number for number, name in enumerate(classes) if name.casefold() == self.name.casefold()]
         if self.name not in classes and len(matches) != 1:
             raise KNNLabError(f"The cut-off is for {quoted(self.name)}, but the classes are {listed(classes)}.")
@@ -60,6 +60,8 @@ class Cutoff(NamedTuple):
 
 @dataclass(frozen=True)
 class Declaration:
+    """All that is needed to offer one setting as an option or a widget."""
+
     default: Any
     title: str
     help: str
@@ -71,15 +73,19 @@ class Declaration:
 
 
 def declare(default: Any, title: str = "", help: str = "", **more: Any) -> Any:
+    """Make a dataclass field that carries its Declaration."""
     return field(default=default, metadata={"declaration": Declaration(default, title, help, **more)})
 
 
 def titled(values: Iterable[str], **titles: str) -> dict[str, str]:
+    """Give each value a title: the one that is passed for it, or else the value with a capital letter."""
     return {value: titles.get(value, value.replace("_", " ").capitalize()) for value in values}
 
 
 @dataclass(frozen=True)
 class Settings:
+    """How to split the rows, scale the features, measure distance and vote. docs/reference.md has each value."""
+
     k: int = declare(5, "K", "How many neighbours vote.", span=(1, MAX_K, 1))
     train_share: float = declare(0.7, "Training share", "The rest are test rows.", span=(0.1, 0.95, 0.05))
     seed: int = declare(0, "Seed", "Decides the shuffle.", span=(0, 999, 1))
@@ -124,7 +130,8 @@ class Settings:
         require_whole("The seed", self.seed, 0, MAX_SEED)
         if self.balance not in (True, False):
             raise KNNLabError(f"The setting balance must be true or false, not {quoted(self.balance)}.")
-        self.model_for(None).check_options()
+        Metric.named(self.metric, self.p)  # it checks p, even where the metric does not use it
+        Estimator(**self.model_options).check_options()
         object.__setattr__(self, "by", None if self.by in (None, "") else str(self.by))
         object.__setattr__(self, "cutoff", None if self.cutoff in (None, "") else Cutoff.of(self.cutoff))
         for name, declared in DECLARED.items():
@@ -135,29 +142,24 @@ class Settings:
     def ballots(self) -> Ballots:
         return Ballots(WEIGHTS[self.weights], self.ties)
 
-    def model_for(self, target: Classes | Quantity | None) -> Estimator:
-        """A classifier, a regressor, or with nothing to predict a bare search."""
-        options = self.k, self.metric, self.p, self.weights, self.ties
-        if isinstance(target, Classes):
-            return KNNClassifier(
-                *options, balance=self.balance, cutoff=self.cutoff and self.cutoff.numbered(target.names)
-            )
-        if target and self.cutoff:
-            raise KNNLabError(f"A cut-off needs classes, but {target}.")
-        return KNNRegressor(*options) if target else Estimator(*options)
+    @property
+    def model_options(self) -> dict[str, Any]:
+        """The options that every estimator takes. Here, p counts only for Minkowski's metric."""
+        p = self.p if self.metric == "minkowski" else 2
+        return {"k": self.k, "metric": self.metric, "p": p, "weights": self.weights, "ties": self.ties}
 
     def title_of(self, name: str) -> str:
-        """One setting's value, as the dashboard writes it."""
+        """Return one setting's value as the dashboard writes it."""
         value = getattr(self, name)
         return (DECLARED[name].choices or {}).get(value, str(value))
 
     def changed(self) -> dict[str, Any]:
-        """K, and whatever else differs from the defaults."""
+        """Return K, and whatever else differs from the defaults."""
         return {name: value for name, value in vars(self).items() if name == "k" or value != DECLARED[name].default}
 
 
 def declarations(owner: Any) -> dict[str, Declaration]:
-    """Of the fields of a dataclass that were made by `declare`."""
+    """Return the declarations of those fields of a dataclass that were made by `declare`."""
     return {entry.name: entry.metadata["declaration"] for entry in fields(owner) if entry.metadata}
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core import KNNLabError
-from knn_core.dataset import NoLabelError
+from knn_core.tasks.targets import NoLabelError
 from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab
 from pages.ui.navigation import current_lab

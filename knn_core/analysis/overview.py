@@ -13,22 +13,23 @@ _DOMINANT = 0.8
 
 
 def class_sizes(dataset: Dataset, rows: Ints | slice = slice(None)) -> dict[str, int]:
-    return dict(
-        zip(dataset.classes, np.bincount(dataset.labels[rows], minlength=len(dataset.classes)).tolist(), strict=True)
-    )
+    """Count these rows in each class. The result is empty if there are no classes."""
+    names = dataset.target.class_names
+    return dict(zip(names, np.bincount(dataset.strata[rows], minlength=len(names)).tolist(), strict=False))
 
 
 def duplicates_note(dataset: Dataset) -> str | None:
+    """Say how many rows repeat an earlier one, if any do."""
     firsts = originals(dataset.values)
     if not (repeats := int(np.count_nonzero(firsts != np.arange(len(dataset))))):
         return None
-    clashes = int(np.count_nonzero(dataset.targets[firsts] != dataset.targets)) if dataset.target else 0
+    clashes = int(np.count_nonzero(dataset.target.values[firsts] != dataset.target.values))
     clash = f", {clashes:,} of them with another label" if clashes else ""
     return f"Duplicates: {counted(repeats, 'row')} with the same features as an earlier row{clash}. They are kept."
 
 
 def dominance_note(experiment: Experiment) -> str | None:
-    """Unscaled, the column with the largest numbers decides who is near."""
+    """Warn if one feature makes up most of the distance, as the one with the largest numbers does without scaling."""
     features = experiment.dataset.features
     if experiment.settings.scale != "none" or experiment.settings.learn != "none" or len(features) < 2:
         return None

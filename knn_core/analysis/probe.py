@@ -13,18 +13,24 @@ _DIRECTIONS = 360  # a multiple of 8, to hit the corners of squares and diamonds
 
 @dataclass(frozen=True)
 class Probe:
+    """A point on the picture, with its prediction explained."""
+
     spot: tuple[float, float]
     explanation: Explanation
     outline: Floats  # (n, 2) closed curve through the K-th neighbour's distance; may be empty
 
 
 def probe(view: View, k: int, spot: tuple[float, float]) -> Probe:
+    """Predict the point at this x and y with the pictured model."""
     explanation = explain(view.experiment, k, view.values_at(np.array([spot])))
     return Probe(spot, explanation, _outline(view, np.array(spot), float(explanation.distances[-1])))
 
 
 def _outline(view: View, centre: Floats, radius: float) -> Floats:
-    """Walk outwards in every direction until the model's own distance reaches the radius."""
+    """Trace the curve on which the model's own distance from the centre equals the radius.
+
+    Along each of many rays, bisection finds the spot where the distance reaches it.
+    """
     metric = view.experiment.model.index_.metric
     if metric.angular and radius >= 1:  # beyond a right angle the neighbourhood wraps around the origin
         return np.empty((0, 2))

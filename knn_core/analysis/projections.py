@@ -1,4 +1,7 @@
-"""Ways to get many features down to the two that a picture has room for, chosen on training rows only."""
+"""Reduce many features to the two axes that a picture has room for, looking only at the training rows.
+
+The axes can be the two best features, two principal components (PCA), or a plane that is learned from the labels.
+"""
 
 from dataclasses import replace
 from itertools import combinations
@@ -6,17 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knn_core.analysis.linear import class_shapes
-from knn_core.analysis.measures import default_score
 from knn_core.analysis.trials import Bench
-from knn_core.arrays import Array, Floats, Ints
-from knn_core.dataset import Dataset, Feature
+from knn_core.arrays import Floats, Ints
+from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.features.encoder import Encoder
+from knn_core.features.feature import Feature
 from knn_core.features.learned_distance import Examples, learn_plane, stretched
 from knn_core.models.classifier import KNNClassifier
 from knn_core.settings import Settings
 from knn_core.splits.plan import Plan, sampled, thinned
+from knn_core.tasks.linear import class_shapes
+from knn_core.tasks.lookup import task_for
 
 _SHORTLIST = 5
 _ROWS_TRIED, _ROWS_COMPARED = 600, 1500
@@ -32,16 +36,17 @@ class Arrow(NamedTuple):
 
 
 def ranked_features(experiment: Experiment) -> list[int]:
-    """Numeric features, by the share of their variance that lies between the classes."""
+    """Rank the numeric features by the share of their variance that lies between the classes, the best first."""
     points, labels = _standardized(experiment, max(min(5000, 500_000 // len(experiment.dataset.features)), 500))
     sizes = np.bincount(labels)
     sums = (labels == np.flatnonzero(sizes)[:, None]) @ points
-    between = (sums**2 / sizes[sizes > 0, None]).sum(axis=0) - ~points.any(axis=0)  # constants go last
+    between = (sums**2 / sizes[sizes > 0, None]).sum(axis=0)
+    between[~points.any(axis=0)] = -1  # a constant feature goes last
     return [experiment.dataset.numeric[place] for place in np.argsort(-between, kind="stable")]
 
 
 def informative_pair(experiment: Experiment) -> tuple[int, ...]:
-    """The two best single features, unless another pair classifies clearly better. In column order."""
+    """Choose two features to plot: the two best single ones, unless another pair classifies clearly better."""
     best, numeric = ranked_features(experiment)[:_SHORTLIST], experiment.dataset.numeric
     points, labels = _standardized(experiment, _ROWS_TRIED)
     if len(best) < 3 or len(labels) < 20:
@@ -52,7 +57,8 @@ def informative_pair(experiment: Experiment) -> tuple[int, ...]:
         accuracies.append(KNNClassifier(5).fit(plane[::2], labels[::2]).score(plane[1::2], labels[1::2]))
     # The luckiest of ten pairs looks better than it is, so it has to lead by a wide margin.
     margin = 2 * np.sqrt(max(accuracies[0] * (1 - accuracies[0]), 0.09) / (len(labels) // 2))
-    return tuple(sorted(pairs[int(np.argmax(accuracies)) if max(accuracies) > accuracies[0] + margin else 0]))
+    is_clear = max(accuracies) > accuracies[0] + margin
+    return tuple(sorted(pairs[int(np.argmax(accuracies)) if is_clear else 0]))
 
 
 def pair_falls_short(dataset: Dataset, train: Ints, pair: tuple[int, ...]) -> bool:
@@ -60,15 +66,24 @@ def pair_falls_short(dataset: Dataset, train: Ints, pair: tuple[int, ...]) -> bo
     rows = sampled(train, dataset.strata, _ROWS_COMPARED)
     if len(pair) == len(dataset.features) or (dataset.plan or Plan()).most_folds(rows) < 5:
         return False
-    score = default_score(dataset.targets[rows])
+    score = task_for(dataset.target).usual_score(rows)
     full, flat = (Bench(data, rows, score, 5).each_k(Settings())[-1] for data in (dataset, dataset.only_features(pair)))
-    return full - flat > 0.1 if dataset.has_classes else flat**2 - full**2 > 0.1 * float(dataset.targets[rows].var())
+    return score.trails_far(flat, behind=full, truth=dataset.targets[rows])
 
 
 def learned_plane(experiment: Experiment) -> tuple[Dataset, list[Arrow]]:
-    """The rows on the plane that best keeps the classes apart, and the way that the main features push them."""
+    """Project the rows onto the plane that best keeps the classes apart.
+
+    Returns:
+        The dataset with the plane's axes as its features, and an arrow for each of the main features.
+    """
     examples, encoder, dataset = experiment.examples(), experiment.encoder, experiment.dataset
-    plane = learn_plane(examples, _discriminant_axes, experiment.settings.seed)
+
+    def first_guess(sample: Examples) -> Floats:
+        bands = replace(dataset.target, values=sample.targets).bands(np.arange(len(sample)))
+        return _discriminant_axes(sample.points, bands)
+
+    plane = learn_plane(examples, first_guess, experiment.settings.seed)
     values = stretched(encoder.scaled(dataset.values), plane)
     values -= values[experiment.train].mean(axis=0)
     features = tuple(Feature(f"learned axis {number + 1}") for number in range(values.shape[1]))
@@ -79,9 +94,9 @@ def learned_plane(experiment: Experiment) -> tuple[Dataset, list[Arrow]]:
     return replace(dataset, features=features, values=np.asfortranarray(values)), arrows
 
 
-def _discriminant_axes(examples: Examples) -> Floats:
-    """The two directions along which the classes' centres lie farthest apart for their spread."""
-    shares, centres, covariance = class_shapes(examples.points, _as_classes(examples.targets))
+def _discriminant_axes(points: Floats, labels: Ints) -> Floats:
+    """Find, by LDA, the two directions along which the classes' centres lie farthest apart for their spread."""
+    shares, centres, covariance = class_shapes(points, labels)
     variances, directions = np.linalg.eigh(covariance)
     whitening = directions / np.sqrt(variances)
     apart = np.sqrt(shares)[:, None] * centres @ whitening
@@ -91,12 +106,16 @@ def _discriminant_axes(examples: Examples) -> Floats:
 
 
 def _facing_forward(directions: Floats) -> Floats:
-    """A direction's sign is arbitrary, so fix it, or the picture would flip at random."""
+    """Make each direction's largest entry positive. Its sign is arbitrary, so the picture could otherwise flip."""
     return directions * np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])])
 
 
 def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
-    """The rows along the two directions in which the scaled training rows vary most, and the variance kept."""
+    """Project the rows onto the two directions in which the scaled training rows vary most. This is PCA.
+
+    Returns:
+        The dataset with those directions as its features, and the share of the variance that they keep.
+    """
     points = experiment.points(experiment.train)
     centre = points.mean(axis=0)
     points -= centre
@@ -114,15 +133,9 @@ def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
     return replace(experiment.dataset, features=features, values=values), kept
 
 
-def _as_classes(targets: Array) -> Ints:
-    """Numbers are cut into five bands, from low to high."""
-    return (
-        np.searchsorted(np.quantile(targets, [0.2, 0.4, 0.6, 0.8]), targets) if targets.dtype.kind == "f" else targets
-    )
-
-
 def _standardized(experiment: Experiment, most: int) -> tuple[Floats, Ints]:
+    """Return the z-scores of the numeric features for a sample of the training rows, and those rows' classes."""
     dataset, rows = experiment.dataset, thinned(experiment.train, most)
     values = dataset.take(rows)[:, dataset.numeric]
     encoder = Encoder(values, [dataset.features[place] for place in dataset.numeric], "zscore")
-    return encoder.transform(values), _as_classes(dataset.targets[rows] if dataset.target else dataset.strata[rows])
+    return encoder.transform(values), dataset.target.bands(rows)

@@ -1,40 +1,36 @@
-"""The test rows' predictions at every K, from one search."""
+"""Test the model: predict the test rows with every K, from one search, and score those predictions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 
-from knn_core.analysis.measures import (
-    ACCURACY,
-    BALANCED,
-    RMSE,
-    Measure,
-    default_score,
-    plain_earnings,
-    score_each_k,
-    score_of,
-)
+from knn_core.analysis.scorer import Scorer, score_each_k
 from knn_core.arrays import Array, Floats, Ints
-from knn_core.dataset import Quantity
-from knn_core.errors import listed
-from knn_core.experiment import Experiment, rare_class
+from knn_core.experiment import Experiment
 from knn_core.runtime.lazy import cached_property
 from knn_core.runtime.parallel import Progress
 from knn_core.settings import Settings
 from knn_core.splits.plan import COPIES, GROUP, LAST, SAMPLE_ROWS, sampled, thinned
 from knn_core.tables.load import Data, with_settings
-from knn_core.tasks.class_results import Scores, Tested, independent_rows
+from knn_core.tasks.class_results import Scores
 from knn_core.tasks.number_results import Errors
+from knn_core.tasks.results import Conditions, Result, effective_sample_size
+from knn_core.tasks.scores import ACCURACY, Score
 
 TRAINING_ROWS = SAMPLE_ROWS // 2
+"""The training curve is scored on a sample of this many rows."""
 
-_MANY_TIES = 0.3  # of the votes
+_ROWS_FOR_TIES = 100
 
 
 @dataclass(frozen=True)
 class Sweep:
+    """The test rows' predictions at every K. In all its arrays, entry i is for K = i + 1."""
+
     experiment: Experiment
     predicted: Array  # (k, test rows) class numbers, or numbers
+    _curves: dict[Score, Floats] = field(default_factory=dict)
 
     @cached_property
     def truth(self) -> Array:
@@ -42,129 +38,91 @@ class Sweep:
 
     @cached_property
     def correct(self) -> Ints:
+        """The number of test rows that each K gets right."""
         return (self.predicted == self.truth).sum(axis=1)
 
-    @property
-    def accuracy(self) -> Floats:
-        return self.correct / len(self.experiment.test)
+    def curve(self, score: Score) -> Floats:
+        """Return the score at each K. It cannot be AUC, which needs more than the predictions."""
+        if score not in self._curves:
+            self._curves[score] = np.array([score.of(line, self.truth) for line in self.predicted])
+        return self._curves[score]
 
-    def curve(self, score: str) -> Floats:
-        """(k,) accuracy, balanced accuracy or RMSE."""
-        return self.accuracy if score == ACCURACY else self._other_curve
-
-    @cached_property
-    def _other_curve(self) -> Floats:
-        score = BALANCED if self.experiment.dataset.has_classes else RMSE
-        return np.array([score_of(score, line, self.truth) for line in self.predicted])
-
-    def result(self, k: int) -> Scores | Errors:
-        return self.scores(k) if self.experiment.dataset.has_classes else self.errors(k)
+    def result(self, k: int) -> Result:
+        """Return the full result for one K."""
+        experiment, predicted, conditions = self.experiment, self.predicted[k - 1], self._conditions
+        # On later rows or other subjects, the training rows' commonest answer is too easy to beat.
+        guessed_from = experiment.test if experiment.split_kind in (GROUP, LAST) else experiment.train
+        if experiment.split_kind == LAST:
+            outcomes = experiment.task.outcomes(predicted, experiment.test, guessed_from)
+            in_time_order = outcomes[experiment.plan.in_order(experiment.test)]
+            conditions = replace(conditions, independent_rows=effective_sample_size(in_time_order))
+        return experiment.task.result(predicted, experiment.train, experiment.test, guessed_from, conditions)
 
     def scores(self, k: int) -> Scores:
-        classes = self.experiment.dataset.classes
-        confusion = np.bincount(self.truth * len(classes) + self.predicted[k - 1], minlength=len(classes) ** 2)
-        tested = self._tested_with(self.predicted[k - 1] == self.truth)
-        return Scores(classes, confusion.reshape(len(classes), -1), *self._commonest_and_rare, **vars(tested))
+        """Return the result, for a caller that knows the target to be classes."""
+        return cast(Scores, self.result(k))
 
     def errors(self, k: int) -> Errors:
-        target = self.experiment.dataset.target
-        assert isinstance(target, Quantity)
-        guess, predicted = float(self._guessed_from.mean()), self.predicted[k - 1]
-        tested = self._tested_with((guess - self.truth) ** 2 - (predicted - self.truth) ** 2)
-        return Errors(self.truth, predicted, guess, target.shown, **vars(tested))
-
-    @property
-    def _guessed_from(self) -> Array:
-        """The targets behind the baseline. On later rows or other subjects, training's answer is too easy to beat."""
-        experiment = self.experiment
-        return self.truth if experiment.split_kind in (GROUP, LAST) else experiment.dataset.targets[experiment.train]
-
-    @cached_property
-    def _commonest_and_rare(self) -> tuple[int, int | None]:
-        known = self.experiment.dataset.labels[self.experiment.train]
-        return int(np.bincount(self._guessed_from).argmax()), rare_class(known)
-
-    def _tested_with(self, outcomes: Array) -> Tested:
-        if self.experiment.split_kind != LAST:
-            return self._tested
-        in_order = self.experiment.plan.in_order(self.experiment.test)
-        return replace(self._tested, units=independent_rows(outcomes[in_order]))
-
-    @cached_property
-    def _tested(self) -> Tested:
-        experiment, plan = self.experiment, self.experiment.plan
-        return Tested(
-            units=plan.count_units(experiment.test) if experiment.split_kind in (COPIES, GROUP) else None,
-            split=experiment.split_kind,
-            tested_on=experiment.tested_on,
-            notes=class_notes(experiment) if experiment.dataset.has_classes else (),
-            unseen=plan.seen is None or experiment.test[0] not in plan.seen,
-            overlap=plan.seen is not None,
-            questions=tuple(map(str, experiment.dataset.origin.questions)),
-        )
+        """Return the result, for a caller that knows the target to be a number."""
+        return cast(Errors, self.result(k))
 
     def worst_first(self, k: int) -> Ints:
-        """Places among the test rows."""
-        return np.argsort(plain_earnings(self.predicted[k - 1], self.truth), kind="stable")
+        """Order the positions among the test rows from the worst prediction to the best."""
+        row_scores = self.experiment.usual_score.row_scores(self.predicted[k - 1], self.truth)
+        return np.argsort(row_scores, kind="stable")
 
     def in_cell(self, k: int, true: int, predicted: int) -> Ints:
-        """The places among the test rows that one cell of the confusion table counts."""
+        """Return the positions among the test rows that one cell of the confusion table counts."""
         return np.flatnonzero((self.truth == true) & (self.predicted[k - 1] == predicted))
 
-    def table(self, ks: range | None = None) -> list[dict[str, float]]:
-        ks = ks or range(1, len(self.correct) + 1)
-        if not self.experiment.dataset.has_classes:
-            errors = {k: self.errors(k) for k in ks}
-            return [{"k": k, "total": e.total, "rmse": e.rmse, "mae": e.mae, "r2": e.r2} for k, e in errors.items()]
-        balanced, rows = self.curve(BALANCED).tolist(), len(self.experiment.test)
-        return [
-            {"k": k, "correct": right, "total": rows, "accuracy": right / rows, "balanced_accuracy": balanced[k - 1]}
-            for k, right in zip(ks, self.correct[ks.start - 1 :].tolist(), strict=False)
-        ]
+    def table(self) -> list[dict[str, float]]:
+        """Return the main figures for each K."""
+        return [{"k": k, **self.result(k).figures()} for k in range(1, len(self.predicted) + 1)]
+
+    @cached_property
+    def _conditions(self) -> Conditions:
+        experiment, plan, dataset = self.experiment, self.experiment.plan, self.experiment.dataset
+        return Conditions(
+            independent_rows=plan.count_units(experiment.test) if experiment.split_kind in (COPIES, GROUP) else None,
+            split=experiment.split_kind,
+            tested_on=experiment.tested_on,
+            notes=experiment.task.split_notes(*experiment.split, has_test_file=dataset.test_start is not None),
+            unseen=plan.seen is None or experiment.test[0] not in plan.seen,
+            overlap=plan.seen is not None,
+            questions=tuple(map(str, dataset.origin.questions)),
+        )
 
 
 def evaluate(data: Data, settings: Settings | None = None, progress: Progress = None) -> Scores | Errors:
-    """Split, fit and score, as the dashboard does: `Scores` for classes, and `Errors` for a number."""
+    """Split the rows, fit the model and score it on the test rows, as the dashboard does.
+
+    Args:
+        data: a dataset, or anything that `load_table` takes.
+        settings: left out, they are the defaults, or those of a saved run.
+        progress: a function that is called with the share of the work done.
+
+    Returns:
+        `Scores` for classes, and `Errors` for a number.
+    """
     dataset, settings = with_settings(data, settings)
     experiment = Experiment(dataset, settings)
-    return sweep(experiment, progress).result(experiment.settings.k)
+    return cast(Scores | Errors, sweep(experiment, progress).result(settings.k))
 
 
 def sweep(experiment: Experiment, progress: Progress = None) -> Sweep:
-    measure = Measure(default_score(experiment.dataset.targets[experiment.train]), [experiment.settings])
-    return Sweep(experiment.without_model(), measure.answers_for(experiment, experiment.test, progress)[0])
+    """Predict the test rows with every K up to the experiment's."""
+    scorer = Scorer(experiment.usual_score, [experiment.settings])
+    (predicted,) = scorer.answers_for(experiment, experiment.test, progress)
+    return Sweep(experiment.without_model(), predicted)
 
 
-def training_curve(experiment: Experiment, score: str = ACCURACY, progress: Progress = None) -> Floats:
-    """(k,) the score on a sample of the training rows. Each is its own nearest neighbour, so it flatters."""
-    return score_each_k(
-        experiment, sampled(experiment.train, experiment.dataset.strata, TRAINING_ROWS), score, progress
-    )
-
-
-def class_notes(experiment: Experiment) -> tuple[str, ...]:
-    """Classes that the split has left on one side only."""
-    dataset = experiment.dataset
-    trained, tested = (set(np.unique(dataset.labels[rows]).tolist()) for rows in experiment.split)
-    notes = []
-    if untested := [dataset.classes[number] for number in sorted(trained - tested)]:
-        notes.append(f"The class {listed(untested)} is never tested: no test row has it.")
-    if dataset.test_start is None and (untrained := [dataset.classes[number] for number in sorted(tested - trained)]):
-        notes.append(f"The class {listed(untrained)} cannot be predicted: no training row has it.")
-    return tuple(notes)
+def training_curve(experiment: Experiment, score: Score = ACCURACY, progress: Progress = None) -> Floats:
+    """Score each K on a sample of the training rows. Each is its own nearest neighbour, so the scores flatter."""
+    rows = sampled(experiment.train, experiment.dataset.strata, TRAINING_ROWS)
+    return score_each_k(experiment, rows, score, progress)
 
 
 def tie_notes(experiment: Experiment) -> dict[int, str]:
-    """K -> why the tie rule shapes the curve there. It is judged on a sample of the test rows."""
-    if not experiment.dataset.has_classes:
-        return {}
-    settings, voting = experiment.settings, experiment.classifier.voting_
-    if settings.weights != "uniform" or settings.balance or settings.cutoff or settings.k < 2:
-        return {}
-    to_nearest = settings.ties in ("shared", "nearest")
-    notes = {2: "acts as K = 1: the nearer row wins a tie"} if to_nearest else {}
-    voters = experiment.voters(experiment.points(thinned(experiment.test, 100)))
-    tied = (voting.leading(voting.shares_each_k(voters)).sum(axis=0) > 1).mean(axis=1)
-    winner = "the nearest" if to_nearest else "one class"
-    swamped = np.flatnonzero(np.minimum(tied[1:], tied[:-1]) > _MANY_TIES) + 2  # not just at an even K
-    return dict.fromkeys(swamped.tolist(), f"many votes tie; {winner} wins") | notes
+    """Return a few words for each K at which the tie rule shapes the curve, judging by a sample of the test rows."""
+    points = experiment.points(thinned(experiment.test, _ROWS_FOR_TIES))
+    return experiment.task.tie_notes(experiment.model, experiment.settings, points)

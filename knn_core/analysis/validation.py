@@ -1,4 +1,8 @@
-"""Cross-validation on the training rows alone, in folds of the same kind as the split."""
+"""Choose K by cross-validation.
+
+The training rows are dealt into folds, and each fold is held out in turn and predicted from the others. The folds
+keep rows together in the same way as the split does. The test rows play no part.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,19 +11,7 @@ import numpy as np
 
 from knn_core.amounts import Unit
 from knn_core.analysis.leave_one_out import fits_needed, left_out_answers
-from knn_core.analysis.measures import (
-    ACCURACY,
-    AUC,
-    RMSE,
-    TITLES,
-    Measure,
-    as_score,
-    checked_score,
-    gain,
-    total,
-    worth,
-    written,
-)
+from knn_core.analysis.scorer import Scorer, weighted_means
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
@@ -29,6 +21,8 @@ from knn_core.settings import MAX_K, Settings
 from knn_core.splits.choice import planned
 from knn_core.splits.plan import RANDOM, Plan, Split, sampled
 from knn_core.tables.load import Data, with_settings
+from knn_core.tasks.lookup import task_for
+from knn_core.tasks.scores import Score, equal_totals, first_best
 
 LEAVE_ONE_OUT = "loo"
 
@@ -40,19 +34,21 @@ _SAME_SCORE = 1e-12
 
 @dataclass(frozen=True, repr=False)
 class CrossValidation:
+    """The cross-validated score of every K."""
+
     settings: Settings  # with the best K
-    score: str
+    score: Score
     scores: Floats  # (k,) entry i is for K = i + 1
     errors: Floats  # (k,) standard errors
-    guessing: float
+    guessing: float  # the score of always giving the same answer
     rows: int  # how many were scored
     unit: Unit = Unit()  # of the number to predict
 
     def __repr__(self) -> str:
         return (
             f"Of K = 1 to {len(self.scores)}, K = {self.best_k} does best on held-out training rows "
-            f"({TITLES[self.score]}: {written(self.score, self.best_score, self.unit)} ± "
-            f"{written(self.score, self.best_error, self.unit)}). "
+            f"({self.score.title}: {self.score.written(self.best_score, self.unit)} ± "
+            f"{self.score.written(self.best_error, self.unit)}). "
             f"The simplest within that is K = {self.simplest_k}."
         )
 
@@ -70,37 +66,38 @@ class CrossValidation:
 
     @property
     def simplest_k(self) -> int:
-        """Where the unbroken run of good scores ends: within one standard error of the best, and above guessing."""
+        """The largest K up to which all scores stay within one standard error of the best, and above guessing."""
         later = self.scores[self.best_k :]
-        is_near = gain(self.score, later, self.best_score) <= self.best_error + _SAME_SCORE
-        is_good = is_near & (gain(self.score, self.guessing, later) > 1e-9)
+        is_near = self.score.gain(later, self.best_score) <= self.best_error + _SAME_SCORE
+        is_good = is_near & (self.score.gain(self.guessing, later) > 1e-9)
         return self.best_k + int(np.append(is_good, False).argmin())
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """What each training row earned while it was held out."""
+    """The score that each training row got while it was held out."""
 
-    earned: Array  # (rules, k, rows)
+    row_scores: Array  # (rules, k, rows)
     rows: Ints
     truth: Array
-    worths: Floats
+    weights: Floats  # how much each row counts; they add up to 1
     strata: Ints
     fold_of: Ints
-    widen: int
+    error_factor: int  # 2 where the folds' scores vary only half as much as the true error, and otherwise 1
 
-    def standard_errors(self, earned: Array) -> Floats:
-        """(k, rows) -> (k,), from how far each fold's rows earn more or less than is usual in their stratum.
+    def standard_errors(self, row_scores: Array) -> Floats:
+        """Estimate the standard error of the mean of each line of the (k, rows) scores.
 
-        With folds of one size this is the standard deviation of their scores over √folds.
+        It follows from how far each fold's rows score above or below what is usual in their stratum. With folds of one
+        size, this is the standard deviation of the folds' scores divided by √folds.
         """
-        stratum_worths, count = np.maximum(np.bincount(self.strata, self.worths), 1e-300), self.fold_of.max() + 1
-        errors = np.empty(len(earned))
-        for k, line in enumerate(earned):
-            usual = np.bincount(self.strata, line * self.worths) / stratum_worths
-            deviations = np.bincount(self.fold_of, (line - usual[self.strata]) * self.worths)
-            errors[k] = np.sqrt(deviations @ deviations * count / max(count - 1, 1))
-        return self.widen * errors
+        stratum_weights, folds = np.maximum(np.bincount(self.strata, self.weights), 1e-300), self.fold_of.max() + 1
+        errors = np.empty(len(row_scores))
+        for k, line in enumerate(row_scores):
+            usual = np.bincount(self.strata, line * self.weights) / stratum_weights
+            deviations = np.bincount(self.fold_of, (line - usual[self.strata]) * self.weights)
+            errors[k] = np.sqrt(deviations @ deviations * folds / max(folds - 1, 1))
+        return self.error_factor * errors
 
 
 def choose_k(
@@ -114,28 +111,31 @@ def choose_k(
 ) -> CrossValidation:
     """Cross-validate every K up to `max_k`.
 
-    `folds` is a number or "loo". `score` is accuracy, balanced or auc; left out, it is balanced when a class is rare.
-    A number is always judged by its RMSE.
-    With `most_rows`, every row is still trained on, but only a sample of that size is scored.
+    Args:
+        data: a dataset, or anything that `load_table` takes.
+        settings: all of them count except K.
+        folds: a number, or "loo" to leave one out.
+        score: accuracy, balanced or auc. Left out, it is balanced when a class is rare. A number goes by its RMSE.
+        max_k: the largest K to try.
+        progress: a function that is called with the share of the work done.
+        most_rows: if given, only a sample of this size is scored. Every row is still trained on.
     """
     dataset, settings = with_settings(data, settings)
     settings = replace(settings, k=max_k)
     dataset = planned(dataset, settings)
     train, _ = split_rows(dataset, settings)
-    measure = Measure(checked_score(score, dataset.targets[train]), [settings])
-    held = hold_out_in_turn(dataset, settings, train, folds, measure, progress, most_rows)
-    earned = total(held.earned[0], held.worths)
-    best = replace(settings, k=int((earned >= earned.max() - _SAME_SCORE * abs(earned.max())).argmax()) + 1)
-    scores, errors = as_score(measure.score, earned), held.standard_errors(held.earned[0])
-    if measure.score == RMSE:  # a root moves half as much, in proportion
-        errors /= np.maximum(2 * scores, 1e-300)
-    return CrossValidation(
-        best, measure.score, scores, errors, measure.guessing(held.truth), len(held.truth), dataset.unit
-    )
+    chosen = task_for(dataset.target).score_named(score, train)
+    held = hold_out_in_turn(dataset, settings, train, folds, Scorer(chosen, [settings]), progress, most_rows)
+    (row_scores,) = held.row_scores
+    means = weighted_means(row_scores, held.weights)
+    scores = chosen.from_mean(means)
+    errors = chosen.standard_errors(scores, held.standard_errors(row_scores))
+    best = replace(settings, k=first_best(means) + 1)
+    return CrossValidation(best, chosen, scores, errors, chosen.guessing(held.truth), len(held.truth), dataset.unit)
 
 
 def validation_seconds(experiment: Experiment, folds: int | str, most_rows: int) -> float:
-    """A rough forecast for `choose_k`."""
+    """Forecast roughly how long `choose_k` takes."""
     rows = min(len(experiment.train), most_rows)
     if isinstance(folds, int) or experiment.plan.kind != RANDOM:
         return experiment.seconds(rows, MAX_K, fits=_fold_count(experiment.plan, experiment.train, folds))
@@ -147,35 +147,40 @@ def hold_out_in_turn(
     settings: Settings,
     train: Ints,
     folds: int | str,
-    measure: Measure,
+    scorer: Scorer,
     progress: Progress = None,
     most_rows: int | None = None,
     fit: Fit = Experiment,
 ) -> HeldOut:
-    """One search a fold serves all the measure's rules, and every K up to `settings.k`."""
+    """Score the rows `train` fold by fold.
+
+    One search in each fold serves all the scorer's rules, and every K up to `settings.k`. `fit` makes a fold's model.
+    """
     plan = dataset.plan or Plan()
     if plan.most_folds(train) < 2:
         raise KNNLabError("Cross-validation needs at least two training rows, or groups of them, to hold out.")
-    scored = measure.affordable(sampled(train, dataset.strata, most_rows or len(train)), dataset.strata, settings.k)
+    scored = scorer.affordable(sampled(train, dataset.strata, most_rows or len(train)), dataset.strata, settings.k)
     if folds == LEAVE_ONE_OUT and plan.kind == RANDOM:
         settings = replace(settings, k=min(settings.k, len(train) - 1))
         rows, fold_of = train[np.isin(train, scored)], np.arange(len(scored))
-        answers = left_out_answers(dataset, settings, train, np.flatnonzero(np.isin(train, scored)), measure, progress)
+        answers = left_out_answers(dataset, settings, train, np.flatnonzero(np.isin(train, scored)), scorer, progress)
         by_fold = [answers]
     else:
-        held, by_fold = _fold_answers(dataset, settings, train, scored, folds, measure, progress, fit)
+        held, by_fold = _fold_answers(dataset, settings, train, scored, folds, scorer, progress, fit)
         rows, fold_of = np.concatenate(held), np.arange(len(held)).repeat([len(some) for some in held])
 
     truth = dataset.targets[rows]
     truths = np.split(truth, np.cumsum([answers.shape[-1] for answers in by_fold])[:-1])
     if not all(np.ptp(some) for some in truths):  # AUC can rank within a fold only if it has two classes
         by_fold, truths = [np.concatenate(by_fold, axis=-1)], [truth]
-    earned = np.concatenate([measure.earnings(*fold) for fold in zip(by_fold, truths, strict=True)], axis=-1)
-    strata = measure.strata(truth)
-    worths = worth(fold_of if measure.score in (ACCURACY, RMSE) and plan.kind == RANDOM else strata)
-    # When rows are ranked across folds, each pair of rows is credited half to one fold and half to the other.
-    widen = 2 if measure.score == AUC and len(by_fold) == 1 else 1
-    return HeldOut(earned, rows, truth, worths, strata, fold_of, widen)
+    score = scorer.score
+    row_scores = np.concatenate([score.row_scores(*fold) for fold in zip(by_fold, truths, strict=True)], axis=-1)
+    strata = score.strata(truth)
+    is_mean_of_folds = plan.kind == RANDOM and not score.weighs_classes_equally
+    weights = equal_totals(fold_of if is_mean_of_folds else strata)
+    # When AUC ranks rows across folds, each pair of rows is credited half to one fold and half to the other.
+    error_factor = 2 if score.needs_shares and len(by_fold) == 1 else 1
+    return HeldOut(row_scores, rows, truth, weights, strata, fold_of, error_factor)
 
 
 def _fold_count(plan: Plan, train: Ints, folds: int | str) -> int:
@@ -188,11 +193,11 @@ def _fold_answers(
     train: Ints,
     scored: Ints,
     folds: int | str,
-    measure: Measure,
+    scorer: Scorer,
     progress: Progress,
     fit: Fit,
 ) -> tuple[list[Ints], list[Array]]:
-    """The held-out rows of each fold, and the answers for them."""
+    """Return the held-out rows of each fold, and the answers for them."""
     plan, is_scored = dataset.plan or Plan(), np.isin(train, scored)
     splits = plan.folds(train, dataset.strata, _fold_count(plan, train, folds), settings.seed)
     masks = [(_mask(fitting, len(train)), train[held[is_scored[held]]]) for fitting, held in splits]
@@ -201,7 +206,7 @@ def _fold_answers(
 
     def answer(step: int, report: Progress = None) -> Array:
         is_fitting, held = masks[step]
-        return measure.answers_for(fit(dataset, settings, (train[is_fitting], held)), held, report)
+        return scorer.answers_for(fit(dataset, settings, (train[is_fitting], held)), held, report)
 
     steps = range(len(masks))
     if dataset.values.size < 50_000:  # one small search cannot keep every core busy
@@ -212,7 +217,7 @@ def _fold_answers(
 
 
 def _mask(places: Ints, count: int) -> Array:
-    """An eighth of the memory, which matters with hundreds of folds."""
+    """Turn positions into a mask. It takes an eighth of the memory, which matters with hundreds of folds."""
     mask = np.zeros(count, bool)
     mask[places] = True
     return mask

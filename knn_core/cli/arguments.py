@@ -6,14 +6,14 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from knn_core.analysis.measures import TITLES
 from knn_core.analysis.validation import LEAVE_ONE_OUT
-from knn_core.dataset import TASKS
 from knn_core.errors import KNNLabError, quoted
 from knn_core.origin.options import SEPARATORS
 from knn_core.settings import DECLARED, Settings
 from knn_core.tables.samples import SAMPLES
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE
+from knn_core.tasks.scores import CLASS_SCORES, RMSE
+from knn_core.tasks.targets import TASKS
 
 _DEFAULT = Settings()
 
@@ -49,7 +49,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         tuned = "choose the scaling, metric, learned distance, weights, cut-off and K on the training rows"
         command.add_argument("--tune", action="store_true", help=tuned)
         best = "what --cv and --tune maximize (default: balanced if a class is rare)"
-        command.add_argument("--score", choices=TITLES, type=str.lower, help=best)
+        command.add_argument("--score", choices=[*CLASS_SCORES, RMSE.name], type=str.lower, help=best)
     predict.add_argument("new", metavar="NEW", help="the file of rows to label")
     predict.add_argument(
         "-o", "--output", required=True, metavar="OUT.csv", help="or OUT.xlsx, or - for standard output"

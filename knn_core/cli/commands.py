@@ -14,7 +14,7 @@ from knn_core.analysis.export import as_saved_run
 from knn_core.analysis.overview import class_sizes, duplicates_note
 from knn_core.analysis.predict import predict
 from knn_core.analysis.similar import Lookup, similar
-from knn_core.analysis.sweep import Sweep, sweep
+from knn_core.analysis.sweep import sweep
 from knn_core.analysis.tuning import TUNED, tune
 from knn_core.analysis.validation import choose_k
 from knn_core.cli.output import STANDARD_OUTPUT, Output
@@ -27,13 +27,13 @@ from knn_core.settings import DECLARED, MAX_K, Settings
 from knn_core.splits.choice import planned
 from knn_core.tables.load import open_run, run_of, without_guessed_label
 from knn_core.tables.runs import Run
-from knn_core.tasks.class_results import Scores
 
 _QUIET_SECONDS = 0.5  # a quicker command shows no progress bar
 _OTHER_FORMATS = (".xlsx", ".xls", ".xlsb", ".ods", ".parquet", ".json", ".gz", ".zip", ".png", ".jpg", ".jpeg")
 
 
 def inspect_command(arguments: Namespace) -> None:
+    """Print how the file is read, and its open questions."""
     run = _run(arguments)
     data = open_run(run)
     if not data.origin.label_question:
@@ -43,8 +43,8 @@ def inspect_command(arguments: Namespace) -> None:
         "format": origin.form,
         "rows": len(data),
         "task": data.task,
-        "label": data.target and data.label,
-        "classes": class_sizes(data) if data.has_classes else {},
+        "label": data.target.name or None,
+        "classes": class_sizes(data),
         "numeric": [feature.name for feature in data.features if feature.categories is None],
         "categorical": [feature.name for feature in data.features if feature.categories is not None],
         "ignored": origin.ignored,
@@ -55,9 +55,10 @@ def inspect_command(arguments: Namespace) -> None:
         print(json.dumps(report, indent=2))
         return
     print(f"Read as:     {origin.form}\nRows:        {len(data):,}")
-    label = "none" if not data.target else quoted(data.label) if data.has_classes else f"{quoted(data.label)}, a number"
+    label = quoted(data.target.name) if data.target.name else "none"
     print("Label:      ", f"not settled; this report assumes {label}" if origin.label_question else label)
-    if data.has_classes:
+    print("Task:       ", data.task)
+    if report["classes"]:
         print("Classes:    ", ", ".join(f"{quoted(name)} {count:,}" for name, count in report["classes"].items()))
     for kind in ("numeric", "categorical"):
         print(f"{kind.title() + ':':<12}", listed(report[kind], 20) or "none")
@@ -68,6 +69,7 @@ def inspect_command(arguments: Namespace) -> None:
 
 
 def evaluate_command(arguments: Namespace) -> None:
+    """Print the test scores for one K or a range, after cross-validating or tuning if that was asked for."""
     (data, settings), ks = _load(arguments), arguments.k
     settings = _tuned(arguments, data, settings)
     report: dict[str, Any] = {"settings": vars(settings)} if arguments.tune else {}
@@ -78,7 +80,7 @@ def evaluate_command(arguments: Namespace) -> None:
         lines = enumerate(zip(choice.scores.tolist(), choice.errors.tolist(), strict=True), 1)
         report["cv"] = {
             "folds": arguments.cv,
-            "score": choice.score,
+            "score": choice.score.name,
             "best_k": choice.best_k,
             "simplest_k": choice.simplest_k,
         }
@@ -88,11 +90,10 @@ def evaluate_command(arguments: Namespace) -> None:
     experiment = Experiment(data, replace(settings, k=ks[-1]))
     with _progress("Searching") as progress:
         result = sweep(experiment, progress)
-    scores = result.result(ks[-1])
-    baseline, notes = scores.baseline, [*data.origin.remarks, *scores.notes]
-    results: list[dict[str, Any]] = result.table(ks)
-    if data.has_classes:
-        results = [line | {"recall": _recalls(result.scores(line["k"]))} for line in results]
+    by_k = {k: result.result(k) for k in ks}
+    scores = by_k[ks[-1]]
+    notes = [*data.origin.remarks, *scores.notes]
+    results = [{"k": k, **each.figures(), **each.details()} for k, each in by_k.items()]
     report |= {
         "task": data.task,
         "label": data.label,
@@ -101,7 +102,8 @@ def evaluate_command(arguments: Namespace) -> None:
     }
     report |= {"split": scores.split, "tested_on": scores.tested_on, "verdict": scores.verdict}
     report |= {"clearly_better": scores.clearly_better, "questions": _questions(data)}
-    report |= {"baseline": baseline, "results": results, "notes": [*notes, *[scores.tested_on] * scores.overlap]}
+    report |= {"baseline": scores.baseline, "results": results}
+    report["notes"] = [*notes, scores.tested_on] if scores.overlap else notes
     if arguments.json:
         print(json.dumps(report, indent=2))
         return
@@ -110,19 +112,20 @@ def evaluate_command(arguments: Namespace) -> None:
     print(
         f"Predicting {quoted(data.label)}: {len(experiment.train):,} training rows, {len(experiment.test):,} test rows"
     )
-    (_print_scores if data.has_classes else _print_errors)(result, ks)
+    print(*scores.text_table(by_k), sep="\n")
     if not scores.overlap:
         print(scores.tested_on)
-    if scores.overlap or scores.questions or (isinstance(scores, Scores) and scores.rare is not None):
+    if scores.needs_verdict:
         print(f"At K = {ks[-1]}: {scores.verdict}")
     if arguments.cv is not None:
         print(
-            f"Recommended K: {choice.best_k} (cross-validated {choice.score} score {choice.best_score:.4f}); "
+            f"Recommended K: {choice.best_k} (cross-validated {choice.score.name} score {choice.best_score:.4f}); "
             f"the simplest within one standard error is K = {choice.simplest_k}."
         )
 
 
 def predict_command(arguments: Namespace) -> None:
+    """Write the predictions for a file of new rows."""
     output = _output(arguments, "CSV or .xlsx")
     data, settings = _load(arguments)
     settings = _tuned(arguments, data, settings)
@@ -139,6 +142,7 @@ def predict_command(arguments: Namespace) -> None:
 
 
 def save_command(arguments: Namespace) -> None:
+    """Write the data, how it is read and the settings to one file."""
     output, run = _output(arguments, "a .knnlab file"), _run(arguments)
     data = open_run(run)
     data.require_settled_label()
@@ -152,10 +156,11 @@ def save_command(arguments: Namespace) -> None:
 
 
 def similar_command(arguments: Namespace) -> None:
+    """Print the rows that are most like one row, or write every row's to a file."""
     output = arguments.output and _output(arguments, "CSV")
     data = without_guessed_label(open_run(run := _run(arguments)))
     _tell(data.origin.remarks)
-    if data.target:
+    if data.target.name:
         _tell([f"{quoted(data.label)} is the label, so rows are not compared by it; --task similar includes it."])
     if output:
         with _progress("Searching") as progress:
@@ -175,39 +180,8 @@ COMMANDS = {
 }
 
 
-def _print_errors(result: Sweep, ks: range) -> None:
-    unit = result.experiment.dataset.unit
-
-    def written(amount: float) -> str:
-        return f"{unit.before}{amount * unit.factor:.6g}{unit.after}"
-
-    print(f"{'K':>4} {'total':>8} {'RMSE':>12} {'MAE':>12} {'R2':>8}")
-    for line in result.table(ks):
-        errors = f"{written(line['rmse']):>12} {written(line['mae']):>12}"
-        print(f"{line['k']:>4} {line['total']:>8} {errors} {line['r2']:>8.4f}")
-    print(f"Always guessing the mean has an RMSE of {written(result.errors(1).baseline)}.")
-
-
-def _print_scores(result: Sweep, ks: range) -> None:
-    """With a rare class, accuracy alone would mislead."""
-    rare = result.scores(ks[-1]).rare_tested
-    more = "" if rare is None else f" {'balanced':>9}  {quoted(result.experiment.dataset.classes[rare])} found"
-    print(f"{'K':>4} {'correct':>8} {'total':>8} {'accuracy':>9}{more}")
-    for k in ks:
-        scores = result.scores(k)
-        if rare is not None:
-            more = f" {scores.balanced_accuracy:>9.4f}  {scores.outcomes(rare)[0]} of {scores.support[rare]}"
-        print(f"{k:>4} {scores.correct:>8} {scores.total:>8} {scores.accuracy:>9.4f}{more}")
-    print(f"Always guessing the commonest class scores {scores.baseline:.4f}.")
-
-
-def _recalls(scores: Scores) -> dict[str, float]:
-    """Of the classes that the test rows have."""
-    return {scores.classes[at]: recall for at, recall in enumerate(scores.recall.tolist()) if scores.support[at]}
-
-
 def _run(arguments: Namespace) -> Run:
-    """The files, with the options and settings that were given laid over those of a saved run."""
+    """Return the files, with the options and settings that were given laid over those of a saved run."""
     given = {name: value for name, value in vars(arguments).items() if value is not None and name != "k"}
     options = {name: value for name, value in given.items() if name in vars(ReadOptions())}
     run = run_of(arguments.data, arguments.test, size=arguments.size, noise=arguments.noise, **options)
@@ -247,6 +221,7 @@ def _output(arguments: Namespace, written_as: str) -> Output:
 
 
 def _beside(output: Output) -> TextIO:
+    """Return the stream for a message, which must not mix with a file that goes to standard output."""
     return sys.stderr if output.name == STANDARD_OUTPUT else sys.stdout
 
 
@@ -257,6 +232,7 @@ def _tell(notes: Iterable[str]) -> None:
 
 @contextmanager
 def _progress(doing: str) -> Iterator[Progress]:
+    """Show a progress bar, if there is a terminal to show it on."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import Feature
+from knn_core.features.feature import Feature
 from knn_core.features.learned_distance import stretched
 from knn_core.runtime.parallel import slices
 

@@ -15,6 +15,7 @@ from knn_core.settings import Settings
 from knn_core.splits.plan import GROUP, Plan
 from knn_core.tables.load import load_table
 from knn_core.tables.synthetic import arrays_csv, generate
+from knn_core.tasks.scores import ACCURACY
 
 SIDE_BY_SIDE = (1, 15, 100)
 SWEEP = (1, 2, 3, 4, 5, 7, 9, 11, 13, 15, 19, 23, 27, 33, 41, 49, 59, 71, 85, 100, 120, 145, 175, 210, 240)
@@ -64,7 +65,7 @@ def error_curves(seed: int) -> ErrorCurves:
     experiment = Experiment(_waves(seed), Settings(SWEEP[-1], scale="none"))
     dataset, test = experiment.dataset, experiment.test
     bayes = float(((_chance_of_b(dataset.take(test)) > 0.5) != dataset.labels[test]).mean())
-    return ErrorCurves(1 - training_curve(experiment), 1 - sweep(experiment).accuracy, bayes)
+    return ErrorCurves(1 - training_curve(experiment), 1 - sweep(experiment).curve(ACCURACY), bayes)
 
 
 @dataclass(frozen=True)

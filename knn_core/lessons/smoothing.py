@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.analysis.measures import RMSE, score_of
 from knn_core.analysis.regions import PAIR, View, make_view, surface
 from knn_core.analysis.sweep import sweep
 from knn_core.arrays import Floats
@@ -13,6 +12,7 @@ from knn_core.settings import Settings
 from knn_core.splits.plan import Plan
 from knn_core.tables.load import load_table
 from knn_core.tables.synthetic import wave_csv
+from knn_core.tasks.scores import RMSE
 
 ROWS = 60
 
@@ -34,6 +34,6 @@ def smoothing(seed: int) -> Smoothing:
     view = replace(make_view(experiment, PAIR, (0,)), train=np.arange(ROWS))
     x, y = view.spots.T
     line = np.polyfit(x[:ROWS], y[:ROWS], 1)
-    line_rmse = score_of(RMSE, np.polyval(line, x[ROWS:]), y[ROWS:])
+    line_rmse = RMSE.of(np.polyval(line, x[ROWS:]), y[ROWS:])
     curves = [surface(view, k) for k in range(1, ROWS + 1)]
     return Smoothing(view, curves, sweep(experiment).curve(RMSE), line, line_rmse)

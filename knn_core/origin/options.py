@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from knn_core.dataset import TASKS
 from knn_core.errors import KNNLabError, quoted, require_choice
 from knn_core.origin.names import loose
+from knn_core.tasks.targets import TASKS
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " ", "colon": ":"}
 DECIMALS = {"point": ".", "comma": ","}

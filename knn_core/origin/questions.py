@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from knn_core.dataset import SIMILAR
 from knn_core.errors import listed, quoted
 from knn_core.origin.options import as_options
+from knn_core.tasks.targets import SIMILAR
 
 LABEL, MISSING_CODE, IDENTIFIER_OR_NOT, THOUSANDS, LEAK = "label", "missing", "identifier", "thousands", "leak"
 """The kinds of question."""

@@ -1,19 +1,18 @@
 """The file behind a Dataset, and what the reader made of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import Classes, Dataset, Quantity
 from knn_core.errors import listed
 from knn_core.origin.grid import Table
 from knn_core.origin.options import ReadOptions
 from knn_core.origin.questions import LABEL, Question
 from knn_core.settings import Settings
 from knn_core.splits.plan import Plan
+from knn_core.tasks.targets import Target
 
 IDENTIFIER, DATE, ROW_NAMES, FREE_TEXT = "an identifier", "a date or time", "row names", "free text"
 NOT_CHOSEN = "not chosen"
@@ -29,7 +28,7 @@ class Whole(NamedTuple):
 
     table: Table
     values: Floats
-    target: Classes | Quantity  # -1 or NaN where there is none
+    target: Target  # -1 or NaN where there is none
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,6 @@ class Origin:
     declared: frozenset[str] = frozenset()  # columns whose categories the format declares
     found_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for "no answer" -> the columns with it
     kept_leaks: tuple[str, ...] = ()  # features only because the user insists
-    unlabelled: Callable[[], Dataset] | None = None  # reads the table without its label, if that is only a guess
     name_column: str | None = None  # the one that was left out because it names the rows
     thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures
     whole: Whole | None = None  # if it has more than the dataset

@@ -17,6 +17,7 @@ from knn_core.splits.order import is_time, order_plan, possible_orders
 from knn_core.splits.plan import AUTO, COPIES, GROUP, LAST, RANDOM, SAMPLE_ROWS, Plan, Split, thinned
 from knn_core.splits.trial import Trial
 from knn_core.tables.guess.evidence import ENOUGH_ROWS
+from knn_core.tasks.targets import SIMILAR
 
 
 def planned(dataset: Dataset, settings: Settings) -> Dataset:
@@ -79,7 +80,7 @@ def _plan(dataset: Dataset, settings: Settings) -> Plan:
 
 def _stricter_plans(dataset: Dataset) -> list[Plan]:
     """Those that the table allows, from the least strict to the most."""
-    if dataset.origin.sample or dataset.target is None or len(dataset) < ENOUGH_ROWS:
+    if dataset.origin.sample or dataset.task == SIMILAR or len(dataset) < ENOUGH_ROWS:
         return []
     plans = [*possible_copies(dataset), *possible_groups(dataset), *possible_orders(dataset)]
     names = [feature.name for feature in dataset.features]
@@ -148,7 +149,7 @@ def _of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
 def _column_named(name: str, dataset: Dataset) -> str:
     names = dataset.origin.table.names
     found = names[find_columns([name], names)[0]]
-    if dataset.target and found == dataset.target.name:
+    if found == dataset.target.name:
         raise KNNLabError(f"{quoted(found)} is the label, so it cannot also decide the split.")
     return found
 

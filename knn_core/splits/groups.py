@@ -82,7 +82,7 @@ def groups_of_both_files(dataset: Dataset, plan: Plan) -> Ints | None:
 
 def _identifiers(dataset: Dataset, cells: Cells) -> Cells:
     """Without the class's folder, if all have one, or `cat/a_1.png` and `dog/a_2.png` would seem two subjects."""
-    if not dataset.has_classes or "/" not in cells[0].as_py():
+    if not dataset.target.class_names or "/" not in cells[0].as_py():
         return cells
     paths = []
     for path, label in zip(cells.to_pylist(), dataset.labels.tolist(), strict=True):
@@ -160,7 +160,7 @@ def _were_collected(groups: Ints, dataset: Dataset, place: int | None = None) ->
     each other in runs of similar length. `place` is that of the feature which holds the groups, if one does.
     """
     sizes, one_of_each = np.bincount(groups), np.unique(groups, return_index=True)[1]
-    if dataset.target and (dataset.targets[one_of_each][groups] == dataset.targets).all():
+    if (dataset.targets[one_of_each][groups] == dataset.targets).all():
         if len(sizes) < _FEWEST_GROUPS * (dataset.strata.max() + 1) / 2:  # they are kinds within a class
             return False
         if place not in dataset.numeric or not _separates_classes(

@@ -20,8 +20,7 @@ def possible_orders(dataset: Dataset) -> list[Plan]:
 
     A clock is a date, a calendar in several columns, or a column that is named after time and never turns back.
     """
-    target = dataset.target and dataset.target.name
-    names = [name for name in dataset.origin.table.names if name != target and is_time(dataset, name)]
+    names = [name for name in dataset.origin.table.names if name != dataset.target.name and is_time(dataset, name)]
     left_out = [*dataset.origin.dates, *dataset.origin.identifiers]
     clocks: dict[str, Ints] = {}
     for name in sorted(names, key=lambda name: name not in left_out)[:MOST_TRIED]:

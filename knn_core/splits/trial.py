@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import Dataset, Quantity
+from knn_core.dataset import Dataset
 from knn_core.features.encoder import Encoder
-from knn_core.models.classifier import KNNClassifier
-from knn_core.models.regressor import KNNRegressor
+from knn_core.settings import Settings
 from knn_core.splits.plan import LAST, SAMPLE_ROWS, Plan, Split, thinned
+from knn_core.tasks.lookup import task_for
 
 KS = (5, 1)
 """The usual K, and the one that gains most from a near relative among the training rows."""
@@ -38,6 +38,7 @@ class Trial:
         """The columns `without` are not used as features."""
         dataset = dataset.only_features([at for at, f in enumerate(dataset.features) if f.name not in without])
         self._dataset, self._rows = dataset, np.arange(len(dataset))
+        self._task = task_for(dataset.target)
         self._tested = thinned(self._rows, SAMPLE_ROWS)
         encoder = Encoder(dataset.take(self._tested), dataset.features, "zscore")
         self._points = encoder.transform(dataset.values)
@@ -79,11 +80,8 @@ class Trial:
 
     def in_words(self, easier: Outcome, stricter: Outcome, line: int) -> str:
         """Both figures, for the K in this line."""
-        high, low = easier.earned[line].mean(), stricter.earned[line].mean()
-        if isinstance(target := self._dataset.target, Quantity):
-            small, large = (target.shown.written(np.sqrt(abs(mean))) for mean in (high, low))
-            return f"at K = {KS[line]} it is off by {small}, and this split by {large}"
-        return f"at K = {KS[line]} it scores {high:.0%}, and this split {low:.0%}"
+        means = float(easier.earned[line].mean()), float(stricter.earned[line].mean())
+        return f"at K = {KS[line]} {self._task.both_scores(*means)}"
 
     def _splits(self, plan: Plan) -> list[Split]:
         strata = self._dataset.strata
@@ -94,10 +92,7 @@ class Trial:
         return [(train, np.intersect1d(test, self._tested)) for train, test in folds]
 
     def _earned(self, train: Ints, test: Ints) -> Floats:
-        targets, ks = self._dataset.targets, np.minimum(KS, len(train))
-        kind = KNNClassifier if self._dataset.has_classes else KNNRegressor
-        model = kind(int(ks.max()), algorithm="brute").fit(self._points[train], targets[train])
+        ks = np.minimum(KS, len(train))
+        model = self._task.fitted_model(Settings(int(ks.max())), self._points[train], train)
         predicted = model.predict_each_k(self._points[test])[ks - 1]
-        if self._dataset.has_classes:
-            return (predicted == targets[test]).astype(float)
-        return -np.square(predicted - targets[test])
+        return self._task.usual_score(train).row_scores(predicted, self._dataset.targets[test]).astype(float)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import SIMILAR, Dataset, Feature, encoded_width
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.features.feature import Feature, encoded_width
 from knn_core.origin.grid import Grid, Table
 from knn_core.origin.names import find_columns, match_names
 from knn_core.origin.options import ReadOptions
@@ -24,6 +25,7 @@ from knn_core.tables.guess.exclusions import reasons_to_leave_out
 from knn_core.tables.guess.label import Guess, guess_label
 from knn_core.tables.guess.roles import Roles, assign_roles
 from knn_core.tables.limits import Limits
+from knn_core.tasks.targets import SIMILAR
 
 _NOTES_ON_COLUMNS = 12
 _CELLS = 1 << 20
@@ -132,9 +134,9 @@ class Reading:
             name_column=roles.name_column,
             thumbnails=grid.thumbnails and tuple(grid.thumbnails[row] for row in labelled),
             whole=None if grid.thumbnails else _whole(roles, table),
-            unlabelled=replace(self, options=replace(self.options, task=SIMILAR)).dataset if is_guessed else None,
         )
-        return Dataset(features, values, roles.target and roles.target.of_rows(labelled), origin)
+        unlabelled = replace(self, options=replace(self.options, task=SIMILAR)).dataset if is_guessed else None
+        return Dataset(features, values, roles.target.of_rows(labelled), origin, unlabelled=unlabelled)
 
 
 def thousands_questions(columns: list[Column], prefix: str = "") -> list[Question]:
@@ -167,7 +169,7 @@ def _form(grid: Grid, table: Table, in_use: list[Column]) -> str:
 
 def _whole(roles: Roles, table: Table) -> Whole | None:
     """None if the label has cost the table no row."""
-    if not roles.target or len(roles.labelled) == len(table):
+    if len(roles.labelled) == len(table):
         return None
     return Whole(table, stack([column.values for column in roles.used], np.arange(len(table))), roles.target)
 

@@ -23,6 +23,7 @@ from knn_core.tables.matching import NewRows, read_new_rows, with_test_file
 from knn_core.tables.runs import Run, check_plan, is_run, read_run
 from knn_core.tables.samples import BUNDLED, SAMPLES, bundled_file
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE, shape_csv
+from knn_core.tasks.targets import SIMILAR
 
 Source = str | os.PathLike[str] | Content
 Data = Dataset | Source
@@ -108,7 +109,7 @@ def _read(run: Run, options: ReadOptions, decimals: Mapping[str, str], limits: L
     dataset = replace(dataset, origin=origin)
     if run.test is None or origin.label_question:
         return dataset
-    if dataset.target is None:
+    if dataset.task == SIMILAR:
         unused = "The test file is not used, because there is no label to test."
         return replace(dataset, origin=replace(origin, warnings=(*origin.warnings, unused)))
     with _blamed_on("Test file"):
@@ -126,7 +127,7 @@ def with_settings(data: Data, settings: Settings | None) -> tuple[Dataset, Setti
 
 def without_guessed_label(dataset: Dataset) -> Dataset:
     """For finding similar rows, which have no label unless the user, a saved run or the file's format names one."""
-    return dataset.origin.unlabelled() if dataset.origin.unlabelled else dataset
+    return dataset.unlabelled() if dataset.unlabelled else dataset
 
 
 class Outline(NamedTuple):

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from knn_core.arrays import Floats, Ints
-from knn_core.dataset import UNSEEN, Classes, Dataset, Feature, Quantity, encoded_width
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
+from knn_core.features.feature import UNSEEN, Feature, encoded_width
 from knn_core.origin.grid import Grid, Table, is_filled
 from knn_core.origin.names import folded, loose, match_names
 from knn_core.origin.options import ReadOptions, as_options
@@ -26,6 +27,7 @@ from knn_core.tables.guess.layout import find_table
 from knn_core.tables.guess.roles import rows_with_labels
 from knn_core.tables.ink import pixels_for
 from knn_core.tables.limits import Limits
+from knn_core.tasks.targets import Classes, Quantity, Target
 
 _MOST_SHEETS = 8
 
@@ -88,7 +90,7 @@ def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Li
     if len(dataset.features) == 1 and grid.separator in (",", " ", ":") and _is_one_column(grid, dataset.features[0]):
         grid = read_grid(raw, ReadOptions(separator=";", encoding=options.encoding), limits)
     notes = list(grid.notes)
-    classes = dataset.classes if dataset.has_classes else ()
+    classes = dataset.target.class_names
     values = {folded(name) for names in (classes, *(f.categories or () for f in dataset.features)) for name in names}
     like = Training(training.names if training.has_header else (), len(training.names), values, keep_all=not is_test)
     table = find_table(grid, options.header, notes, like)
@@ -109,9 +111,7 @@ def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Li
 
 def _decimals_of(dataset: Dataset, table: Table) -> dict[str, str]:
     """For the columns of a second file, the decimal marks of their namesakes in the training file."""
-    marks = {dataset.features[at].name: dataset.features[at].decimal for at in dataset.numeric}
-    if isinstance(dataset.target, Quantity):
-        marks[dataset.label] = dataset.target.decimal
+    marks = dataset.decimals
     places = match_names(list(marks), table.names)
     return {table.names[at]: mark for at, mark in zip(places, marks.values(), strict=True) if at is not None}
 
@@ -158,7 +158,7 @@ def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
     labelled = rows_with_labels(is_known, test.table, test.notes)
     if not len(labelled):
         raise KNNLabError(f"Its label column {quoted(dataset.label)} is empty; use Predict for rows without labels.")
-    target: Classes | Quantity
+    target: Target
     if isinstance(dataset.target, Quantity):
         target = replace(dataset.target, values=np.r_[dataset.target.values, test.label.values[labelled]])
         warnings = dataset.origin.warnings
@@ -207,7 +207,7 @@ def _joined_classes(
         return np.array([classes.index(name) for name in old])[codes]
 
     labels = np.r_[renumber(dataset.labels, dataset.classes), renumber(found.codes[labelled], names)]
-    return Classes(dataset.label, classes, labels), warnings
+    return Classes(dataset.label, labels, classes), warnings
 
 
 def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str]) -> NewRows:
@@ -247,13 +247,12 @@ def _read_like(dataset: Dataset, table: Table, notation: Notation) -> list[Colum
     """The table has the features in their order, and then perhaps the label."""
     models = list(dataset.features)
     if len(table.names) > len(models):
-        target, missing = dataset.require_target(), tuple(dataset.origin.options.missing_in(dataset.label))
-        if isinstance(target, Quantity):
-            models.append(Feature(target.name, unit=target.unit, missing=target.missing))
-        else:  # a label that is blank throughout is unknown, and not unticked
-            models.append(
-                Feature(target.name, target.names if is_filled(table.cells[-1]).any() else (), missing=missing)
-            )
+        label = dataset.target.as_feature()
+        if label.categories is not None:
+            # A label that is blank throughout is unknown. It is not a column in which nothing is ticked.
+            categories = label.categories if is_filled(table.cells[-1]).any() else ()
+            label = replace(label, categories=categories, missing=tuple(dataset.origin.options.missing_in(label.name)))
+        models.append(label)
     cells = [blanked(own, model.missing, notation) for own, model in zip(table.cells, models, strict=True)]
     cells = [
         blanks_named(own) if UNTICKED in (model.categories or ()) else own

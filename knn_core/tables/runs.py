@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_core.dataset import CLASSIFICATION, Dataset, Quantity
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
 from knn_core.origin.options import FILE_OPTIONS, ReadOptions
 from knn_core.settings import Settings
@@ -18,6 +18,7 @@ from knn_core.splits.plan import SPLITS, Plan
 from knn_core.tables.formats.archive import ZIP, ZIP_FAULTS, opened_zip, unpacked
 from knn_core.tables.formats.detect import Content
 from knn_core.tables.limits import Limits
+from knn_core.tasks.targets import CLASSIFICATION
 
 VERSION = 2
 DAMAGED = "The saved run is damaged; save it again from where it was made."
@@ -70,8 +71,8 @@ def is_run(raw: bytes) -> bool:
 def checksum_of(dataset: Dataset) -> str:
     """It changes whenever a score could."""
     names = [(feature.name, feature.categories) for feature in dataset.features]
-    digest = hashlib.sha256(json.dumps([names, dataset.classes if dataset.has_classes else None]).encode())
-    for values in (*dataset.values.T, *([dataset.targets] if dataset.target else [])):
+    digest = hashlib.sha256(json.dumps([names, dataset.target.class_names]).encode())
+    for values in (*dataset.values.T, dataset.target.values):
         digest.update(np.nan_to_num(values, nan=np.inf).astype("<f8").tobytes())
     return digest.hexdigest()
 
@@ -81,9 +82,6 @@ def run_bytes(run: Run, dataset: Dataset, plan: Plan) -> bytes:
     dataset.require_settled_label()
     settled = dataset.origin.options
     reading = replace(run.reading, label=settled.label, task=dataset.task, sheet=settled.sheet)
-    decimals = {dataset.features[at].name: dataset.features[at].decimal for at in dataset.numeric}
-    if isinstance(dataset.target, Quantity):
-        decimals[dataset.label] = dataset.target.decimal
     index = {
         "version": VERSION,
         "name": run.name,
@@ -92,7 +90,7 @@ def run_bytes(run: Run, dataset: Dataset, plan: Plan) -> bytes:
         "reading": reading.changed(),
         "settings": vars(run.settings),
         "decisions": _decided_options(dataset),
-        "decimals": decimals,
+        "decimals": dataset.decimals,
         "checksum": checksum_of(dataset),
         "split": {"kind": plan.kind, "by": plan.by, "why": plan.why, "seen_as": plan.seen_as},
     }

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from knn_core.arrays import Floats
-from knn_core.dataset import Dataset, Quantity
+from knn_core.dataset import Dataset
 from knn_core.errors import listed
 from knn_core.tables.cells.numbers import currency_around, decimal_evidence
 
@@ -18,8 +18,7 @@ _NINES = [sign * (10.0**digits - 1) for digits in range(2, 10) for sign in (1, -
 def warnings_about(dataset: Dataset) -> list[str]:
     origin, changes = dataset.origin, []
     columns = {dataset.features[at].name: dataset.values[:, at] for at in dataset.numeric}
-    if isinstance(dataset.target, Quantity):
-        columns[dataset.label] = dataset.target.values
+    columns |= dict.fromkeys(dataset.target.decimals, dataset.target.values)  # a number to predict
     if origin.thumbnails:
         names = origin.table.cells[0].to_pylist()
         if len(origin.notes) > 1 or not all(re.search(r"\.(png|jpe?g)$", name, re.IGNORECASE) for name in names):

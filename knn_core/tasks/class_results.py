@@ -1,55 +1,36 @@
-"""How well the model does on the test rows."""
+"""The test result of classification: the confusion table, and all the scores that follow from it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from knn_core.arrays import Array, Floats, Ints
-from knn_core.errors import counted, quoted
-from knn_core.splits.plan import RANDOM
+from knn_core.arrays import Floats, Ints
+from knn_core.errors import quoted
+from knn_core.tasks.results import PROVES_NOTHING, Z95, Result
 
-Z95 = 1.959963984540054
-PROVES_NOTHING = "says nothing about new rows. Give another test file, or none."
-
-
-@dataclass(frozen=True, kw_only=True)
-class Tested:
-    """What the test rows were."""
-
-    units: int | None = None  # how many of the rows are independent, if not all: distinct rows, groups or spells
-    split: str = RANDOM  # the kind used
-    tested_on: str = ""  # what was done and why, in one line
-    notes: tuple[str, ...] = ()
-    unseen: bool = True  # False when the model has seen all of the test file
-    overlap: bool = False  # it has seen some
-    questions: tuple[str, ...] = ()  # about the data, and still open; the verdict waits for their answers
-
-    @property
-    def can_judge(self) -> bool:
-        return self.unseen and not self.questions
-
-    @property
-    def _waiting(self) -> str:
-        return f"The verdict waits for your answer to {counted(len(self.questions), 'question')} about the data."
+_MOST_LISTED = 10  # classes
 
 
 @dataclass(frozen=True, repr=False)
-class Scores(Tested):
-    """Everything that follows from a confusion table. A ratio with nothing to count is NaN."""
+class Scores(Result):
+    """How well classes are predicted. A ratio with nothing to count is NaN."""
 
     classes: tuple[str, ...]
     confusion: Ints  # (classes, classes): lines are the truth, columns the prediction
     majority: int  # the class that the baseline always answers
     rare: int | None = None  # the rarest among the training rows, if it is rare
 
+    example = "{scores.correct} of {scores.total} correct"
+
     def __repr__(self) -> str:
-        found = zip(self.classes[:10], self.confusion.diagonal(), self.support, strict=False)
+        found = zip(self.classes[:_MOST_LISTED], self.confusion.diagonal(), self.support, strict=False)
         lines = [f"  {quoted(name)}: {right:,} of {rows:,} found" for name, right, rows in found]
-        more = [f"  and {len(self.classes) - 10} more classes"] if self.classes[10:] else []
-        return "\n".join(
-            [self.verdict, *[self.tested_on] * (not self.overlap), *self.questions, *self.notes, *lines, *more]
-        )
+        if len(self.classes) > _MOST_LISTED:
+            lines.append(f"  and {len(self.classes) - _MOST_LISTED} more classes")
+        return "\n".join([super().__repr__(), *lines])
 
     @property
     def correct(self) -> int:
@@ -65,6 +46,7 @@ class Scores(Tested):
 
     @property
     def support(self) -> Ints:
+        """The number of test rows in each class."""
         return self.confusion.sum(axis=1)
 
     @property
@@ -79,28 +61,32 @@ class Scores(Tested):
 
     @property
     def balanced_baseline(self) -> float:
-        """The balanced accuracy of that answer."""
-        return bool(self.support[self.majority]) / len(self.tested)
+        """The balanced accuracy of always answering the majority class."""
+        return 1 / len(self.tested) if self.support[self.majority] else 0.0
 
     @property
     def interval(self) -> tuple[float, float]:
-        """For the accuracy, counting copies of a row, or the rows of a group, as one."""
-        return _wilson(self.accuracy, self.units or self.total)
+        """The 95% interval of the accuracy. Copies of a row, or the rows of one group, count as one row."""
+        return _wilson(self.accuracy, self._sample_size)
 
     @property
     def precision(self) -> Floats:
+        """For each class: of the rows that were given it, the share that truly have it."""
         return _ratio(self.confusion.diagonal(), self.confusion.sum(axis=0))
 
     @property
     def recall(self) -> Floats:
+        """For each class: of the rows that truly have it, the share that were found."""
         return _ratio(self.confusion.diagonal(), self.support)
 
     @property
     def f1(self) -> Floats:
+        """For each class, the harmonic mean of its precision and its recall."""
         return _ratio(2 * self.confusion.diagonal(), self.support + self.confusion.sum(axis=0))
 
     @property
     def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that the test rows have."""
         return float(np.nanmean(self.recall))
 
     @property
@@ -111,12 +97,12 @@ class Scores(Tested):
         return float(self.accuracy - true @ said) / spread if spread > 1e-12 else 0.0
 
     def filled_cells(self) -> list[tuple[int, int]]:
-        """The (true, predicted) cells that hold rows, the commonest mistake first."""
+        """List the (true, predicted) cells that hold rows, the commonest mistake first."""
         cells = [(true, said) for true, said in np.argwhere(self.confusion).tolist()]
         return sorted(cells, key=lambda cell: (cell[0] == cell[1], -self.confusion[cell]))
 
     def outcomes(self, number: int) -> tuple[int, int, int]:
-        """Of one class: the rows caught, the rows missed, and the false alarms."""
+        """Count, for one class, the rows caught, the rows missed, and the false alarms."""
         caught = int(self.confusion[number, number])
         return caught, int(self.support[number]) - caught, int(self.confusion[:, number].sum()) - caught
 
@@ -127,7 +113,7 @@ class Scores(Tested):
 
     @property
     def balanced_interval(self) -> tuple[float, float]:
-        """Each class's Wilson interval, combined as independent errors are."""
+        """The 95% interval of the balanced accuracy. It combines the classes' intervals as independent errors."""
         tested = self.tested
         recalls = self.recall[tested]
         ends = np.array([_wilson(self.recall[at], self.support[at] * self._independence) for at in tested])
@@ -136,7 +122,7 @@ class Scores(Tested):
 
     @property
     def _independence(self) -> float:
-        return (self.units or self.total) / self.total
+        return self._sample_size / self.total
 
     @property
     def _judged(self) -> tuple[float, tuple[float, float], float]:
@@ -162,29 +148,48 @@ class Scores(Tested):
             said += f". With every class counting the same, it scores {score:.1%}"
         if self.questions:
             return f"{said}. {self._waiting}"
-        comparison = "clearly better" if self.clearly_better else "not clearly better"
         said += (
-            f" (95% interval {low:.1%} to {high:.1%}), {comparison if score > guessing + 1e-12 else 'no better'} "
+            f" (95% interval {low:.1%} to {high:.1%}), {self._comparison(score > guessing + 1e-12)} "
             f"than the {guessing:.1%} from always guessing the commonest class."
         )
         return f"{self.tested_on} {said}" if self.overlap else said
 
+    @property
+    def usual_baseline(self) -> float:
+        return self._judged[2]
 
-def independent_rows(outcomes: Array) -> int:
-    """How many independent rows a series is worth, when right and wrong come in spells: its effective sample size."""
-    swings = outcomes - outcomes.mean()
-    if not swings.any():
-        return len(swings)
-    swings /= np.abs(swings).max()
-    spectrum = np.abs(np.fft.rfft(swings, 2 * len(swings))) ** 2
-    covariances = np.fft.irfft(spectrum)[: len(swings)]  # with the series itself, 0, 1, 2, ... rows later
-    lasting = covariances[: (covariances <= 0).argmax()]
-    spell = 2 * lasting.sum() / covariances[0] - 1
-    return max(int(len(swings) / max(spell, 1)), 1)
+    @property
+    def needs_verdict(self) -> bool:
+        return super().needs_verdict or self.rare is not None
+
+    def figures(self) -> dict[str, float]:
+        return {
+            "correct": self.correct,
+            "total": self.total,
+            "accuracy": self.accuracy,
+            "balanced_accuracy": self.balanced_accuracy,
+        }
+
+    def details(self) -> dict[str, Any]:
+        return {"recall": {self.classes[number]: float(self.recall[number]) for number in self.tested}}
+
+    @classmethod
+    def text_table(cls, by_k: Mapping[int, Self]) -> list[str]:
+        """With a rare class, accuracy alone would mislead, so the table then has two more columns."""
+        last = by_k[max(by_k)]
+        rare, lines = last.rare_tested, [f"{'K':>4} {'correct':>8} {'total':>8} {'accuracy':>9}"]
+        if rare is not None:
+            lines[0] += f" {'balanced':>9}  {quoted(last.classes[rare])} found"
+        for k, scores in by_k.items():
+            line = f"{k:>4} {scores.correct:>8} {scores.total:>8} {scores.accuracy:>9.4f}"
+            if rare is not None:
+                line += f" {scores.balanced_accuracy:>9.4f}  {scores.outcomes(rare)[0]} of {scores.support[rare]}"
+            lines.append(line)
+        return [*lines, f"Always guessing the commonest class scores {last.baseline:.4f}."]
 
 
 def _wilson(share: float, count: float) -> tuple[float, float]:
-    """A 95% interval that stays honest near 0 and 100%."""
+    """Return Wilson's 95% interval for a share, which stays accurate near 0% and 100%."""
     weight = count + Z95**2
     middle = (share * count + Z95**2 / 2) / weight
     half = Z95 * math.sqrt(count * share * (1 - share) + Z95**2 / 4) / weight

@@ -1,24 +1,27 @@
-"""How far the model's numbers are from the truth on the test rows."""
+"""The test result of regression: how far the predicted numbers are from the truth."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from knn_core.amounts import Unit
 from knn_core.arrays import Floats
-from knn_core.tasks.class_results import PROVES_NOTHING, Z95, Tested
+from knn_core.tasks.results import PROVES_NOTHING, Z95, Result
 
 
 @dataclass(frozen=True, repr=False)
-class Errors(Tested):
+class Errors(Result):
+    """How well a number is predicted."""
+
     truth: Floats
     predicted: Floats
     guess: float  # the mean that the baseline always answers
     unit: Unit = Unit()
 
-    def __repr__(self) -> str:
-        return "\n".join([self.verdict, *[self.tested_on] * (not self.overlap), *self.questions, *self.notes])
+    example = "RMSE {scores.rmse}, R2 {scores.r2}"
 
     @property
     def total(self) -> int:
@@ -26,15 +29,17 @@ class Errors(Tested):
 
     @property
     def rmse(self) -> float:
+        """The root of the mean squared error."""
         return math.sqrt(np.mean((self.predicted - self.truth) ** 2))
 
     @property
     def mae(self) -> float:
+        """The mean absolute error."""
         return float(np.abs(self.predicted - self.truth).mean())
 
     @property
     def r2(self) -> float:
-        """1 is perfect, and 0 is as good as always guessing the test rows' own mean."""
+        """R², where 1 is perfect, and 0 is as good as always guessing the test rows' own mean."""
         spread = float(self.truth.var())
         return 1 - self.rmse**2 / spread if spread else float(self.rmse == 0)
 
@@ -45,9 +50,9 @@ class Errors(Tested):
 
     @property
     def clearly_better(self) -> bool:
-        """Whether the squared error is lower by more than its 95% margin, row for row, and than any constant's."""
+        """Whether the squared error is below the baseline's by more than its 95% margin, and R² is above 0."""
         gains = (self.guess - self.truth) ** 2 - (self.predicted - self.truth) ** 2
-        count = self.units or self.total
+        count = self._sample_size
         is_clear = count > 1 and bool(gains.mean() > Z95 * gains.std() / math.sqrt(count - 1))
         return self.can_judge and is_clear and self.r2 > 0
 
@@ -61,9 +66,24 @@ class Errors(Tested):
         said = f"On {self.total:,} test rows the model is off by {self.written(self.rmse)} (RMSE; R² {self.r2:.2f})"
         if self.questions:
             return f"{said}. {self._waiting}"
-        comparison = "clearly better" if self.clearly_better else "not clearly better"
         said += (
-            f", {comparison if self.rmse < self.baseline else 'no better'} than the {self.written(self.baseline)} "
+            f", {self._comparison(self.rmse < self.baseline)} than the {self.written(self.baseline)} "
             "from always guessing the mean."
         )
         return f"{self.tested_on} {said}" if self.overlap else said
+
+    def figures(self) -> dict[str, float]:
+        return {"total": self.total, "rmse": self.rmse, "mae": self.mae, "r2": self.r2}
+
+    @classmethod
+    def text_table(cls, by_k: Mapping[int, Self]) -> list[str]:
+        last = by_k[max(by_k)]
+
+        def written(amount: float) -> str:
+            return f"{last.unit.before}{amount * last.unit.factor:.6g}{last.unit.after}"
+
+        lines = [f"{'K':>4} {'total':>8} {'RMSE':>12} {'MAE':>12} {'R2':>8}"]
+        for k, errors in by_k.items():
+            sizes = f"{written(errors.rmse):>12} {written(errors.mae):>12}"
+            lines.append(f"{k:>4} {errors.total:>8} {sizes} {errors.r2:>8.4f}")
+        return [*lines, f"Always guessing the mean has an RMSE of {written(last.baseline)}."]

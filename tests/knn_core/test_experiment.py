@@ -5,7 +5,7 @@ import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
 from knn_core import KNNLabError, Settings, choose_k, evaluate, load_table, predict
-from knn_core.dataset import Quantity
+from knn_core.tasks.targets import Quantity
 from knn_core.experiment import Experiment
 
 

@@ -7,7 +7,6 @@ one column is far ahead and the file follows a known custom. The ranking then on
 import math
 from typing import NamedTuple
 
-from knn_core.dataset import CLASSIFICATION, REGRESSION
 from knn_core.errors import KNNLabError, quoted
 from knn_core.origin.names import FEATURE_WORDS, LABEL_WORDS, LIKELY_LABEL_WORDS
 from knn_core.tables.cells.columns import Column
@@ -15,6 +14,7 @@ from knn_core.tables.guess.evidence import ENOUGH_ROWS, FEW_VALUES, Relations
 from knn_core.tables.guess.leaks import is_copy
 from knn_core.tables.guess.target import is_measurement, unfit_for_classes
 from knn_core.tables.limits import Limits
+from knn_core.tasks.targets import CLASSIFICATION, REGRESSION
 
 _NAMED, _LIKELY_NAMED = 5, 3
 _FIRST, _LAST, _ONLY_WORDS = 2, 3, 2

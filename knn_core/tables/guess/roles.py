@@ -1,11 +1,11 @@
 """Settle the label, the features and what is left out, from the guesses and the user's choices."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from knn_core.arrays import Bools, Ints
-from knn_core.dataset import Classes, Quantity
+from knn_core.arrays import Array, Bools, Ints
 from knn_core.errors import KNNLabError, counted, quoted
 from knn_core.origin.grid import Table
 from knn_core.origin.names import find_columns
@@ -20,14 +20,19 @@ from knn_core.tables.guess.leaks import Leak, find_leaks
 from knn_core.tables.guess.recodings import find_recodings
 from knn_core.tables.guess.target import read_target
 from knn_core.tables.limits import Limits
+from knn_core.tasks.targets import CLASSIFICATION, REGRESSION, NoTarget, Target
 
 _MOST_DOUBTED = 3  # if more columns give the label away, it is simply easy to predict
+_LEAK_FINDERS: dict[str, Callable[[list[Column], Array], list[Leak]]] = {
+    CLASSIFICATION: find_leaks,
+    REGRESSION: find_recodings,
+}
 _NAMING = (IDENTIFIER, ROW_NAMES, FREE_TEXT, "over the limit")
 
 
 @dataclass(frozen=True)
 class Roles:
-    target: Classes | Quantity | None  # with an entry for every row
+    target: Target  # with an entry for every row
     labelled: Ints  # the rows in which it is known
     used: list[Column]
     left_out: dict[str, str]  # name -> why
@@ -68,7 +73,7 @@ def assign_roles(
     if name_column and name_column not in reasons:
         reasons[name_column] = ROW_NAMES
     possible = [column for column in others if column.name not in reasons]
-    leaks = [] if is_trusted or target is None else _leaks(possible, target)
+    leaks = [] if is_trusted or label is None else _leaks(possible, target)
     # In a few dozen rows, classes can lie side by side as if they had been cut apart.
     sure = [leak for leak in leaks if leak.reason and len(labelled) >= MANY_ROWS]
     reasons |= {name: leak.reason for leak in sure for name in leak.columns}
@@ -97,11 +102,11 @@ def rows_with_labels(is_known: Bools, table: Table, notes: list[str]) -> Ints:
 
 def _target(
     label: Column | None, task: str | None, table: Table, limits: Limits, notes: list[str]
-) -> tuple[Classes | Quantity | None, Ints]:
+) -> tuple[Target, Ints]:
     if label is None:
-        return None, np.arange(len(table))
-    target, is_known = read_target(label, task, table, limits, notes)
-    if len(labelled := rows_with_labels(is_known, table, notes)) == 1:
+        return NoTarget.for_rows(len(table)), np.arange(len(table))
+    target = read_target(label, task, table, limits, notes)
+    if len(labelled := rows_with_labels(target.is_known, table, notes)) == 1:
         raise KNNLabError(f"Only one row has a value of {quoted(label.name)}; predicting it needs at least two.")
     return target, labelled
 
@@ -135,11 +140,8 @@ def _name_column(
     return column.name if column else None
 
 
-def _leaks(columns: list[Column], target: Classes | Quantity) -> list[Leak]:
-    if isinstance(target, Classes):
-        leaks = find_leaks(columns, target.values)
-    else:
-        leaks = find_recodings(columns, target.values)
+def _leaks(columns: list[Column], target: Target) -> list[Leak]:
+    leaks = _LEAK_FINDERS[target.task](columns, target.values)
     computed = {name for leak in leaks if leak.reason for name in leak.columns}
     return leaks if len(computed) < len(columns) else []  # otherwise the label is meant to follow from them
 

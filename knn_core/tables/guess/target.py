@@ -2,33 +2,28 @@
 
 import numpy as np
 
-from knn_core.arrays import Bools, Floats
-from knn_core.dataset import CLASSIFICATION, REGRESSION, Classes, Quantity
+from knn_core.arrays import Floats
 from knn_core.errors import KNNLabError, listed, quoted
 from knn_core.origin.grid import Table
 from knn_core.origin.names import LABEL_WORDS
-from knn_core.tables.cells.categories import MISSING
 from knn_core.tables.cells.columns import Column, column_notes, merge_note
 from knn_core.tables.cells.numbers import CATEGORY_GAPS
 from knn_core.tables.cells.units import shown_unit
 from knn_core.tables.guess.evidence import FEW_VALUES
 from knn_core.tables.limits import Limits
+from knn_core.tasks.targets import CLASSIFICATION, REGRESSION, Classes, Quantity
 
 _MEASUREMENT = "it is a measurement, not a set of classes"
 
 
-def read_target(
-    column: Column, task: str | None, table: Table, limits: Limits, notes: list[str]
-) -> tuple[Classes | Quantity, Bools]:
-    """With a value for every row of the table, and which of them are known."""
+def read_target(column: Column, task: str | None, table: Table, limits: Limits, notes: list[str]) -> Classes | Quantity:
+    """Read the column as classes or as numbers, as `task` says or else as its values suggest."""
     if task == REGRESSION or (task != CLASSIFICATION and is_measurement(column, limits)):
         if column.numbers is None or not column.filled:
             raise KNNLabError(f"{quoted(column.name)} holds no numbers, so it cannot be the number to predict.")
         notes += column_notes(column, table)
         shown = shown_unit(column.unit, column.sample)
-        return Quantity(column.name, column.numbers, column.unit, column.decimal, shown, column.missing), ~np.isnan(
-            column.numbers
-        )
+        return Quantity(column.name, column.numbers, column.unit, column.decimal, shown, column.missing)
 
     if problem := unfit_for_classes(column, limits):
         raise KNNLabError(f"{quoted(column.name)} cannot be the label: {problem}.")
@@ -40,7 +35,7 @@ def read_target(
         notes.append(merge_note(column.name, classes))
     if not column.declared and (gaplike := [name for name in classes.names if name.lower() in CATEGORY_GAPS]):
         notes.append(f"The label {listed(gaplike)} is kept as a class; declare it missing if it means no label.")
-    return Classes(column.name, classes.names, classes.codes), classes.codes != MISSING
+    return Classes(column.name, classes.codes, classes.names)
 
 
 def is_measurement(column: Column, limits: Limits) -> bool:

@@ -2,7 +2,10 @@
 
 import streamlit as st
 
-from knn_core.dataset import CLASSIFICATION, REGRESSION, SIMILAR, Dataset
+from knn_core.tasks.targets import CLASSIFICATION
+from knn_core.tasks.targets import REGRESSION
+from knn_core.tasks.targets import SIMILAR
+from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
 from knn_core.tables.formats.pictures import RAW_PIXELS
 from pages.ui import controls, state

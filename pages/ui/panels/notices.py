@@ -8,7 +8,9 @@ from typing import Any
 import streamlit as st
 
 from knn_core.analysis.measures import TITLES, written
-from knn_core.dataset import Dataset, NoLabelError, OpenLabelError
+from knn_core.dataset import Dataset
+from knn_core.tasks.targets import NoLabelError
+from knn_core.dataset import OpenLabelError
 from knn_core.errors import KNNLabError, counted, listed, percent, quoted
 from knn_core.experiment import working_bytes
 from knn_core.origin.record import NOT_CHOSEN

@@ -8,7 +8,8 @@ from typing import Any
 
 import streamlit as st
 
-from knn_core.dataset import REGRESSION, Dataset
+from knn_core.tasks.targets import REGRESSION
+from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
 from knn_core.origin.options import DECIMALS, ENCODINGS, FILE_OPTIONS, SEPARATORS, ReadOptions, about
 from knn_core.origin.questions import THOUSANDS

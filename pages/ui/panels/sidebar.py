@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from knn_core.dataset import SIMILAR
+from knn_core.tasks.targets import SIMILAR
 from knn_core.settings import DECLARED, MAX_K, MAX_SEED
 from knn_core.splits.plan import GROUP, LAST
 from knn_core.tables.synthetic import GENERATED

@@ -9,7 +9,8 @@ import pyarrow as pa
 import streamlit as st
 
 from knn_core.arrays import Ints
-from knn_core.dataset import Dataset, Quantity
+from knn_core.dataset import Dataset
+from knn_core.tasks.targets import Quantity
 from knn_core.origin.names import distinct_names
 from knn_core.tables.cells.numbers import NUMBER_GAPS, decimal_evidence, parse_number
 

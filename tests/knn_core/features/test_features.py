@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from knn_core.dataset import Feature
+from knn_core.features.feature import Feature
 from knn_core.features.encoder import SCALES, Encoder
 
 
