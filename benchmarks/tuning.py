@@ -24,7 +24,7 @@ def measure(data, seed):
     tuning = tune(data, plain)
     seconds = time.perf_counter() - start
     before, after = evaluate(data, plain), evaluate(data, tuning.settings)
-    for_accuracy = after if tuning.score == "accuracy" else evaluate(data, tune(data, plain, "accuracy").settings)
+    for_accuracy = after if tuning.score.name == "accuracy" else evaluate(data, tune(data, plain, "accuracy").settings)
     accuracies = before.accuracy, accuracy_score(truth, forest.predict(test)), for_accuracy.accuracy, after.accuracy
     return *accuracies, before.balanced_accuracy, after.balanced_accuracy, seconds
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from knn_core.analysis.measures import AUC, score_each_k, written
+from knn_core.analysis.scorer import score_each_k
 from knn_core.origin.record import NOT_CHOSEN
 from knn_core.tables.writing import records_csv
 from pages.ui import controls
@@ -13,14 +13,14 @@ from pages.ui.panels import curves, notices, tune
 from pages.ui.text import literal
 
 lab = current_lab()
-lab.table.require_target()
+lab.table.target.required()
 notices.draw(lab)
 folds, score = lab.folds, lab.score
 
 with st.container(horizontal=True, vertical_alignment="center"):
     controls.buttons("folds")
-    if lab.dataset.has_classes:
-        controls.buttons("score", score)
+    if "score" in lab.task.controls:
+        controls.buttons("score", score.name)
     peek = controls.toggle("peek")
 
 with st.container():
@@ -29,16 +29,16 @@ with st.container():
     if result := lab.validation():
         with st.container(horizontal=True, vertical_alignment="center"):
             best, simplest = result.best_k, result.simplest_k
-            figure = literal(written(score, result.best_score, result.unit))
+            figure = literal(score.written(result.best_score, result.unit))
             st.markdown(f"**K = {best}** does best on held-out training rows: **{figure}**.", width="content")
             controls.action(f"Use K = {best}", {"k": best}, type="primary")
             if simplest != best:
                 why = "The smoothest boundary that is still within one standard error of the best."
                 controls.action(f"Use the simplest, K = {simplest}", {"k": simplest}, help=why)
         test = None
-        if peek and score == AUC:
+        if peek and score.needs_shares:
             test = lab.get(
-                ("test AUC",), "Scoring", lambda progress: score_each_k(lab.fitted, lab.fitted.test, AUC, progress)
+                ("test AUC",), "Scoring", lambda progress: score_each_k(lab.fitted, lab.fitted.test, score, progress)
             )
         elif peek:
             test = lab.sweep.curve(score)
@@ -49,10 +49,12 @@ with st.container():
             curves.pick_k,
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            scored = f"Scored on {result.rows:,} of the training rows. " * (result.rows < len(lab.experiment.train))
-            is_picked = NOT_CHOSEN in lab.table.origin.ignored.values()
-            picked = " Features picked on these rows flatter this score; Evaluate has the test." * is_picked
-            st.caption(f"{scored}The band is ± one standard error. The test rows play no part in the choice.{picked}")
+            notes = ["The band is ± one standard error. The test rows play no part in the choice."]
+            if result.rows < len(lab.experiment.train):
+                notes.insert(0, f"Scored on {result.rows:,} of the training rows.")
+            if NOT_CHOSEN in lab.table.origin.ignored.values():
+                notes.append("Features picked on these rows flatter this score; Evaluate has the test.")
+            st.caption(" ".join(notes))
             if peek:
                 table = lab.sweep.table()
                 controls.download("Test score for each K", lambda: records_csv(table), "accuracy-by-k.csv")

@@ -33,6 +33,6 @@ if lab.state.data != DRAWING:
         reading.reset_button(lab)
 
 if dataset:
-    overview.rows(dataset)
+    overview.rows(lab, dataset)
     if not dataset.origin.thumbnails:
         overview.matrix(lab)

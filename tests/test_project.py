@@ -1,6 +1,7 @@
 """The project's own rules: the direction of imports, the packaging, and docs that run."""
 
 import ast
+import graphlib
 import re
 import shlex
 import shutil
@@ -23,34 +24,44 @@ from tests.support.servers import ROOT, serve
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-LAYERS = re.findall(
-    r"\w+",
-    "cli lessons analysis experiment planning tables settings features learning dataset amounts splits raster "
-    "classifier regressor estimator inputs voting averaging voters ballots search parallel host lazy textbook arrays "
-    "errors",
-)
+# Each part may import only from itself and from those after it. A file's own entry counts before its folder's.
+LAYERS = """
+    __main__ __init__ cli lessons analysis experiment splits tables tasks dataset origin settings tasks.targets
+    features splits.plan raster models search runtime textbook amounts arrays errors
+""".split()  # noqa: SIM905
+MODULES = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in (ROOT / "knn_core").rglob("*.py")}
 
 
-def imports(path):
-    """What a module imports when it is loaded: not for type checking alone, nor inside a function."""
-    for node in ast.parse(path.read_text(encoding="utf-8")).body:
+def imports(path, at_load=False):
+    """What a module imports anywhere, or else only when it is loaded."""
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    for node in tree.body if at_load else ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield node.module
+            inner = [f"{node.module}.{alias.name}" for alias in node.names]
+            yield from [name for name in inner if name in MODULES] or [node.module]
 
 
-def test_the_core_imports_downwards_and_no_framework():
+def layer_of(module):
+    name = module.removeprefix("knn_core.")
+    return LAYERS.index(name if name in LAYERS else name.split(".")[0])
+
+
+def test_every_file_of_the_core_imports_downwards_and_in_no_circle():
+    graph = {module: [n for n in imports(path) if n.startswith("knn_core.")] for module, path in MODULES.items()}
+    assert [(user, used) for user in graph for used in graph[user] if layer_of(used) < layer_of(user)] == []
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) >= len(MODULES)  # it raises on a circle
+
+
+def test_the_core_imports_no_framework():
     arrays_only = {"numpy", "threadpoolctl", "knn_core", *sys.stdlib_module_names}
     plumbing = {"pyarrow", "chardet", "python_calamine", "PIL"}
-    for path in (ROOT / "knn_core").rglob("*.py"):
-        layer = path.relative_to(ROOT / "knn_core").parts[0].removesuffix(".py")
-        assert not re.search(r"(import|from) (streamlit|plotly)", path.read_text(encoding="utf-8")), path
-        for name in imports(path):
-            package, _, inner = name.partition(".")
-            assert package in arrays_only | (plumbing if layer in ("tables", "planning") else set()), (path, name)
-            if package == "knn_core" and not layer.startswith("__"):
-                assert LAYERS.index(inner.split(".")[0]) >= LAYERS.index(layer), (path, name)
+    for module, path in MODULES.items():
+        reads_tables = LAYERS[layer_of(module)] in ("tables", "splits", "origin")
+        assert not {name.split(".")[0] for name in imports(path)} & {"streamlit", "plotly"}, path
+        loaded = {name.split(".")[0] for name in imports(path, at_load=True)}
+        assert loaded <= (arrays_only | plumbing if reads_tables else arrays_only), path
 
 
 def test_the_textbook_stands_alone_and_the_search_knows_no_labels():

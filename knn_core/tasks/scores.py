@@ -4,7 +4,6 @@ Every score gives each row a score of its own, where higher is better, and then 
 So cross-validation and Tune can treat them all alike.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ class Score:
     """Accuracy: the share of the rows that are predicted correctly. The other scores change parts of it."""
 
     name, title, phrase = "accuracy", "Accuracy", "accuracy"
-    highest = 1.0
+    is_share = True  # it lies between 0 and 1, and is written as a percentage
     worsening = "lost"  # what has happened to the amount by which it gets worse
     weighs_classes_equally = False
     needs_shares = False  # whether it looks at the shares of the vote, and not at the predictions
@@ -118,7 +117,7 @@ class RootMeanSquaredError(Score):
     """RMSE: how far off a predicted number usually is. Lower is better."""
 
     name, title, phrase = "rmse", "RMSE", "RMSE"
-    highest = math.inf
+    is_share = False
     worsening = "added"
 
     def row_scores(self, answers: Array, truth: Array) -> Array:

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from knn_core.analysis.measures import SCORES
 from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE
 from knn_core.analysis.validation import LEAVE_ONE_OUT
 from knn_core.lessons import judging, nearness, smoothing
@@ -15,12 +14,12 @@ from knn_core.origin.options import COLUMN_LISTS, FILE_OPTIONS, ReadOptions
 from knn_core.settings import DECLARED, Settings, declarations, declare, titled
 from knn_core.tables.samples import SAMPLES
 from knn_core.tables.synthetic import DEFAULT_NOISE, DEFAULT_SIZE
+from knn_core.tasks.scores import CLASS_SCORES
 from pages.ui.figures.base import PENS
 
 UPLOAD, DRAWING = "upload", "drawing"
 INLETS = ("file", "test_file", "new_file")
 K_STOPS = (*range(1, 21), 25, 30, 35, 40, 50, 60, 70, 85, 100)  # of the slider; any other K can be typed
-TABS = ("Classes", "Curves", "Features", "Reshuffles", "Take it away")
 LESSONS = {
     1: "One prediction",
     2: "Bias and variance",
@@ -85,7 +84,7 @@ class Table:
     cell: tuple[int, int] | None = None  # of the confusion table
     curve: str | None = None  # the class on Curves
     typed: tuple[str, ...] = ()  # a feature's name, what was typed for it, the next name, ...
-    score: str | None = declare(None, "Score", choices=SCORES)
+    score: str | None = declare(None, "Score", choices={name: score.title for name, score in CLASS_SCORES.items()})
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ class Display:
 
     shade: bool = declare(False, "Shade by vote share")
     quiz: bool = declare(False, "Hide the answer", "The regions and the vote wait until you reveal them.")
-    tab: str = declare(TABS[0], choices=_same(*TABS))
+    tab: str | None = None  # the title of one of the task's tabs on Evaluate; any other text opens the first
     folds: int | str = declare(5, "Folds", choices={5: "5 folds", 10: "10 folds", LEAVE_ONE_OUT: "Leave one out"})
     peek: bool = declare(
         False, "Show the test curve", "A K picked by looking at the test rows scores too well on them."
@@ -151,6 +150,7 @@ class State:
 
     @property
     def private(self) -> bool:
+        """Whether the data is the visitor's own, and so must stay out of links."""
         return self.data in (UPLOAD, DRAWING)
 
     @property
@@ -159,37 +159,50 @@ class State:
 
     @property
     def settings(self) -> Settings:
-        """Those in force."""
-        values = {name: self.get(name) if self.applies(name) else entry.default for name, entry in DECLARED.items()}
+        """The settings in force. One whose control is switched off has its default."""
+        values: dict[str, Any] = {
+            name: self.get(name) if self.applies(name) else entry.default for name, entry in DECLARED.items()
+        }
         if not self.normalize:
             values["scale"] = "none"
         return Settings(**values)
 
     @property
     def files(self) -> list[File]:
-        """Of every table, shown or not."""
+        """The uploaded files of every table, whether it is shown or not."""
         seconds = [file for table in self.tables.values() for file in (table.test_file, table.new_file)]
         return [file for file in (self.file, *seconds) if file]
 
     def applies(self, name: str) -> bool:
+        """Whether this choice has any effect, given the others."""
         needs = DECLARATIONS[name].needs if name in DECLARATIONS else None
         return needs is None or self.get(needs[0]) == needs[1]
 
-    def get(self, name: str) -> Any:
-        part: Any = self
+    def file_at(self, inlet: str) -> File | None:
+        """Return the file that was given to one of the INLETS."""
+        return {"file": self.file, "test_file": self.table.test_file, "new_file": self.table.new_file}[inlet]
+
+    def file_options(self, inlet: str) -> ReadOptions:
+        """Return the options for reading the file at one of the INLETS."""
+        prefix = inlet.removesuffix("file")
+        return ReadOptions.of({option: self.get(prefix + option) for option in FILE_OPTIONS})
+
+    def get(self, name: str) -> object:
+        """Look up a choice by its name, for code that treats all choices alike. Other code reads the typed fields."""
+        part: object = self
         for step in PATHS[name]:
             part = getattr(part, step)
         return getattr(part, name)
 
-    def put(self, **values: Any) -> "State":
-        """With these choices and no others changed."""
+    def put(self, **values: object) -> "State":
+        """Return the state with these choices, and no others, changed."""
         state = self
         for name, value in values.items():
             state = _replaced(state, PATHS[name], name, value)
         return state
 
-    def changed(self, **values: Any) -> "State":
-        """With these choices, and without the earlier ones that they rob of their meaning."""
+    def changed(self, **values: object) -> "State":
+        """Return the state with these choices made. Earlier choices that no longer mean anything are reset."""
         state = self
         for name, value in values.items():
             if state.get(name) != value:
@@ -210,7 +223,7 @@ class State:
         return *split, settings.scale, settings.learn, table.reading, self.size, self.noise
 
     def with_settings(self, settings: Settings) -> "State":
-        """The controls moved to where they give these settings."""
+        """Return the state with the controls moved to where they give these settings."""
         values = {name: value for name, value in vars(settings).items() if (name, value) != ("scale", "none")}
         values = {name: value for name, value in values.items() if self.put(**values).applies(name)}
         return self.put(**values, normalize=settings.scale != "none")

@@ -1,8 +1,8 @@
 """Widgets that show one choice of the State and change it. Each is built from the choice's declaration."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -14,7 +14,7 @@ _MIME_TYPES = {"html": "text/html", "csv": "text/csv"}
 
 
 def draw(name: str, **options: Any) -> Any:
-    """The usual widget for a declared choice."""
+    """Draw the usual widget for a declared choice."""
     declared = DECLARATIONS[name]
     if declared.choices:
         return select(declared.title, declared.choices, state.current().get(name), name, help=declared.help, **options)
@@ -28,7 +28,7 @@ def toggle(name: str, **options: Any) -> bool:
 
 
 def slider(name: str, **options: Any) -> Any:
-    declared, value = DECLARATIONS[name], state.current().get(name)
+    declared, value = DECLARATIONS[name], cast(float, state.current().get(name))
     options = {"help": declared.help or None} | options
     if declared.span:
         least, most, step = declared.span
@@ -41,7 +41,7 @@ def slider(name: str, **options: Any) -> Any:
 
 
 def buttons(name: str, value: Any = None) -> Any:
-    """A row of buttons. `value` is what to show while the choice is left to the app."""
+    """Draw a row of buttons. `value` is what to show while the choice is left to the app."""
     declared, value = DECLARATIONS[name], value or state.current().get(name)
     titles = declared.choices or {}
     st.segmented_control(
@@ -65,7 +65,7 @@ def select(
     choose: Callable[[Any], None] | None = None,
     **options: Any,
 ) -> Any:
-    """Unless there is a function to `choose` with, the key names the choice."""
+    """Draw a list to pick from. A pick goes to `choose`, or else changes the choice that the key names."""
     values = list(titles)
     shown = value if value in titles else None
     index = values.index(shown) if shown in titles else None
@@ -74,10 +74,18 @@ def select(
     return value
 
 
-def tabs(name: str, titles: Mapping[Any, str] | None = None) -> tuple[Any, DeltaGenerator]:
-    """The chosen tab and its container. The others are not drawn."""
-    titles, value = titles or DECLARATIONS[name].choices or {}, state.current().get(name)
-    value = value if value in titles else next(iter(titles))
+def titles_of(name: str, values: Iterable[str]) -> dict[str, str]:
+    """Return the declared titles of some of a choice's values."""
+    titles = DECLARATIONS[name].choices or {}
+    return {value: titles[value] for value in values}
+
+
+def tabs(name: str, titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
+    """Draw a row of tabs, and return the chosen one with its container. A single tab needs no row."""
+    wanted, first = str(state.current().get(name)).casefold(), next(iter(titles))
+    value = next((option for option in titles if option.casefold() == wanted), first)
+    if len(titles) == 1:
+        return value, st.container()
     values = {title: option for option, title in titles.items()}
 
     def choose(title: str | None) -> None:
@@ -109,7 +117,7 @@ def action(label: str, values: Mapping[str, Any], name: str = "action", **option
 def download(
     label: str, content: Callable[[], bytes | str], name: str, kind: Literal["primary", "secondary"] = "secondary"
 ) -> None:
-    """`content` is only called on a click, and the page does not rerun."""
+    """Draw a download button. `content` is only called on a click, and the page does not rerun."""
     mime = _MIME_TYPES.get(name.rpartition(".")[2], "application/octet-stream")
     st.download_button(label, content, name, mime, type=kind, icon=":material/download:", on_click="ignore")
 
@@ -124,5 +132,5 @@ def _bound(name: str, value: Any, is_slider: bool = False) -> str:
 
 
 def _subject(now: State) -> tuple[object, ...]:
-    """What a piece of advice is about. None depends on the present K."""
+    """Return the data and the settings that a button's advice is about. No advice depends on the present K."""
     return now.data, now.file, replace(now.settings, k=1)

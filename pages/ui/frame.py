@@ -9,6 +9,7 @@ from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab
 from pages.ui.panels import goal, notices, sidebar
 from pages.ui.server.waiting import Waiter
+from pages.ui.tasks.lookup import TASK_PAGES
 
 
 def run(page: st.Page) -> None:
@@ -18,7 +19,7 @@ def run(page: st.Page) -> None:
     if name := own.next_page:
         own.next_page = None
         st.switch_page(navigation.script_of(name))
-    own.lab = lab = Lab(own.state, Waiter(own.visitor))
+    own.lab = lab = Lab(own.state, Waiter(own.visitor), TASK_PAGES)
     own.visitor.keep_jobs(lab)
     own.visitor.keep_files(file.digest for file in own.state.files)
     try:

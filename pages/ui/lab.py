@@ -1,13 +1,12 @@
 """Every result a page can ask for, computed once for the data and settings that it depends on."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from knn_core.analysis import regions
-from knn_core.analysis.measures import default_score
 from knn_core.analysis.predict import Predictor
 from knn_core.analysis.projections import informative_pair, pair_falls_short
 from knn_core.analysis.similar import Lookup
@@ -23,14 +22,15 @@ from knn_core.splits.choice import planned
 from knn_core.splits.plan import SAMPLE_ROWS
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import open_run
-from knn_core.tasks.class_results import Scores
-from knn_core.tasks.number_results import Errors
+from knn_core.tasks.results import Result
+from knn_core.tasks.scores import Score
 from pages.ui import controls
 from pages.ui.choices import DRAWING, File, State
 from pages.ui.server.jobs import SMALL, STORE, Request
 from pages.ui.server.waiting import Waiter
 from pages.ui.source import DRAWING_BOX, Source
 from pages.ui.state import short_hash
+from pages.ui.tasks.base import TaskPages
 
 Value = TypeVar("Value")
 
@@ -49,6 +49,12 @@ class Lab:
 
     state: State
     waiter: Waiter
+    tasks: Mapping[str, TaskPages[Any]]  # by the task's name
+
+    @property
+    def task(self) -> TaskPages[Any]:
+        """The tabs, figures and words for the table on screen."""
+        return self.tasks[self.table.task]
 
     @cached_property
     def source(self) -> Source:
@@ -56,7 +62,7 @@ class Lab:
 
     @cached_property
     def wanted(self) -> Settings:
-        """As the sidebar has them; K may be more than the training rows allow."""
+        """The settings as the sidebar has them. K may be more than the training rows allow."""
         return self.state.settings
 
     def key(self, what: tuple[Hashable, ...], uses: Collection[str]) -> Hashable:
@@ -70,9 +76,14 @@ class Lab:
         uses: Collection[str] = ALL_BUT_K,
         **more: Any,
     ) -> Value:
-        """`what` starts with the result's name. It depends on the data, the settings it `uses`, and any further `file`.
+        """Return a result from the cache, or else compute it and wait.
 
-        `compute` runs on another thread, once there is room. It should ask the Lab for what it needs only then.
+        Args:
+            what: the result's name, and then whatever it depends on besides the data and the settings.
+            doing: the words to show while it is computed.
+            compute: runs on another thread once there is room. Only then should it ask the Lab for what it needs.
+            uses: the settings that the result depends on.
+            more: further fields of the `Request`, or a `file` that the result also depends on.
         """
         return self.waiter.result(self._request(what, doing, compute, uses, **more))
 
@@ -85,7 +96,7 @@ class Lab:
         uses: Collection[str] = ALL_BUT_K,
         **more: Any,
     ) -> Value | None:
-        """Quick work runs at once. Slow work waits for the button, and again whenever its inputs change."""
+        """Like `get`, but only quick work runs at once. Slow work waits for a click on the button, and gives None."""
         request = self._request(what, button, compute, uses, **more)
         visitor = self.waiter.visitor
         if seconds > _UNASKED_SECONDS and request.key not in STORE and not visitor.wants(request.key):
@@ -96,7 +107,7 @@ class Lab:
         return self.waiter.result(request, is_long=seconds > _UNASKED_SECONDS and working_bytes(self.table) > SMALL)
 
     def later(self, name: str, make: Callable[[], Value], **more: Any) -> Callable[[], Value]:
-        """For a download, which is made on the click, within the budget, and not kept."""
+        """Return a function that makes a download on the click, within the memory budget, and keeps nothing."""
         return lambda: self.get((name,), name, lambda _: make(), EVERY_SETTING, is_kept=False, **more)
 
     def _request(
@@ -125,7 +136,7 @@ class Lab:
 
     @property
     def table(self) -> Dataset:
-        """As it was read, before a column is set aside to split by."""
+        """The table as it was read, before a column is set aside to split by."""
         source = self.source
         return self.get(
             ("table",),
@@ -146,7 +157,7 @@ class Lab:
 
     @property
     def experiment(self) -> Experiment:
-        """Without its model, which is most of its memory."""
+        """The experiment without its model, which is most of its memory."""
         return self.get(("experiment",), "Fitting", lambda _: self.fitted.without_model())
 
     @property
@@ -168,18 +179,17 @@ class Lab:
         return self.get(("sweep",), "Scoring the test rows", lambda progress: sweep(self.fitted, progress))
 
     @cached_property
-    def scores(self) -> Scores | Errors:
+    def scores(self) -> Result:
         return self.sweep.result(self.k)
 
     @cached_property
-    def usual_score(self) -> str:
-        """Accuracy, unless a class is rare or the target is a number."""
-        return default_score(self.dataset.targets[self.experiment.train])
+    def usual_score(self) -> Score:
+        return self.experiment.usual_score
 
     @property
-    def score(self) -> str:
-        """The one to choose settings by."""
-        return (self.dataset.has_classes and self.state.table.score) or self.usual_score
+    def score(self) -> Score:
+        """The score by which settings are chosen."""
+        return self.experiment.task.scores.get(self.state.table.score or "", self.usual_score)
 
     @property
     def lookup(self) -> Lookup:
@@ -198,7 +208,7 @@ class Lab:
 
     @cached_property
     def folds(self) -> int | str:
-        """As chosen, unless there is too little to deal into so many."""
+        """The folds as chosen, unless there is too little to deal into so many."""
         folds, experiment = self.state.display.folds, self.experiment
         return (
             LEAVE_ONE_OUT if isinstance(folds, int) and folds > experiment.plan.most_folds(experiment.train) else folds
@@ -212,7 +222,7 @@ class Lab:
             self.get(
                 ("forecast", folds), "Fitting", lambda _: validation_seconds(self.experiment, folds, VALIDATED_ROWS)
             ),
-            lambda progress: choose_k(self.dataset, self.wanted, folds, score, MAX_K, progress, VALIDATED_ROWS),
+            lambda progress: choose_k(self.dataset, self.wanted, folds, score.name, MAX_K, progress, VALIDATED_ROWS),
         )
 
     @property

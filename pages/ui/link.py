@@ -25,8 +25,12 @@ _BLANK = State()
 
 
 def to_link(state: State) -> Params:
-    """Whatever differs from the defaults. Of a visitor's own data it holds nothing, not even a column's name."""
-    hidden = {*_NEVER_LINKED, *OF_TABLE * state.private, *("size", "noise") * (state.data not in GENERATED)}
+    """Write the choices that differ from the defaults. A link holds nothing about a visitor's own data."""
+    hidden = set(_NEVER_LINKED)
+    if state.private:
+        hidden.update(OF_TABLE)
+    if state.data not in GENERATED:
+        hidden.update(("size", "noise"))
     return _written(state, [name for name in PATHS if name not in hidden and state.applies(name)])
 
 
@@ -54,7 +58,7 @@ def to_snapshot(state: State) -> dict[str, Any]:
 
 
 def from_snapshot(snapshot: Any, state: State) -> State:
-    """The browser is not trusted: everything is read as a link's parameters are, and damage restores nothing."""
+    """Restore what a reload lost. The browser is not trusted, so a damaged snapshot restores nothing."""
     try:
         restored = _read(state, snapshot["own"], ("file", "pen"))
         pens, titles = DECLARATIONS["pen"].choices or {}, DECLARATIONS["data"].choices or {}

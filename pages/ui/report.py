@@ -6,7 +6,7 @@ from html import escape
 
 from knn_core.settings import DECLARED, Settings
 from knn_core.tasks.class_results import Scores
-from knn_core.tasks.number_results import Errors
+from knn_core.tasks.results import Result
 from pages.ui.browser.assets import PLOTLY_SCRIPT
 from pages.ui.figures.base import Figure, to_json
 
@@ -25,7 +25,8 @@ class Report:
     label: str
     settings: Settings
     test_name: str | None
-    scores: Scores | Errors
+    scores: Result
+    details: str  # HTML
     figures: list[Figure]  # the regions first
     regions_note: str
     validation_note: str
@@ -47,7 +48,7 @@ class Report:
 <p><b>{escape(scores.verdict)}</b>
 <p>{escape(" ".join([scores.tested_on, *scores.notes]))}
 <p>{escape(settings)}.
-{_details(scores)}
+{self.details}
 {regions}<p>{escape(self.regions_note)}</p>{"".join(others)}<p>{escape(self.validation_note)}</p>
 <h2>The data</h2><ul>{remarks}</ul>
 <h2>Repeat this run</h2><pre>{escape(self.python)}</pre></html>"""
@@ -59,9 +60,8 @@ class Report:
         return getattr(self.settings, name) is not None and not (name == "train_share" and self.test_name)
 
 
-def _details(scores: Scores | Errors) -> str:
-    if isinstance(scores, Errors):
-        return f"<p>The mean absolute error is {escape(scores.written(scores.mae))}."
+def class_table(scores: Scores) -> str:
+    """Write the scores of each class as HTML."""
     lines = zip(scores.classes, scores.support, scores.precision, scores.recall, scores.f1, strict=True)
     table = "".join(
         f"<tr><th>{escape(name)}<td>{rows}" + "".join("<td>–" if math.isnan(r) else f"<td>{r:.1%}" for r in ratios)

@@ -121,7 +121,7 @@ class Source:
         if self.is_an_edited_run:
             return RUN_FILE, {}
         test = {"test": self.files[1].name} if self.files[1:] else {}
-        label = {"label": dataset.label} if self.state.private and dataset.target else {}
+        label = {"label": dataset.label} if self.state.private else {}
         return self._file_name, test | label | self.shape | self.reading.changed()
 
     @cached_property

@@ -65,7 +65,7 @@ def current() -> State:
     return session().state
 
 
-def change(**values: Any) -> None:
+def change(**values: object) -> None:
     update(lambda state: state.changed(**values))
 
 

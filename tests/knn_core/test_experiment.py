@@ -5,8 +5,8 @@ import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
 from knn_core import KNNLabError, Settings, choose_k, evaluate, load_table, predict
-from knn_core.tasks.targets import Quantity
 from knn_core.experiment import Experiment
+from knn_core.tasks.targets import NoTarget, Quantity
 
 
 def test_banknote_and_wine():
@@ -25,7 +25,9 @@ def test_banknote_and_wine():
 def test_a_dataset_may_have_a_number_to_predict_or_nothing():
     wine = load_table("wine")
     hue = Quantity("hue", wine.values[:, 10])
-    regression, lookup = (Experiment(replace(wine, target=target), Settings()) for target in (hue, None))
+    regression, lookup = (
+        Experiment(replace(wine, target=target), Settings()) for target in (hue, NoTarget.for_rows(len(wine)))
+    )
     train, test = map(regression.points, regression.split)
     peer = KNeighborsRegressor().fit(train, hue.values[regression.train])
     np.testing.assert_allclose(regression.model.predict(test), peer.predict(test))

@@ -4,7 +4,6 @@ import pytest
 
 from knn_core import evaluate, load_table
 from knn_core.cli import main
-from pages.ui.choices import TABS
 from tests.support.pages import choose, chosen, figures, give, headline, press, slider, words
 from tests.support.pictures import album, shapes
 from tests.support.traps import houses, unrelated
@@ -28,9 +27,10 @@ def test_every_page_tab_and_view_works(visit, source):
         assert "Your point" in [line.title for line in headline(choose(app, point=(1.0, 1.0)))]
     for page in PAGES[1:]:
         app.switch_page(f"pages/{page}.py")
-        for values in {"evaluate": [{"tab": tab} for tab in TABS], "explain": [{}, {"explain": "similar"}]}.get(
-            page, [{}]
-        ):
+        for values in {
+            "evaluate": [{"tab": tab} for tab in app.session_state.session.lab.task.tabs],
+            "explain": [{}, {"explain": "similar"}],
+        }.get(page, [{}]):
             assert not choose(app, **values).error
             figures(app)
         if page == "choose_k":

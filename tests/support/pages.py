@@ -8,8 +8,8 @@ import json
 import plotly.graph_objects as go
 from PIL import Image
 
-from knn_core.tasks.targets import TASKS
 from knn_core.origin.options import SEPARATORS
+from knn_core.tasks.targets import TASKS
 from pages.ui.browser.board import Headline
 from pages.ui.choices import DECLARATIONS
 

@@ -16,7 +16,7 @@ def draw() -> None:
     state.listen("stop", lambda _: own.visitor.stop_awaited_job())
     state.listen("lost", _hear_of_lost_file)
     state.listen("too large", _hear_of_large_file)
-    in_use = {inlet: own.state.get(inlet) for inlet in INLETS if inlet != "file" or own.state.data == "upload"}
+    in_use = {inlet: own.state.file_at(inlet) for inlet in INLETS if inlet != "file" or own.state.data == "upload"}
     missing = {inlet: file for inlet, file in in_use.items() if file and own.visitor.lacks(file.digest)}
     data = {
         "visitor": own.visitor.name,

@@ -30,7 +30,7 @@ from pages.ui.figures.base import (
     path_through,
     rule,
 )
-from pages.ui.figures.marks import marks
+from pages.ui.figures.marks import class_marks, value_marks
 from pages.ui.figures.regions import (
     backdrop,
     class_dots,
@@ -64,7 +64,7 @@ def panel_figure(
     tested: bool = False,
 ) -> Figure:
     title = f"{panel.title}: {detail}" if detail else panel.title
-    points, picture = marks(panel.view, tested), backdrop(panel.regions, panel.view)
+    points, picture = class_marks(panel.view, tested), backdrop(panel.regions, panel.view)
     figure = regions_figure(panel.view, points, picture, f"Decision regions. {title}.", title, probe, FONT)
     if bayes:
         x = np.linspace(0, 1, 120)
@@ -226,7 +226,12 @@ def smoothing_figures(result: Smoothing, k: int) -> tuple[Figure, Figure]:
     view, ks = result.view, np.arange(1, len(result.rmse) + 1)
     curve = number_backdrop(result.curves[k - 1], view)
     fitted = regions_figure(
-        view, marks(view, False), curve, f"The mean of {k} neighbours, and a straight line.", f"K = {k}", font=FONT
+        view,
+        value_marks(view, tested=False),
+        curve,
+        f"The mean of {k} neighbours, and a straight line.",
+        f"K = {k}",
+        font=FONT,
     )
     fitted.traces.append(line(view.box[:2], np.polyval(result.line, view.box[:2]), dash="dash", hoverinfo="skip"))
     traces = [

@@ -23,10 +23,9 @@ class Marks:
     size: float
 
 
-def marks(view: View, tested: bool = True, has_key: bool = False, whose_mistakes: str = "") -> Marks:
+def class_marks(view: View, tested: bool = True, has_key: bool = False, whose_mistakes: str = "") -> Marks:
+    """Mark the rows in their classes' colours. Without `tested`, only the training rows are drawn."""
     experiment, dataset = view.experiment, view.experiment.dataset
-    if not dataset.has_classes:
-        return _value_marks(view, tested)
     rows = np.r_[experiment.train[view.train], experiment.test[view.test if tested else view.test[:0]]]
     kinds = dataset.labels[rows] + len(dataset.classes) * (np.arange(len(rows)) >= len(view.train))
     stacks, firsts, stack_of, counts = np.unique(
@@ -52,8 +51,8 @@ def marks(view: View, tested: bool = True, has_key: bool = False, whose_mistakes
     return Marks(traces, spots[stack_of.ravel()[len(view.train) :]], size)
 
 
-def _value_marks(view: View, tested: bool) -> Marks:
-    """Over one feature a row's value is its height, and over two its colour."""
+def value_marks(view: View, tested: bool) -> Marks:
+    """Mark rows that have a number. Over one feature a row's value is its height, and over two its colour."""
     experiment, values = view.experiment, view.experiment.dataset.targets
     size, traces = 5 if len(view.train) > 600 else 8, []
     kinds = {"training row": experiment.train[view.train], "test row": experiment.test[view.test]}

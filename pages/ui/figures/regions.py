@@ -35,6 +35,7 @@ from pages.ui.figures.marks import MISTAKE, Marks, or_nowhere
 from pages.ui.figures.numbers import surface_png
 
 _OPACITY = 78  # of 255; the page shows through, so one picture serves both themes
+_RIM = {"color": INK, "width": 1.5}
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def regions_figure(
         heights = [float(f"{height:.6g}") for height in picture.curve.tolist()]
         traces.append(line(None, heights, "", ACCENT, width=3.5, x0=view.box[0] + step / 2, dx=step, hoverinfo="skip"))
     if probe:
-        traces += probe_traces(probe, view, marks.size)
+        traces += class_probe_traces(probe, view, marks.size)
     spec["images"] = [picture_spec(picture, view.box)] if picture and picture.source else []
     left, right, bottom, top = view.box
     names = picture.names if picture else ()
@@ -99,7 +100,7 @@ def regions_figure(
             **dict(zip("xy", spots.get(number, (left, top)), strict=True)),
             **style,
         }
-        for number, name in enumerate(plain_names(dataset.classes if dataset.has_classes else (), NAME_LETTERS))
+        for number, name in enumerate(plain_names(dataset.target.class_names, NAME_LETTERS))
     ] + arrows(view)
     return Figure(traces, spec, alt, steady=len(marks.traces))
 
@@ -139,18 +140,25 @@ def class_dots(spots: Floats, labels: Ints, names: tuple[str, ...], size: float)
     ]
 
 
-def probe_traces(probe: Probe, view: View, size: float) -> list[Spec]:
-    dataset, rows, rim = view.experiment.dataset, probe.explanation.rows, {"color": INK, "width": 1.5}
-    is_curve = len(view.axes) == 1 and not dataset.has_classes
-    spot = (probe.spot[0], probe.explanation.mean) if is_curve else probe.spot
-    outline, ends = _coarse(probe.outline[::3], view.box), _coarse(view.spots[rows], view.box)
-    traces = [path_through(outline, dash="dot", width=2), spokes(spot, ends)]
-    if not dataset.has_classes:
-        traces.append(dots_at(view.spots[rows], {"color": CLEAR, "size": size + 6, "line": rim}, hoverinfo="skip"))
-    for number in np.unique(dataset.labels[rows]).tolist() if dataset.has_classes else ():
-        style = marker(styles(dataset.classes)[number], size + 5, line=rim)
-        traces.append(dots_at(view.spots[rows[dataset.labels[rows] == number]], style, hoverinfo="skip"))
-    return [*traces, query_dot(spot)]
+def class_probe_traces(probe: Probe, view: View, size: float) -> list[Spec]:
+    """Draw a point, with its neighbours enlarged in their classes' colours."""
+    dataset, rows, neighbours = view.experiment.dataset, probe.explanation.rows, []
+    for number in np.unique(dataset.labels[rows]).tolist():
+        style = marker(styles(dataset.classes)[number], size + 5, line=_RIM)
+        neighbours.append(dots_at(view.spots[rows[dataset.labels[rows] == number]], style, hoverinfo="skip"))
+    return _probe_traces(probe, view, probe.spot, neighbours)
+
+
+def value_probe_traces(probe: Probe, view: View, size: float) -> list[Spec]:
+    """Draw a point, with a ring around each neighbour. Over one feature, the point lies at its predicted height."""
+    spot = (probe.spot[0], probe.explanation.mean) if len(view.axes) == 1 else probe.spot
+    ring = {"color": CLEAR, "size": size + 6, "line": _RIM}
+    return _probe_traces(probe, view, spot, [dots_at(view.spots[probe.explanation.rows], ring, hoverinfo="skip")])
+
+
+def _probe_traces(probe: Probe, view: View, spot: tuple[float, float], neighbours: list[Spec]) -> list[Spec]:
+    outline, ends = _coarse(probe.outline[::3], view.box), _coarse(view.spots[probe.explanation.rows], view.box)
+    return [path_through(outline, dash="dot", width=2), spokes(spot, ends), *neighbours, query_dot(spot)]
 
 
 def _coarse(spots: Floats, box: Box) -> Floats:

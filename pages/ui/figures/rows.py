@@ -14,26 +14,16 @@ from pages.ui.figures.base import (
     dots,
     dots_at,
     layout,
-    marker,
     plain,
-    plain_names,
     png,
-    styles,
 )
-from pages.ui.figures.numbers import coloured_by
 from pages.ui.figures.regions import query_dot, spokes
 
 
-def scatter_matrix(dataset: Dataset, rows: Ints, features: list[int]) -> Figure:
-    """Each pair once, in the lower triangle."""
+def scatter_matrix(dataset: Dataset, rows: Ints, features: list[int], groups: list[tuple[str, Spec]]) -> Figure:
+    """Plot each pair of the features once. `groups` has a name and a marker for each stratum."""
     values, labels, side = dataset.take(rows), dataset.strata[rows], len(features) - 1
     names = [dataset.features[place].name for place in features]
-    if dataset.has_classes:
-        looks = [marker(style, 5, opacity=0.75) for style in styles(dataset.classes)]
-        groups = list(zip(plain_names(dataset.classes, 20), looks, strict=True))
-    else:
-        tints = coloured_by(dataset.targets[rows], dataset.targets) if dataset.target else {"color": ACCENT}
-        groups = [("", {"size": 5, **tints})]
     spec = layout(axis(), axis(), legend=1 < len(groups) <= 30)
     traces: list[Spec] = []
     for step in range(side):

@@ -7,12 +7,11 @@ import numpy as np
 
 from knn_core.amounts import Unit
 from knn_core.analysis.curves import Curves
-from knn_core.analysis.measures import RMSE, TITLES, written
 from knn_core.analysis.robustness import Importance
 from knn_core.analysis.validation import CrossValidation
 from knn_core.arrays import Array, Floats
 from knn_core.tasks.class_results import Scores
-from knn_core.tasks.number_results import Errors
+from knn_core.tasks.scores import Score
 from pages.ui.figures.base import (
     ACCENT,
     CLEAR,
@@ -32,22 +31,21 @@ from pages.ui.figures.base import (
     rule,
     styles,
 )
-from pages.ui.figures.numbers import fit_figure
 
 _NONE: Mapping[int, str] = {}
 _COUNTS_FIT = 30  # classes; beyond this, counts show on hover only
 
 
 def accuracy_figure(
-    test: Floats, training: Floats, k: int, score: str, notes: Mapping[int, str], is_sampled: bool, unit: Unit
+    test: Floats, training: Floats, k: int, score: Score, notes: Mapping[int, str], is_sampled: bool, unit: Unit
 ) -> Figure:
     """Both curves show the one `score`."""
-    ks, title = np.arange(1, len(test) + 1), f"{TITLES[score]} against K"
+    ks, title = np.arange(1, len(test) + 1), f"{score.title} against K"
     traces = [
         line(ks, training, "training sample" if is_sampled else "training", MUTED, "dot", 2),
         line(ks, test, "test"),
     ]
-    on_test, on_training = (written(score, curve[k - 1], unit) for curve in (test, training))
+    on_test, on_training = (score.written(curve[k - 1], unit) for curve in (test, training))
     alt = f"{title}. At K = {k}: test {on_test}, training {on_training}."
     spec = _against_k(title, _ticks(score, unit), len(ks), k, ACCENT, notes, np.r_[test, training])
     return Figure(traces, spec, alt, steady=len(traces))
@@ -56,7 +54,7 @@ def accuracy_figure(
 def validation_figure(
     validation: CrossValidation, k: int, test: Floats | None = None, notes: Mapping[int, str] = _NONE
 ) -> Figure:
-    scores, errors, name = validation.scores, validation.errors, TITLES[validation.score]
+    scores, errors, name = validation.scores, validation.errors, validation.score.title
     ks = np.arange(1, len(scores) + 1)
     star = {"color": ACCENT, "size": 15, "symbol": "star"}
     traces = [
@@ -66,10 +64,11 @@ def validation_figure(
     ]
     if test is not None:
         traces.append(line(ks, test[: len(ks)], "test", width=1.2))
-    best = written(validation.score, validation.best_score, validation.unit)
+    best = validation.score.written(validation.best_score, validation.unit)
     alt = f"{name} against K. Cross-validation is best at K = {validation.best_k} with {best}."
     shown = np.concatenate([trace["y"] for trace in traces])
-    shown = shown if validation.score == RMSE else shown.clip(0, 1)
+    if validation.score.is_share:
+        shown = shown.clip(0, 1)
     return Figure(
         traces, _against_k(name, _ticks(validation.score, validation.unit), len(ks), k, INK, notes, shown), alt
     )
@@ -97,14 +96,10 @@ def _against_k(title: str, form: Spec, most: int, k: int, tint: str, notes: Mapp
     return spec
 
 
-def _ticks(score: str, unit: Unit) -> Spec:
+def _ticks(score: Score, unit: Unit) -> Spec:
     """How an axis of this score writes its numbers."""
-    form = {"tickformat": ",.4~r", **in_unit(unit)} if score == RMSE else {"tickformat": ".1~%"}
+    form = {"tickformat": ".1~%"} if score.is_share else {"tickformat": ",.4~r", **in_unit(unit)}
     return form | {"hoverformat": form["tickformat"]}
-
-
-def outcome_figure(result: Scores | Errors) -> Figure:
-    return confusion_figure(result) if isinstance(result, Scores) else fit_figure(result)
 
 
 def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> Figure:
@@ -221,14 +216,14 @@ def class_bars(names: tuple[str, ...], values: Array, title: str, form: str) -> 
 
 def importance_figure(importance: Importance, unit: Unit) -> Figure:
     score = importance.score
-    title = f"{TITLES[score]} {'added' if score == RMSE else 'lost'} when a feature is shuffled"
-    figure = largest_bars(list(importance.names), importance.mean, title, 15, ",.3~r" if score == RMSE else ".1%")
+    title = f"{score.title} {score.worsening} when a feature is shuffled"
+    figure = largest_bars(list(importance.names), importance.mean, title, 15, ".1%" if score.is_share else ",.3~r")
     (trace,) = figure.traces
-    trace |= {"text": [plain(written(score, value, unit)) for value in trace["x"]], "texttemplate": "%{text}"}
+    trace |= {"text": [plain(score.written(value, unit)) for value in trace["x"]], "texttemplate": "%{text}"}
     return figure
 
 
-def spread_figure(results: Floats, score: str, unit: Unit) -> Figure:
+def spread_figure(results: Floats, score: Score, unit: Unit) -> Figure:
     """One dot a reshuffle, stacked where they nearly coincide. The first is the current split."""
     bins = np.rint((results - results.min()) / (np.ptp(results) or 1) * 30)
     heights = np.array([np.count_nonzero(bins[:place] == value) for place, value in enumerate(bins)]) + 1
@@ -238,13 +233,13 @@ def spread_figure(results: Floats, score: str, unit: Unit) -> Figure:
         dots(results[:1], heights[:1], {"color": INK, "size": 15, "symbol": "star"}, "this split", **hover),
     ]
     spec = layout(
-        axis(f"{TITLES[score]} on the test rows", **_ticks(score, unit)),
+        axis(f"{score.title} on the test rows", **_ticks(score, unit)),
         axis(visible=False, range=[0, max(heights.max() + 1, 8)]),
         legend=True,
     )
     return Figure(
         traces,
         spec,
-        f"{TITLES[score]} over {len(results)} reshuffles, from {written(score, results.min(), unit)} "
-        f"to {written(score, results.max(), unit)}.",
+        f"{score.title} over {len(results)} reshuffles, from {score.written(results.min(), unit)} "
+        f"to {score.written(results.max(), unit)}.",
     )

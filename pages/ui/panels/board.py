@@ -10,13 +10,12 @@ from knn_core.tables.samples import ABOUT
 from pages.ui import state
 from pages.ui.browser import board
 from pages.ui.browser.board import Frame, Wanted
-from pages.ui.browser.chart import Chart, Tap
+from pages.ui.browser.chart import Chart
 from pages.ui.choices import DRAWING, K_STOPS, State
 from pages.ui.figures.base import Figure
-from pages.ui.figures.regions import probe_traces, query_dot
-from pages.ui.figures.scores import outcome_figure
+from pages.ui.figures.regions import query_dot
 from pages.ui.lab import ALL_BUT_K
-from pages.ui.panels import curves, fit, headline, notices, picture
+from pages.ui.panels import curves, notices, picture
 from pages.ui.panels.scene import Scene
 from pages.ui.server import frames
 from pages.ui.server.jobs import SMALL, STORE
@@ -34,15 +33,11 @@ def draw(scene: Scene) -> None:
     lab, k = scene.lab, scene.lab.wanted.k
     figures = _figures(scene, lab.k)
 
-    def pick_row(tap: Tap) -> None:
-        errors = lab.sweep.errors(min(state.current().controls.k, lab.experiment.settings.k))
-        state.change(picked=int(lab.dataset.origin.row_numbers[lab.experiment.test[fit.tapped(errors, tap)]]))
-
     name = state.short_hash(lab.key((), ALL_BUT_K))
     charts = {
         "regions": picture.chart(scene, figures["regions"]),
         "accuracy": Chart(figures["accuracy"], "accuracy", SIDE_HEIGHT, curves.pick_k),
-        "confusion": Chart(figures["confusion"], name, SIDE_HEIGHT, None if lab.dataset.has_classes else pick_row),
+        "confusion": Chart(figures["confusion"], name, SIDE_HEIGHT, lab.task.on_outcome_tap(lab)),
     }
     layers = {name: _frame(scene, layer, k) for name, layer in _layers(scene).items()}
     board.draw(charts, k, layers, _offered(scene), _hint(scene))
@@ -91,7 +86,7 @@ def _frame(scene: Scene, layer: Layer, k: int) -> str:
 def _scores_frame(scene: Scene, wanted_k: int) -> Frame:
     lab = scene.lab
     k = min(wanted_k, lab.experiment.settings.k)
-    lines = headline.of_scores(lab.sweep.result(k))
+    lines = lab.task.headline(lab.sweep.result(k))
     return Frame(lines, notices.about_k(lab, wanted_k), scene.small_print(), _figures(scene, k))
 
 
@@ -103,8 +98,8 @@ def _query_frame(scene: Scene, wanted_k: int) -> Frame:
     if scene.picked is not None:
         title = f"Row {lab.dataset.origin.row_numbers[scene.picked]}"
         small_print.append("This row’s neighbours were found with all the features, so others may look nearer here.")
-    line = headline.of_query(title, query.explanation, lab.sweep.result(k))
-    marks = Figure(probe_traces(query, scene.view, scene.marks.size), {}, "")
+    line = lab.task.answer_headline(title, query.explanation, lab.sweep.result(k))
+    marks = Figure(lab.task.probe_traces(query, scene.view, scene.marks.size), {}, "")
     return Frame([line], small_print=[*query.explanation.ties, *small_print], figures={"regions": marks})
 
 
@@ -112,7 +107,7 @@ def _figures(scene: Scene, k: int) -> dict[str, Figure]:
     return {
         "regions": scene.picture(k),
         "accuracy": curves.against_k(scene.lab, k),
-        "confusion": outcome_figure(scene.lab.sweep.result(k)),
+        "confusion": scene.lab.task.outcome_figure(scene.lab.sweep.result(k)),
     }
 
 

@@ -16,7 +16,8 @@ from pages.ui.panels.tables import show_rows
 _MOST_ROWS = 500
 
 
-def draw(lab: Lab, scores: Scores) -> None:
+def draw(lab: Lab) -> None:
+    scores = lab.sweep.scores(lab.k)
     cells, names = scores.filled_cells(), scores.classes
     chosen = lab.state.table.cell
     if chosen is None or not all(0 <= number < len(names) for number in chosen):

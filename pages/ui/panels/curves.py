@@ -17,7 +17,8 @@ from pages.ui.text import literal
 _USUAL_PERCENT = 50.0
 
 
-def draw(lab: Lab, scores: Scores) -> None:
+def draw(lab: Lab) -> None:
+    scores = lab.sweep.scores(lab.k)
     if (number := chosen_class(lab, scores)) is None:
         st.info("The test rows are all of one class, so there is no curve to draw.")
         return

@@ -5,15 +5,17 @@ import numpy as np
 from knn_core.tables.synthetic import points_csv
 from pages.ui import controls, state
 from pages.ui.browser import board
+from pages.ui.browser.board import Headline
 from pages.ui.browser.chart import Chart, Tap
 from pages.ui.choices import Point, State
 from pages.ui.figures.base import PENS, Figure
 from pages.ui.figures.regions import class_dots, mark_mistakes, plane_layout
 from pages.ui.link import MOST_POINTS
-from pages.ui.panels.headline import NO_SCORES
 from pages.ui.source import DRAWING_BOX, DRAWING_FILE
 
 _MOST_CLEARED = 10
+
+_NO_SCORES = (Headline("Test accuracy", "–"), Headline("Majority-class baseline", "–"))
 
 
 def tools() -> None:
@@ -61,5 +63,5 @@ def canvas(points: tuple[Point, ...], height: str, problem: str) -> None:
     traces = class_dots(spots, labels, names or (state.current().display.pen,), 11)
     figure = Figure(traces, spec, f"A canvas with {len(points)} points.")
     mark_mistakes(figure, np.empty((0, 2)), 0)  # Plotly would leave the last picture's halos behind
-    frame = board.Frame(NO_SCORES, [problem], figures={"regions": figure})
+    frame = board.Frame(_NO_SCORES, [problem], figures={"regions": figure})
     board.draw({"regions": chart(figure, height)}, state.current().controls.k, {state.short_hash(points): frame.json()})

@@ -3,17 +3,15 @@
 import numpy as np
 import streamlit as st
 
-from knn_core.analysis.explain import Explanation, explain
+from knn_core.analysis.explain import explain
 from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
-from knn_core.errors import counted, quoted
 from knn_core.experiment import Experiment
 from knn_core.search.ranking import Neighbours
 from pages.ui import controls, state
 from pages.ui.browser.chart import chart
-from pages.ui.figures.numbers import mean_figure
 from pages.ui.figures.rows import row_pictures
-from pages.ui.figures.scores import class_bars, largest_bars
+from pages.ui.figures.scores import largest_bars
 from pages.ui.lab import Lab
 from pages.ui.panels.tables import inline, show_rows
 from pages.ui.text import literal
@@ -29,11 +27,7 @@ def pick_test_row(lab: Lab) -> int:
     state.change(row=numbers[chosen])  # the row stays while K moves it about in the list
 
     def title(at: int) -> str:
-        if not dataset.has_classes:
-            error, true = dataset.unit.written(abs(predicted[at] - truth[at])), dataset.unit.written(truth[at], True)
-            return f"Off by {error}: row {numbers[at]}, truly {true}"
-        outcome = "Correct" if predicted[at] == truth[at] else "Mistake"
-        return f"{outcome}: row {numbers[at]}, truly {quoted(dataset.classes[truth[at]])}"
+        return lab.task.row_title(dataset, numbers[at], predicted[at], truth[at])
 
     titles = {numbers[at]: title(at) for at in (*range(min(len(rows), _MOST_CHOICES)), chosen)}
     controls.select(
@@ -51,7 +45,7 @@ def of_row(lab: Lab, row: int) -> None:
     values = lab.dataset.take(rows := np.array([row]))
     show_rows(lab.dataset, rows, "The row being explained")
     found = lab.get(("row", row), "Searching", lambda _: lab.fitted.neighbours(values))
-    of_values(lab.fitted, lab.k, values, found, row)
+    of_values(lab, lab.fitted, lab.k, values, found, row)
 
 
 def pictures(dataset: Dataset, values: Floats, rows: Ints, own: int | bytes | None) -> None:
@@ -63,19 +57,25 @@ def pictures(dataset: Dataset, values: Floats, rows: Ints, own: int | bytes | No
         images = row_pictures(np.vstack([values, dataset.take(shown)]), side)
     else:
         return
-    labels = dataset.labels[shown] if dataset.has_classes else [-1] * len(shown)
-    kinds = [f"{quoted(dataset.classes[label])}, " if label >= 0 else "" for label in labels]
-    captions = [f"{kind}row {number}" for kind, number in zip(kinds, dataset.origin.row_numbers[shown], strict=True)]
+    captions = [f"row {number}" for number in dataset.origin.row_numbers[shown]]
+    for at, label in enumerate(dataset.target.values[shown]):
+        if dataset.target.class_names and dataset.target.is_known[shown[at]]:
+            captions[at] = f"{dataset.target.written(label)}, {captions[at]}"
     with st.container(horizontal=True):
         for image, caption in zip(images, ["this row", *captions], strict=True):
             st.image(image, literal(caption), width=96, alt=f"Picture of {caption}")
 
 
 def of_values(
-    experiment: Experiment, k: int, values: Floats, found: Neighbours | None = None, own: int | bytes | None = None
+    lab: Lab,
+    experiment: Experiment,
+    k: int,
+    values: Floats,
+    found: Neighbours | None = None,
+    own: int | bytes | None = None,
 ) -> None:
     dataset, result = experiment.dataset, explain(experiment, k, values, found)
-    st.header(literal(_verdict(dataset, result, own if isinstance(own, int) else None)), anchor=False)
+    st.header(literal(lab.task.answer_sentence(dataset, result, own if isinstance(own, int) else None)), anchor=False)
     with st.container():
         for tie in result.ties:
             st.info(literal(tie))
@@ -83,10 +83,7 @@ def of_values(
 
     left, right = st.columns(2, gap="medium")
     with left:
-        if dataset.has_classes:
-            chart(class_bars(dataset.classes, result.tally, "Votes", ".3~g"), "tally")
-        else:
-            chart(mean_figure(result, dataset.targets[result.rows], dataset.label, dataset.unit), "mean")
+        chart(*lab.task.answer_figure(dataset, result))
     with right:
         if result.feature_shares.any():
             features = [feature.name for feature in dataset.features]
@@ -96,24 +93,8 @@ def of_values(
         else:
             st.caption("The neighbours are identical to this row, so no feature adds any distance.")
     st.caption("The most similar training rows, numbered as in the file.")
-    ballot = "vote" if dataset.has_classes else "weight"
+    ballot = experiment.task.ballot
     in_test_file = result.rows >= len(dataset.origin.table)  # Predict trains on those rows too
     for some, alt in ((~in_test_file, "The neighbours"), (in_test_file, "The neighbours from the test file")):
         if some.any():
             show_rows(dataset, result.rows[some], alt, {"distance": result.distances[some], ballot: result.votes[some]})
-
-
-def _verdict(dataset: Dataset, result: Explanation, row: int | None) -> str:
-    if not dataset.has_classes:
-        truth = "" if row is None else f"; the truth is {dataset.unit.written(dataset.targets[row], exactly=True)}"
-        mean = dataset.unit.written(result.mean)
-        return f"Predicted {mean}, the mean of {counted(len(result.rows), 'neighbour')}{truth}."
-    said = f"Predicted {quoted(dataset.classes[result.winner])} with {result.share:.0%} of the vote"
-    if row is None:
-        return f"{said}."
-    is_right = dataset.labels[row] == result.winner
-    return (
-        f"{said}, which is right."
-        if is_right
-        else f"{said}; the truth is {quoted(dataset.classes[dataset.labels[row]])}."
-    )

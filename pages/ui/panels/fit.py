@@ -13,7 +13,8 @@ from pages.ui.panels import explanation, picture
 from pages.ui.text import literal
 
 
-def draw(lab: Lab, errors: Errors) -> None:
+def draw(lab: Lab) -> None:
+    errors = lab.sweep.errors(lab.k)
     numbers = lab.dataset.origin.row_numbers[lab.experiment.test]
     row = lab.state.table.row
     chosen = int(np.argmax(numbers == row) if row in numbers else lab.sweep.worst_first(lab.k)[0])

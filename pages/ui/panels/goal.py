@@ -2,12 +2,10 @@
 
 import streamlit as st
 
-from knn_core.tasks.targets import CLASSIFICATION
-from knn_core.tasks.targets import REGRESSION
-from knn_core.tasks.targets import SIMILAR
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
 from knn_core.tables.formats.pictures import RAW_PIXELS
+from knn_core.tasks.targets import CLASSIFICATION, REGRESSION, SIMILAR
 from pages.ui import controls, state
 from pages.ui.lab import Lab
 from pages.ui.panels import reading
@@ -76,7 +74,7 @@ def _other_roles(lab: Lab, table: Dataset | None, label: str) -> None:
             state.update(lambda now: now.put(label=label).changed(task=task))
 
         tasks = {CLASSIFICATION: "Classes", REGRESSION: "A number"}
-        task = table.task if table else lab.state.get("task")
+        task = table.task if table else lab.state.table.reading.task
         controls.select("The label holds", tasks, task, reading.key_for(lab, "task"), choose_task)
     if table and not table.origin.thumbnails:
         titles = {_NOTHING: "Their numbers"} | {name: name for name in table.origin.table.names if name != label}
@@ -93,12 +91,12 @@ def _choose_label(name: str | None) -> None:
 
 def _label(lab: Lab, table: Dataset | None) -> str | None:
     """The label's name. It is empty if there is to be no label, and None while that is not settled."""
-    if lab.state.get("task") == SIMILAR:
+    if lab.state.table.reading.task == SIMILAR:
         return _NOTHING
     table = table or reading.readable_table(reading.without_column_edits(lab))
     if table is None or table.origin.label_question:
         return lab.state.table.reading.label
-    return table.label if table.target else _NOTHING
+    return table.target.name
 
 
 def _remarks(table: Dataset) -> str:

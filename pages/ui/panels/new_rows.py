@@ -6,7 +6,6 @@ import streamlit as st
 
 from knn_core.analysis.predict import Predictions
 from knn_core.errors import KNNLabError, counted
-from knn_core.origin.options import FILE_OPTIONS
 from knn_core.runtime.parallel import Progress
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import load_new_rows
@@ -43,13 +42,13 @@ def draw(lab: Lab) -> None:
 
 def _show(lab: Lab, file: File) -> None:
     lab.source.held(file)
-    options = {option: lab.state.get(f"new_{option}") for option in FILE_OPTIONS}
+    options = lab.state.file_options("new_file")
 
     def read(_: Progress) -> NewRows:
-        return load_new_rows(lab.source.content(file), lab.dataset, dashboard_limits(), **options)
+        return load_new_rows(lab.source.content(file), lab.dataset, dashboard_limits(), **options.changed())
 
     def rows() -> NewRows:
-        return lab.get(("new rows", *options.values()), "Reading the file", read, THE_PLAN, file=file)
+        return lab.get(("new rows", options), "Reading the file", read, THE_PLAN, file=file)
 
     def predict(progress: Progress) -> Predictions:
         return lab.predictor.predict(rows().values, rows(), progress)
@@ -59,7 +58,7 @@ def _show(lab: Lab, file: File) -> None:
             form.__name__, lambda: form(lab.get(what, "Predicting", predict, EVERY_SETTING, file=file)), file=file
         )
 
-    what, size = ("predictions", *options.values()), len(rows().values)
+    what, size = ("predictions", options), len(rows().values)
     seconds = lab.experiment.seconds(size, lab.k)
     if not (
         results := lab.on_request(what, f"Predict {counted(size, 'row')}", seconds, predict, EVERY_SETTING, file=file)
@@ -68,7 +67,9 @@ def _show(lab: Lab, file: File) -> None:
     assert results.rows is not None
     if len(results.rows.thumbnails) == 1:
         experiment = lab.predictor.experiment
-        explanation.of_values(experiment, experiment.settings.k, results.rows.values, own=results.rows.thumbnails[0])
+        explanation.of_values(
+            lab, experiment, experiment.settings.k, results.rows.values, own=results.rows.thumbnails[0]
+        )
     with st.container(horizontal=True):
         download("Download predictions", download_as(Predictions.csv), "predictions.csv", "primary")
         download("As Excel", download_as(Predictions.xlsx), "predictions.xlsx")

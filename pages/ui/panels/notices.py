@@ -7,16 +7,14 @@ from typing import Any
 
 import streamlit as st
 
-from knn_core.analysis.measures import TITLES, written
-from knn_core.dataset import Dataset
-from knn_core.tasks.targets import NoLabelError
-from knn_core.dataset import OpenLabelError
+from knn_core.dataset import Dataset, OpenLabelError
 from knn_core.errors import KNNLabError, counted, listed, percent, quoted
 from knn_core.experiment import working_bytes
 from knn_core.origin.record import NOT_CHOSEN
 from knn_core.settings import MAX_K, Settings
 from knn_core.splits.choice import planned
 from knn_core.splits.plan import AUTO, RANDOM
+from knn_core.tasks.targets import SIMILAR, NoLabelError
 from pages.ui import controls
 from pages.ui.choices import DRAWING
 from pages.ui.lab import Lab
@@ -30,23 +28,23 @@ _MOST_SCORED_TWICE = 60 << 20  # bytes of working space
 
 
 def draw(lab: Lab, k_too: bool = True, split_too: bool = True) -> None:
-    """Always one container, so that the charts below stay in place when a notice comes or goes."""
-    scores = (
-        lab.scores if split_too and lab.table.target else None
-    )  # first, so that no table is held while its job waits for room
+    """Draw the lines above the results. They share one container, so that the charts stay in place when one goes."""
+    predicts = lab.table.task != SIMILAR
+    # The scores come first, so that no table is held while their job waits for room.
+    scores = lab.scores if split_too and predicts else None
     dataset = lab.dataset
     with st.container(key="notices", horizontal=True, vertical_alignment="center", gap="xxsmall"):
         if lab.state.data == DRAWING:  # its canvas must not move
             return
         warnings(dataset)
-        if k_too and dataset.target:
+        if k_too and predicts:
             for note in about_k(lab, lab.wanted.k):
                 st.info(note)
         _found_codes(dataset)
         _columns(lab, is_scored=scores is not None)
         if scores:
             _split(lab)
-        if lab.wanted.learn != "none" and dataset.target:
+        if lab.wanted.learn != "none" and predicts:
             line(f"Distances use {_LEARNED[lab.wanted.learn]}.", "Switch off", {"learn": "none"})
         if cutoff := lab.wanted.cutoff:
             line(
@@ -80,7 +78,7 @@ def about_k(lab: Lab, wanted: int) -> list[str]:
 
 
 def problem(lab: Lab, error: Exception) -> None:
-    """In place of the results. Whatever caused it can be taken back from here."""
+    """Show an error in place of the results, with a button to take back whatever caused it."""
     if isinstance(error, StoppedError):
         st.info(str(error))
         controls.button("Start again", "resume", lab.waiter.visitor.resume, icon=":material/play_arrow:")
@@ -101,14 +99,15 @@ def problem(lab: Lab, error: Exception) -> None:
 
 
 def _columns(lab: Lab, is_scored: bool) -> None:
-    """Those left out, or kept, with much effect on the score."""
-    origin, keep, drop = lab.dataset.origin, lab.state.get("keep"), lab.state.get("drop")
+    """Name the columns that are left out, or kept, with much effect on the score."""
+    reading = lab.state.table.reading
+    origin, keep, drop = lab.dataset.origin, reading.keep, reading.drop
     if leaks := origin.leaks:
         put_back = {"keep": (*keep, *leaks), "drop": tuple(name for name in drop if name not in leaks)}
         remedy = "Put them back" if leaks[1:] else "Put it back"
         both = _both_scores(lab, replace(lab, state=lab.state.put(**put_back))) if is_scored else ""
         line(f"Left out {listed(leaks)}, which would give the label away.{both}", remedy, put_back)
-    if origin.kept_leaks and not lab.state.get("features"):
+    if origin.kept_leaks and not reading.features:
         controls.action(
             "Leave them out again" if origin.kept_leaks[1:] else "Leave it out again",
             {"keep": tuple(set(keep) - set(origin.kept_leaks))},
@@ -120,13 +119,13 @@ def _columns(lab: Lab, is_scored: bool) -> None:
 
 
 def _both_scores(lab: Lab, with_leaks: Lab) -> str:
-    """A large table is not read and scored twice for this."""
+    """Give the score with and without the leaks, unless the table is too large to read and score twice."""
     if working_bytes(lab.table) > _MOST_SCORED_TWICE:
         return ""
     score, unit = lab.usual_score, lab.dataset.unit
     with suppress(KNNLabError):
-        without, within = (written(score, each.sweep.curve(score)[each.k - 1], unit) for each in (lab, with_leaks))
-        return f" {TITLES[score]} at K = {lab.k} is {without}, and would seem to be {within}."
+        without, within = (score.written(each.sweep.curve(score)[each.k - 1], unit) for each in (lab, with_leaks))
+        return f" {score.title} at K = {lab.k} is {without}, and would seem to be {within}."
     return ""
 
 

@@ -3,16 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from knn_core.analysis.overview import class_sizes, dominance_note, duplicates_note
+from knn_core.analysis.overview import dominance_note, duplicates_note
 from knn_core.analysis.projections import ranked_features
 from knn_core.dataset import Dataset
 from knn_core.errors import counted
 from knn_core.splits.plan import thinned
 from pages.ui import text
 from pages.ui.browser.chart import chart
-from pages.ui.figures.numbers import histogram
 from pages.ui.figures.rows import scatter_matrix
-from pages.ui.figures.scores import class_bars
 from pages.ui.lab import THE_PLAN, Lab
 from pages.ui.panels import notices
 from pages.ui.panels.tables import show_rows
@@ -31,7 +29,7 @@ def summary(lab: Lab, dataset: Dataset) -> None:
         st.warning(text.literal(note))
 
 
-def rows(dataset: Dataset) -> None:
+def rows(lab: Lab, dataset: Dataset) -> None:
     """A separate test file's rows are shown apart."""
     files = {"table": np.arange(len(dataset))}
     if (start := dataset.test_start) is not None:
@@ -44,11 +42,8 @@ def rows(dataset: Dataset) -> None:
             st.caption(f"The {name} has {counted(len(some), 'row')}, numbered as in the file{shown}.")
         with right:
             key = "test-balance" if some[0] else "balance"
-            if dataset.has_classes:
-                sizes = np.array(list(class_sizes(dataset, some).values()))
-                chart(class_bars(dataset.classes, sizes, "Rows in each class", ","), key)
-            elif dataset.target:
-                chart(histogram(dataset.targets[some], dataset.label, dataset.unit), key)
+            if figure := lab.task.target_figure(dataset, some):
+                chart(figure, key)
 
 
 def matrix(lab: Lab) -> None:
@@ -60,10 +55,11 @@ def matrix(lab: Lab) -> None:
         lab.get(("ranked",), "Ranking features", lambda _: ranked_features(lab.experiment))[:_MATRIX_FEATURES]
     )
     drawn = thinned(np.arange(len(dataset)), _MATRIX_ROWS)
-    chart(scatter_matrix(dataset, drawn, shown), "matrix", "min(560px, 110vw)")
-    parts = [f"{len(shown)} features" + " that say most about the label" * bool(dataset.target)] * (
-        numeric > len(shown)
-    )
-    parts += [f"{len(drawn)} of {len(dataset):,} rows"] * (len(drawn) < len(dataset))
+    chart(scatter_matrix(dataset, drawn, shown, lab.task.scatter_looks(dataset, drawn)), "matrix", "min(560px, 110vw)")
+    parts = []
+    if numeric > len(shown):
+        parts.append(f"{len(shown)} of {numeric:,} numeric features")
+    if len(drawn) < len(dataset):
+        parts.append(f"{len(drawn)} of {len(dataset):,} rows")
     if parts:
         st.caption(f"Showing {' and '.join(parts)}.")

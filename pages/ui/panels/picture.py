@@ -78,7 +78,7 @@ def tools(scene: Scene) -> None:
             titles, captions = DECLARATIONS["view"].choices or {}, [_CAPTIONS[kind] for kind in offered]
             key = state.control("view", scene.kind, state.on_this_table(lambda chosen: state.change(view=chosen)))
             st.radio("Picture", offered, offered.index(scene.kind), titles.__getitem__, captions=captions, key=key)
-        if dataset.has_classes:
+        if "shade" in lab.task.controls:
             controls.toggle("shade")
         controls.toggle("quiz")
         _type_point(scene)

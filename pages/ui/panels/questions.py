@@ -36,7 +36,7 @@ def about_data(dataset: Dataset) -> None:
     """The first open question. The next one takes its place, so that the results stay in view."""
     if questions := dataset.origin.questions:
         more = f"{counted(len(questions) - 1, 'more question')} will follow." if questions[1:] else ""
-        _ask(questions[0], [], more, label=dataset.label if dataset.target else None)
+        _ask(questions[0], [], more, label=dataset.target.name)
 
 
 def answer_button(text: str, options: Mapping[str, Any], label: str | None = None, **style: Any) -> None:

@@ -8,10 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from knn_core.tasks.targets import REGRESSION
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
-from knn_core.origin.options import DECIMALS, ENCODINGS, FILE_OPTIONS, SEPARATORS, ReadOptions, about
+from knn_core.origin.options import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions, about
 from knn_core.origin.questions import THOUSANDS
 from knn_core.settings import DECLARED
 from knn_core.tables.cells.columns import MERGED
@@ -23,22 +22,18 @@ from pages.ui.lab import Lab
 from pages.ui.text import literal
 
 _NUMBER, _CATEGORY, _LEFT_OUT = _ROLES = ("number", "category", "left out")
-_AUTOMATIC = _NOTHING = ""
+_AUTOMATIC = ""
 _PREFIXES = {"file": "", "test_file": "test_", "new_file": "new_"}
 
 
 def by_picker(lab: Lab) -> None:
     table = readable_table(lab)
-    names = [name for name in _names(lab) if not table or name != _label(table)]
+    names = [name for name in _names(lab) if not table or name != table.target.name]
     _optional(lab, "by", DECLARED["by"].title, _same(names), help=DECLARED["by"].help)
 
 
-def predicts_a_number(lab: Lab) -> bool:
-    return (table := readable_table(lab)) is not None and table.task == REGRESSION
-
-
 def file_controls(lab: Lab, inlet: str = "file", is_folded: bool = True) -> None:
-    """Each file has its own. Those that are seldom needed are folded away, unless one of them is in doubt."""
+    """Draw the controls for reading one file. Those that are seldom needed are folded away unless in doubt."""
     prefix, sheets = _PREFIXES[inlet], outline(lab, inlet).sheets
     with st.grid(4, min_column_width=140):
         _optional(lab, f"{prefix}header", "Header", {True: "Yes", False: "No"})
@@ -47,7 +42,7 @@ def file_controls(lab: Lab, inlet: str = "file", is_folded: bool = True) -> None
     table = readable_table(lab)
     hints = [note for note in table.origin.notes if GUESSED in note] if table else []
     is_set = any(lab.state.get(prefix + option) for option in ("separator", "encoding", "decimal"))
-    is_open = is_set or lab.state.get("keep_case") or bool(hints) or table is None or _has_doubts(table)
+    is_open = is_set or lab.state.table.reading.keep_case or bool(hints) or table is None or _has_doubts(table)
     title = "Encoding, separator, decimal mark and letter case" if inlet == "file" else "Encoding and marks"
     with st.expander(title, is_open) if is_folded else st.container():
         with st.grid(4, min_column_width=140):
@@ -57,7 +52,7 @@ def file_controls(lab: Lab, inlet: str = "file", is_folded: bool = True) -> None
             _optional(lab, f"{prefix}decimal", "Decimal mark", _titled(DECIMALS))
             if inlet == "file":
                 cases = {False: "Automatic", True: "Keep a and A apart"}
-                controls.select("Letter case", cases, lab.state.get("keep_case"), "keep_case")
+                controls.select("Letter case", cases, lab.state.table.reading.keep_case, "keep_case")
         for hint in hints if inlet == "file" else ():
             st.caption(literal(hint))
 
@@ -74,15 +69,15 @@ def use_columns(names: Iterable[str], is_used: bool) -> None:
 
 
 def column_editor(lab: Lab) -> None:
-    """One line a column, so that a table of 784 stays usable. It stays when an edit makes the table unreadable."""
+    """Draw a grid with a line for each column. It stays even when an edit makes the table unreadable."""
     dataset = readable_table(lab) or readable_table(without_column_edits(lab))
     if dataset is None:
         return
     kinds = {feature.name: _CATEGORY if feature.categories else _NUMBER for feature in dataset.features}
     kinds |= _chosen_roles(lab.state.table.reading)
-    label = None if dataset.origin.label_question else _label(dataset)
-    if dataset.target and not label:
-        kinds[dataset.label] = _NUMBER if dataset.task == REGRESSION else _CATEGORY
+    label = None if dataset.origin.label_question else dataset.target.name
+    if dataset.origin.label_question:  # the likeliest label is still an ordinary column
+        kinds[dataset.target.name] = _NUMBER if dataset.target.name in dataset.decimals else _CATEGORY
     names = [name for name in dataset.origin.table.names if name != label]
     reading, stem = lab.state.table.reading, key_for(lab, f"columns {hash(tuple(names))}")
     shown = {
@@ -126,15 +121,15 @@ def reset_button(lab: Lab) -> None:
 def outline(lab: Lab, inlet: str = "file") -> Outline:
     if inlet == "file" and (table := readable_table(lab)):
         return Outline(table.origin.table.names, table.origin.sheets)
-    source, file, limits = lab.source, lab.state.get(inlet), dashboard_limits()
-    options = ReadOptions(**{option: lab.state.get(_PREFIXES[inlet] + option) for option in FILE_OPTIONS})
+    source, file, limits = lab.source, lab.state.file_at(inlet), dashboard_limits()
+    options = lab.state.file_options(inlet)
     with suppress(KNNLabError, MemoryError):  # the page reports it
-        files = [file] if inlet != "file" or source.files else []
+        files = [file] if file and (inlet != "file" or source.files) else []
         return lab.get(
             (f"outline of {inlet}", options),
             "Reading the table",
             lambda _: outline_of(
-                run_of(source.content(file) if files else lab.state.data, limits=limits).content, options, limits
+                run_of(source.content(files[0]) if files else lab.state.data, limits=limits).content, options, limits
             ),
             uses=(),
             file=None if inlet == "file" else file,
@@ -161,7 +156,7 @@ def _edit(edits: list[tuple[str, str, str]], decimal: str) -> None:
             use_columns([name], is_used=text != _LEFT_OUT)
             for option, is_member in member_of.items():
                 others = tuple(other for other in getattr(reading, option) if other != name)
-                state.change(**{option: others + (name,) * is_member})
+                state.change(**{option: (*others, name) if is_member else others})
         else:
             option, values = ("order", [text]) if field == "Order" else ("missing", _values_in(text, decimal))
             others = tuple(entry for entry in getattr(reading, option) if not about(name, [entry]))
@@ -187,7 +182,7 @@ def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **opti
     titles = {_AUTOMATIC: "Automatic", **titles} | ({} if value is None or value in titles else {value: str(value)})
 
     table = readable_table(lab) if name == "decimal" else None
-    label = _label(table) if table and not table.origin.label_question else None
+    label = table.target.name if table and not table.origin.label_question else None
 
     def choose(chosen: Any) -> None:
         if label:  # other numbers could lead to another guess
@@ -200,10 +195,6 @@ def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **opti
 def key_for(lab: Lab, name: str) -> str:
     """Another table gets other widgets, or the browser could still report the last table's choice."""
     return f"read {name} {lab.source.files[0].digest[:12] if lab.source.files else lab.state.data}"
-
-
-def _label(dataset: Dataset) -> str:
-    return dataset.label if dataset.target else _NOTHING
 
 
 def _same(names: tuple[str, ...] | list[str]) -> dict[str, str]:

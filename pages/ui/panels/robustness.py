@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from knn_core.analysis.measures import SCORES, TITLES, written
 from knn_core.analysis.robustness import RESHUFFLES, importance_repeats, permutation_importance, reshuffle_scores
 from knn_core.splits.plan import FILE, SAMPLE_ROWS
 from pages.ui.browser.chart import chart
@@ -40,9 +39,9 @@ def reshuffles(lab: Lab) -> None:
         EVERY_SETTING,
     )
     if results is not None:
-        name = SCORES[score].lower() if score in SCORES else TITLES[score]
+        name = score.phrase
         ends = results.min(), results.max(), results.mean()
-        low, high, mean = (literal(written(score, value, lab.dataset.unit)) for value in ends)
+        low, high, mean = (literal(score.written(value, lab.dataset.unit)) for value in ends)
         st.markdown(f"Over {RESHUFFLES} splits, {name} runs from **{low}** to **{high}** and averages **{mean}**.")
         chart(spread_figure(results, score, lab.dataset.unit), "spread")
         _say_if_sampled(lab)

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.analysis.explain import explain
-from knn_core.analysis.measures import RMSE
 from knn_core.analysis.probe import Probe, probe
-from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View, regions, surface
-from knn_core.runtime.parallel import Progress
-from pages.ui.figures.base import Figure, plain
-from pages.ui.figures.marks import Marks, marks
-from pages.ui.figures.regions import Backdrop, backdrop, mark_mistakes, number_backdrop, regions_figure
+from knn_core.analysis.regions import COMPONENTS, LEARNED, PAIR, PROJECTIONS, SLICE, View
+from pages.ui.figures.base import Figure
+from pages.ui.figures.marks import Marks
+from pages.ui.figures.regions import mark_mistakes, regions_figure
 from pages.ui.lab import ALL_BUT_K, Lab
 from pages.ui.server.jobs import SMALL
 
@@ -34,11 +32,16 @@ class Scene:
 
     @classmethod
     def chosen(cls, lab: Lab) -> "Scene":
-        """An axis that was not chosen follows the most informative pair."""
+        """Return the scene that the visitor chose. An axis that was not chosen follows the most informative pair."""
         dataset, table, best = lab.dataset, lab.state.table, lab.best_axes
         places = {dataset.features[place].name: place for place in dataset.numeric}
         x, y = places.get(table.x or ""), places.get(table.y or "")
-        kind = table.view if table.view in kinds(lab) else cls.usual(lab).kind if x is y is None else PAIR
+        if table.view in kinds(lab):
+            kind = table.view
+        elif x is None and y is None:
+            kind = cls.usual(lab).kind
+        else:
+            kind = PAIR
         if kind in PROJECTIONS or len(places) < 2:
             return cls(lab, kind, () if kind in PROJECTIONS else best)
         if x is None:
@@ -53,10 +56,14 @@ class Scene:
 
     @property
     def marks(self) -> Marks:
-        whose = "this picture’s" if self._is_own_model else "the full model’s" if self.kind == SLICE else "its"
-        whose_mistakes = "" if self.is_hidden else whose
-        what = "marks", self.kind, self.axes, whose_mistakes
-        return self.lab.get(what, "Drawing", lambda _: marks(self.view, True, True, whose_mistakes), size=lambda: SMALL)
+        if self.is_hidden:
+            whose = ""
+        elif self._is_own_model:
+            whose = "this picture’s"
+        else:
+            whose = "the full model’s" if self.kind == SLICE else "its"
+        lab, what = self.lab, ("marks", self.kind, self.axes, whose)
+        return lab.get(what, "Drawing", lambda _: lab.task.marks(self.view, whose), size=lambda: SMALL)
 
     @property
     def has_query(self) -> bool:
@@ -77,34 +84,18 @@ class Scene:
         points, over = self.marks, " and ".join(filter(None, view.titles))
         if self.is_hidden:
             figure = regions_figure(view, points, None, f"The rows over {over}.", "What is your guess?", zoom=True)
-            mark_mistakes(figure, points.test_spots[:0], points.size)
+            mark_mistakes(figure, np.empty((0, 2)), points.size)
             return figure
         ground = lab.get(
             ("regions", *where, self.shade, k),
             "Drawing the regions",
-            lambda progress: self._backdrop(view, k, progress),
+            lambda progress: lab.task.backdrop(view, k, self.shade, progress),
             ALL_BUT_K,
             size=lambda: SMALL,
         )
-        if not lab.dataset.has_classes:
-            title = f"{self._name}: RMSE {lab.dataset.unit.written(sweep.curve(RMSE)[k - 1])}"
-            figure = regions_figure(
-                view,
-                points,
-                ground,
-                f"The number predicted over {over} at K = {k}. {title}.",
-                plain(title, 80),
-                zoom=True,
-            )
-            mark_mistakes(figure, points.test_spots, points.size)
-            return figure
-        right = f"{sweep.correct[k - 1]} of {len(sweep.truth)}"
-        alt = f"Decision regions over {over} at K = {k}. The pictured model gets {right} test rows right."
-        title = f"{self._name}: {sweep.accuracy[k - 1]:.1%}"
-        figure = regions_figure(view, points, ground, alt, title, zoom=True)
-        mark_mistakes(
-            figure, points.test_spots[sweep.predicted[k - 1, view.test] != sweep.truth[view.test]], points.size
-        )
+        title, description = lab.task.picture_words(self._name, over, sweep, k)
+        figure = regions_figure(view, points, ground, description, title, zoom=True)
+        mark_mistakes(figure, lab.task.mistakes(points, view, sweep, k), points.size)
         return figure
 
     def small_print(self) -> list[str]:
@@ -118,18 +109,13 @@ class Scene:
             said.append(f"The components hold {view.variance_kept:.0%} of the variance.")
         if self.kind == LEARNED:
             said.append("The plane was learned from the training rows. An arrow shows where a feature pushes a row.")
-        if len(view.axes) == 1 and lab.dataset.has_classes:
-            said.append("Height means nothing.")
+        if len(view.axes) == 1:
+            said += lab.task.one_feature_notes
         if (tested := len(view.experiment.test)) < len(lab.experiment.test):
             said.append(f"The picture’s score is from a sample of {tested:,} test rows.")
         if (drawn := len(view.train) + len(view.test)) < len(lab.dataset):
             said.append(f"{drawn:,} of {len(lab.dataset):,} rows are drawn.")
         return said
-
-    def _backdrop(self, view: View, k: int, progress: Progress) -> Backdrop:
-        if view.experiment.dataset.has_classes:
-            return backdrop(regions(view, k, self.shade, progress=progress), view)
-        return number_backdrop(surface(view, k, progress), view)
 
     @property
     def _is_own_model(self) -> bool:

@@ -3,10 +3,10 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from knn_core.tasks.targets import SIMILAR
 from knn_core.settings import DECLARED, MAX_K, MAX_SEED
 from knn_core.splits.plan import GROUP, LAST
 from knn_core.tables.synthetic import GENERATED
+from knn_core.tasks.targets import SIMILAR
 from pages.ui import controls, state
 from pages.ui.choices import K_STOPS, UPLOAD, State
 from pages.ui.lab import Lab
@@ -24,10 +24,10 @@ def draw(lab: Lab, has_settings: bool) -> None:
         st.sidebar.caption("Lessons bring their own data and settings.")
         return
     # These must wait for the table to be read.
-    if now.get("split") in (GROUP, LAST) or now.get("by"):
+    if now.settings.split in (GROUP, LAST) or now.settings.by:
         with by_slot:
             reading.by_picker(lab)
-    if not reading.predicts_a_number(lab):
+    if not reading.readable_table(lab) or "balance" in lab.task.controls:
         with balance_slot:
             controls.draw("balance")
 
@@ -49,7 +49,7 @@ def _data(now: State) -> None:
 def _settings(now: State) -> tuple[DeltaGenerator, DeltaGenerator]:
     """K, the split and Normalize are in view. Every other declared setting gets a control under Advanced."""
     has_test_file = now.table.test_file is not None or now.table.has_saved_test
-    has_no_split, seed = has_test_file or now.get("task") == SIMILAR, now.controls.seed
+    has_no_split, seed = has_test_file or now.table.reading.task == SIMILAR, now.controls.seed
     with st.container(key="pinned"):
         _k_slider(now.controls.k)
     _training_share(now, disabled=has_no_split)

@@ -48,7 +48,7 @@ def draw_map(lab: Lab) -> None:
     with left:
         names = list(map(called, numbers, flat.origin.names_of(drawn)))
         chart(map_figure(spots[drawn], names, spots[place], spots[found.places]), "map", picture.HEIGHT, choose_nearest)
-        sample = f" {len(drawn):,} of {len(spots):,} rows are drawn." * (len(drawn) < len(spots))
+        sample = f" {len(drawn):,} of {len(spots):,} rows are drawn." if len(drawn) < len(spots) else ""
         st.caption(f"The map keeps {kept:.0%} of the variance; the list uses all the features.{sample}")
     with right:
         _list(lab, found)
@@ -88,7 +88,7 @@ def _list(lab: Lab, found: Similar) -> None:
     )
     if len(found.places) < lab.wanted.k:
         st.caption(f"K is {len(found.places)}, not {lab.wanted.k}: there are no more rows.")
-    if dataset.target:
+    if dataset.target.name:
         st.caption(literal(f"Rows are compared by their features, and not by the label {quoted(dataset.label)}."))
     everyone = lab.later("similar", lambda: lab.lookup.csv(lab.wanted.k))
     controls.download("Every row’s nearest", everyone, "similar-rows.csv")

@@ -25,7 +25,7 @@ def draw(lab: Lab) -> None:
             return
         experiment = lab.predictor.experiment
         values = Hand(experiment.dataset).row_of(drawn(strokes))[None]
-        explanation.of_values(experiment, experiment.settings.k, values)
+        explanation.of_values(lab, experiment, experiment.settings.k, values)
 
 
 def _add(stroke: str) -> None:

@@ -10,7 +10,6 @@ import streamlit as st
 
 from knn_core.arrays import Ints
 from knn_core.dataset import Dataset
-from knn_core.tasks.targets import Quantity
 from knn_core.origin.names import distinct_names
 from knn_core.tables.cells.numbers import NUMBER_GAPS, decimal_evidence, parse_number
 
@@ -29,9 +28,9 @@ def show_columns(
     Columns of numbers can be sorted as numbers, and the dataset's features are shown as they were read. With
     `as_written`, every cell stays the text that it is.
     """
-    marks = {f.name: "" if f.categories else f.decimal for f in dataset.features} if dataset else {}
-    if dataset and isinstance(dataset.target, Quantity):
-        marks[dataset.label] = dataset.target.decimal
+    marks: dict[str, str] = {}  # the decimal mark of each column; a category has none
+    if dataset:
+        marks = {feature.name: "" for feature in dataset.features} | dataset.decimals
     names = list(columns)
     shown = names[:_MOST_COLUMNS]
     result = st.dataframe(
@@ -48,7 +47,7 @@ def show_columns(
 def show_rows(dataset: Dataset, rows: Ints, alt: str, leading: dict[str, Any] | None = None, **options: Any) -> Any:
     """Row number, the `leading` columns, the name and the label, then the rest. The rows all come from one file."""
     table, places = dataset.origin.file_rows(rows)
-    first = (dataset.target and dataset.label, dataset.origin.name_column)
+    first = (dataset.target.name, dataset.origin.name_column)
     order = sorted(range(len(table.names)), key=lambda at: table.names[at] not in first)
     ours = {"row": table.row_numbers[places], **(leading or {})}
     if thumbnails := dataset.origin.thumbnails:  # they say more than their pixels' numbers

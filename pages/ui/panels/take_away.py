@@ -7,10 +7,9 @@ import streamlit as st
 from knn_core.analysis.export import as_command, as_python, as_saved_run
 from knn_core.analysis.predict import tested_rows_csv
 from knn_core.errors import KNNLabError
-from knn_core.tasks.class_results import Scores
 from pages.ui.controls import download
 from pages.ui.figures.base import Figure
-from pages.ui.figures.scores import outcome_figure, validation_figure
+from pages.ui.figures.scores import validation_figure
 from pages.ui.lab import Lab
 from pages.ui.panels import curves
 from pages.ui.panels.scene import Scene
@@ -21,7 +20,7 @@ from pages.ui.source import RUN_FILE
 def draw(lab: Lab) -> None:
     source, settings = lab.source, lab.settings
     name, reading = source.as_arguments(lab.table)
-    python = as_python(name, reading, settings, lab.scores.tested_on, lab.dataset.has_classes)
+    python = as_python(name, reading, settings, lab.scores)
     buttons = st.container(horizontal=True)
     st.code(python, "python", wrap_lines=True)
     st.code(as_command(name, reading, settings, lab.table.origin.settings), "bash", wrap_lines=True)
@@ -45,10 +44,9 @@ def _report(lab: Lab, python: str) -> Report:
     figures: list[Figure] = [
         scene.picture(lab.k),
         curves.against_k(lab, lab.k),
-        outcome_figure(scores),
+        lab.task.outcome_figure(scores),
+        *lab.task.report_figures(lab),
     ]
-    if isinstance(scores, Scores) and (number := curves.chosen_class(lab, scores)) is not None:
-        figures += curves.figures(lab, scores, number)
     try:
         validation = lab.validation()
         validation_note = repr(validation) if validation else "Cross-validation was not run."
@@ -66,6 +64,7 @@ def _report(lab: Lab, python: str) -> Report:
         lab.settings,
         origin.test_name,
         scores,
+        lab.task.report_details(scores),
         figures,
         *notes,
         origin.remarks,

@@ -7,12 +7,12 @@ import numpy as np
 import streamlit as st
 
 from knn_core.amounts import Unit
-from knn_core.analysis.measures import TITLES, written, written_gain
 from knn_core.analysis.tuning import TUNED, Search, Tuning, outcomes, score_with_fewer, search, untuned
 from knn_core.errors import counted
 from knn_core.settings import DECLARED, MAX_K
 from knn_core.splits.plan import SAMPLE_ROWS
 from knn_core.tables.ink import pixels_for
+from knn_core.tasks.scores import Score
 from pages.ui import controls
 from pages.ui.browser.chart import chart
 from pages.ui.choices import DRAWING
@@ -23,7 +23,7 @@ from pages.ui.text import literal
 _UNTUNED = [name for name in EVERY_SETTING if name not in TUNED]
 
 
-def draw(lab: Lab, score: str) -> None:
+def draw(lab: Lab, score: Score) -> None:
     st.subheader("Tune everything", anchor=False)
     now = lab.settings
     found = lab.on_request(("tune", score), "Tune", math.inf, lambda p: search(lab.dataset, now, score, p), _UNTUNED)
@@ -50,14 +50,14 @@ def draw(lab: Lab, score: str) -> None:
 
 def _tell(tuning: Tuning, before: str, is_sampled: bool) -> None:
     with st.container(horizontal=True, gap="large"):
-        st.metric(before, literal(written(tuning.score, tuning.before, tuning.unit)), width="content")
-        st.metric("Tuned", literal(written(tuning.score, tuning.after, tuning.unit)), width="content")
-    gains = [(written_gain(tuning.score, gain, tuning.unit), change) for change, gain in tuning.changes]
+        st.metric(before, literal(tuning.score.written(tuning.before, tuning.unit)), width="content")
+        st.metric("Tuned", literal(tuning.score.written(tuning.after, tuning.unit)), width="content")
+    gains = [(tuning.score.written_gain(gain, tuning.unit), change) for change, gain in tuning.changes]
     lines = [f"- **{literal(gain)}** from {literal(change)}" for gain, change in gains]
     st.markdown("\n".join(lines) or "Nothing else does clearly better.")
     so_many = f"{SAMPLE_ROWS:,} " if is_sampled else ""
     st.caption(
-        f"{TITLES[tuning.score]} on {so_many}held-out training rows. The best of many tries looks "
+        f"{tuning.score.title} on {so_many}held-out training rows. The best of many tries looks "
         "a little too good; Evaluate has the test."
     )
 
@@ -82,16 +82,16 @@ def _offer(lab: Lab, tuning: Tuning, is_in_use: bool) -> None:
                 lambda _: score_with_fewer(lab.dataset, tuning.settings, tuning.score),
                 _UNTUNED,
             )
-            score = literal(written(tuning.score, then, tuning.unit))
+            score = literal(tuning.score.written(then, tuning.unit))
             label = f"Apply with only the top {counted(len(tuning.matter), 'feature')}: {score}"
             controls.action(label, chosen | fewer, help="Leaves the others out; one click puts them back.")
 
 
-def _rank(found: Search, score: str, unit: Unit) -> None:
+def _rank(found: Search, score: Score, unit: Unit) -> None:
     lines = [
         {
             **{DECLARED[name].title: trial.settings.title_of(name) for name in TUNED if name != "p"},
-            TITLES[score]: written(score, trial.score, unit),
+            score.title: score.written(trial.score, unit),
             "Tried on": "a sample" if trial in found.dropped else "all training rows",
         }
         for trial in (*found.ranking, *found.dropped)

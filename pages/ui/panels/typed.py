@@ -21,7 +21,7 @@ def draw(lab: Lab) -> None:
     with st.container(key="notices-far"):
         if predictor.predict(values).far[0]:
             st.warning("This row is far from all the training data, so the prediction is little more than a guess.")
-    explanation.of_values(predictor.experiment, predictor.experiment.settings.k, values)
+    explanation.of_values(lab, predictor.experiment, predictor.experiment.settings.k, values)
 
 
 def _typed_values(lab: Lab, experiment: Experiment) -> Floats:

@@ -21,7 +21,7 @@ def inlet(name: str, label: str, show_file: bool = True, show_label: bool = Fals
     with st.container(key=f"inlet-{name}", gap="xsmall"):
         key = state.report(state.renewed_key(name), lambda upload: _receive(name, upload))
         st.file_uploader(label, label_visibility="visible" if show_label else "collapsed", key=key)
-        if show_file and (file := state.current().get(name)):
+        if show_file and (file := state.current().file_at(name)):
             controls.button(
                 literal(quoted(file.name, 26)),
                 f"remove-{name}-{file.digest[:16]}",
@@ -37,7 +37,7 @@ def adopt(name: str, file: File) -> None:
     state.renew(name)
     if name == "file":
         state.change(data=UPLOAD)
-    known = state.current().get(name)
+    known = state.current().file_at(name)
     if known and file.digest and known.digest == file.digest:
         state.update(lambda now: now.put(**{name: file}))
     else:
@@ -45,7 +45,7 @@ def adopt(name: str, file: File) -> None:
 
 
 def _remove(name: str, file: File) -> None:
-    if state.current().get(name) == file:
+    if state.current().file_at(name) == file:
         state.change(**{name: None})
 
 
@@ -55,7 +55,7 @@ def _receive(name: str, upload: object) -> None:
     content = upload.getvalue()
     internals.forget_upload(upload.file_id)
     upload.close()
-    visitor, known = state.session().visitor, state.current().get(name)
+    visitor, known = state.session().visitor, state.current().file_at(name)
     earlier = known and visitor.file(known.digest)
     is_awaited = known is not None and not earlier
     file_name = upload.name.replace("%22", '"')  # browsers escape this one mark

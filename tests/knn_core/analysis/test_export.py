@@ -2,6 +2,7 @@ import os
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
 from knn_core import Settings, evaluate, load_table
 from knn_core.analysis.export import as_command, as_python
@@ -23,7 +24,7 @@ def test_exported_code_gives_the_same_numbers(tmp_path):
         return subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True).stdout
 
     assert (
-        run(sys.executable, "-c", as_python(name, reading, settings, "Tested on\nraise 1"))
+        run(sys.executable, "-c", as_python(name, reading, settings, replace(scores, tested_on="Tested on\nraise 1")))
         == f"{scores.correct} of {scores.total} correct\n"
     )
     command = as_command(name, reading, settings).replace("knn-lab", f"{shlex.quote(sys.executable)} -m knn_core", 1)

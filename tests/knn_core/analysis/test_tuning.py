@@ -7,7 +7,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from knn_core import Settings, choose_k, evaluate, load_table, tune
 from knn_core.analysis.linear import linear_predictions
-from knn_core.analysis.measures import gain
 from knn_core.analysis.tuning import outcomes, score_with_fewer, search
 from knn_core.experiment import Experiment
 from knn_core.tables.synthetic import arrays_csv
@@ -76,7 +75,7 @@ def test_settings_that_do_as_well_are_left_alone(sample):
     for k, tuning in enumerate(outcomes(data, Settings(30), score, search(data, Settings(), score)), 1):
         gains = [amount for _, amount in tuning.changes]
         assert tuning.before == pytest.approx(curve[k - 1])
-        assert sum(gains) == pytest.approx(gain(score, tuning.before, tuning.after))
+        assert sum(gains) == pytest.approx(tuning.score.gain(tuning.before, tuning.after))
         assert min(gains) > 0 if gains else tuning.settings == Settings(k)
 
 

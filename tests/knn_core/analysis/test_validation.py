@@ -10,12 +10,13 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_core import Settings, choose_k, load_table, tune
 from knn_core.analysis.leave_one_out import left_out_answers
-from knn_core.analysis.measures import Measure
 from knn_core.analysis.projections import informative_pair
+from knn_core.analysis.scorer import Scorer
 from knn_core.analysis.sweep import evaluate
 from knn_core.experiment import Experiment
 from knn_core.models.ballots import TIES, WEIGHTS
 from knn_core.splits.plan import folds
+from knn_core.tasks.scores import ACCURACY, AUC
 from tests.support.files import table_csv
 from tests.support.samples import IRIS, PENGUINS, WINE
 
@@ -51,7 +52,7 @@ def test_the_leave_one_out_shortcut_equals_refitting(scale, seed):
         8, scale=scale, metric=["euclidean", "manhattan", "chebyshev", "euclidean"][seed], ties=TIES[seed]
     )
     train = np.arange(len(data))
-    measure = Measure("auc" if seed == 3 else "accuracy", [replace(settings, weights=name) for name in WEIGHTS])
+    measure = Scorer(AUC if seed == 3 else ACCURACY, [replace(settings, weights=name) for name in WEIGHTS])
     refits = [
         measure.answers_for(Experiment(data, settings, (np.delete(train, row), train[[row]])), train[[row]])
         for row in train

@@ -4,8 +4,8 @@ from scipy.spatial.distance import cdist
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from knn_core.features.feature import Feature
 from knn_core.features.encoder import SCALES, Encoder
+from knn_core.features.feature import Feature
 
 
 def encoder(values, scale):
