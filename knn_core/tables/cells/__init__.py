@@ -1,1 +1,1 @@
-"""Text cells to typed columns: numbers and categories, however they were written."""
+"""Turn cells of text into columns of numbers or categories, however they were written."""

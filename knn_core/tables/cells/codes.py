@@ -1,4 +1,4 @@
-"""Values that stand for something else: "no answer", a box that was not ticked, a percentage, or a rank."""
+"""Read values that stand for something else: "no answer", a box that was not ticked, a percentage, or a rank."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,10 @@ UNTICKED = "(blank)"
 
 
 def blanked(cells: Cells, codes: Sequence[str], notation: Notation) -> Cells:
-    """With every cell that spells one of the codes, or is the same number, made empty."""
+    """Return the cells with every code for a missing value made empty.
+
+    A cell matches a code if it has the same text or is the same number, as -9.0 is -9.
+    """
     if not (codes := [code for code in codes if code]):
         return cells
     words = {folded(code) for code in codes}
@@ -34,14 +37,19 @@ def blanked(cells: Cells, codes: Sequence[str], notation: Notation) -> Cells:
 
 
 def _as_number(text: str, decimal: str) -> float | None:
-    """Under this decimal mark, or else under the other one."""
+    """Read a number with this decimal mark, or with the other mark if that fails."""
     number = parse_number(text, decimal)
     return parse_number(text, "," if decimal == "." else ".") if number is None else number
 
 
 def with_ticks_read(column: Column) -> Column:
-    """Where a column holds only one word or a 1, and blanks, a blank is the other answer and not a gap."""
-    if (column.numbers is not None and not (column.whole and column.whole.low == 1)) or column.distinct != 1:
+    """Read a checkbox column as two categories, and return any other column unchanged.
+
+    A checkbox column holds blanks and only one other value, a word or a 1. A blank then means "not ticked", and is not
+    a missing value.
+    """
+    is_text_or_ones = column.numbers is None or (column.whole is not None and column.whole.low == 1)
+    if not is_text_or_ones or column.distinct != 1:
         return column
     if column.filled < 3 or is_filled(column.cells).all():
         return column
@@ -49,12 +57,16 @@ def with_ticks_read(column: Column) -> Column:
 
 
 def blanks_named(cells: Cells) -> Cells:
-    """A second file may spell them out."""
+    """Replace the blanks of a checkbox column by UNTICKED. A second file may write them as 0, no or false."""
     return pc.if_else(pc.match_substring_regex(cells, r"^\s*(0|no?|false)?\s*$", ignore_case=True), UNTICKED, cells)
 
 
 def with_percent_signs(column: Column, known: Floats | None = None) -> Column:
-    """85 beside 13% is 85%, where 0.85 is a fraction. `known` are the training file's values, for a second file."""
+    """Read the numbers of a percentage column that lack their % sign as percentages too.
+
+    Beside 13%, the number 85 means 85%, but 0.85 is already a fraction. When the column is from a second file, `known`
+    holds the values of the training file.
+    """
     if column.numbers is None:
         return column
     numbers, has_sign = column.numbers, pc.match_substring(column.cells, "%").to_numpy()
@@ -65,12 +77,18 @@ def with_percent_signs(column: Column, known: Floats | None = None) -> Column:
 
 
 def ranked(column: Column, levels: Sequence[str], strict: bool) -> Column:
-    """Categories as the numbers 0, 1, 2, ... Unless `strict`, one without a rank counts as missing."""
+    """Turn ordered categories into the numbers 0, 1, 2, ... This is called ordinal encoding.
+
+    Args:
+        levels: the categories, from lowest to highest.
+        strict: whether a category that is not among the levels is an error. Otherwise it is a missing value.
+    """
     names = column.categories.names
     ranks = match_categories(names, levels)
     unranked = [name for name, rank in zip(names, ranks, strict=True) if rank is None]
     if unranked and strict:
         raise KNNLabError(f"The order of {quoted(column.name)} leaves out {listed(unranked)}; write it as a<b<c.")
+    # The code of a missing value is -1, so it picks the None at the end, which becomes NaN.
     numbers = np.array([*ranks, None], float)[column.categories.codes]
     unreadable = {name: int((column.categories.codes == names.index(name)).argmax()) for name in unranked}
     return replace(column, numbers=numbers, levels=tuple(levels), unreadable=unreadable)

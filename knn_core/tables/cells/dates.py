@@ -1,4 +1,4 @@
-"""Dates and times, however they are spelled: whether cells are such, and the order they fall in."""
+"""Recognise dates and times, however they are written, and put them in order."""
 
 import re
 from contextlib import suppress
@@ -59,11 +59,15 @@ def are_dates(texts: list[str]) -> bool:
 
 
 def are_years(low: float, high: float) -> bool:
+    """Whether numbers between these two ends could be calendar years."""
     return 1800 <= low <= high <= 2100
 
 
 def are_numbered_dates(numbers: Floats, low: float, high: float) -> bool:
-    """Whether whole numbers are days written as 20240131, or Unix times that run forwards. The ends are given."""
+    """Whether whole numbers are days written as 20240131, or Unix times that run forwards.
+
+    Unix time counts the seconds or milliseconds since 1970. `low` and `high` are the smallest and largest number.
+    """
     if are_years(low // 10_000, high // 10_000):
         return bool(np.isin(numbers % 10_000, _DAYS_OF_A_YEAR).all())
     if not any(_RECENT[0] * unit < low < high < _RECENT[1] * unit for unit in (1, 1000)):
@@ -73,9 +77,12 @@ def are_numbered_dates(numbers: Floats, low: float, high: float) -> bool:
 
 
 def read_order(cells: Cells) -> Floats:
-    """Numbers that sort as the cells' dates, numbers or else words do. A blank cell is NaN."""
-    with suppress(pa.ArrowInvalid):  # ISO dates, the usual case, take one call
-        if "-" in cells[0].as_py()[1:]:
+    """Return a number for each cell, so that sorting the numbers sorts the cells. A blank cell gets NaN.
+
+    The cells are read as dates if possible, or else as numbers, or else as words.
+    """
+    with suppress(pa.ArrowInvalid):  # ISO dates such as 2024-01-31, the usual case, take one call.
+        if "-" in cells[0].as_py().removeprefix("-"):  # A dash at the start is only a minus sign.
             return cells.cast(pa.timestamp("us")).cast(pa.int64()).to_numpy().astype(float)
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
     sample = [text for text in cells[:200].to_pylist() if text]
@@ -88,14 +95,14 @@ def read_order(cells: Cells) -> Floats:
     values = np.array([parse_number(text, decimal) for text in texts], float)
     if all(re.fullmatch(_MONTH, text) for text in texts if text):
         values = np.array([_fields(f"{text} 2000")[1] if text else np.nan for text in texts])
-    elif np.isnan(values).mean() > 0.5:  # words; week 9 comes before week 10
+    elif np.isnan(values).mean() > 0.5:  # These are words. Padding with zeros puts week 9 before week 10.
         padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(12), text) for text in texts]
         values = np.where(np.array(texts) == "", np.nan, np.argsort(np.argsort(padded)))
     return values[codes]
 
 
 def _seconds(cells: Cells) -> Floats:
-    """Since midnight."""
+    """Return the time of day of each cell, in seconds since midnight."""
     clock = pc.extract_regex(cells, _CLOCK)
 
     def part(name: str) -> Floats:
@@ -103,25 +110,32 @@ def _seconds(cells: Cells) -> Floats:
         return pc.utf8_lpad(digits, 1, "0").cast(pa.float64()).to_numpy()
 
     half = pc.struct_field(clock, "half").fill_null("").to_numpy()
-    hours = np.where(half == "", part("hour"), part("hour") % 12 + 12 * (half == "pm"))
+    hours = part("hour")
+    hours = np.where(half == "", hours, hours % 12 + np.where(half == "pm", 12, 0))
     return hours * 3600 + part("minute") * 60 + part("second")
 
 
 def _days(cells: Cells) -> Floats:
-    """A number for each day that rises with the calendar. Times without any day all fall on one."""
+    """Return a number for each day that rises with the calendar. Times without a date all fall on the same day."""
     texts, codes = spellings_of(cells)
     if not "".join(texts).strip():
         return np.zeros(len(codes))
-    years, firsts, seconds = np.array([_fields(text) for text in texts], float).T  # a quarter or week counts as a month
+    # A quarter or a week counts as a month.
+    years, first_fields, second_fields = np.array([_fields(text) for text in texts], float).T
+
+    def day_numbers(months: Floats, days: Floats) -> Floats:
+        return (years * 2000 + months * 32 + days)[codes]
+
     # 01/02/2024 may start with the day or the month. Fields above 12 settle it, or else the order of the rows.
-    readings = [(years * 2000 + months * 32 + days)[codes] for months, days in ((firsts, seconds), (seconds, firsts))]
-    if (misfits := (firsts > 12).sum() - (seconds > 12).sum()) != 0:
-        return readings[int(misfits > 0)]
-    return min(readings, key=lambda days: np.nansum(np.abs(np.diff(days))))
+    month_first, day_first = day_numbers(first_fields, second_fields), day_numbers(second_fields, first_fields)
+    misfits = np.count_nonzero(first_fields > 12) - np.count_nonzero(second_fields > 12)
+    if misfits != 0:
+        return day_first if misfits > 0 else month_first
+    return min(month_first, day_first, key=lambda days: np.nansum(np.abs(np.diff(days))))
 
 
 def _fields(text: str) -> tuple[float, float, float]:
-    """The year, and the other two fields, with the month first wherever the text shows which it is."""
+    """Split a date into its year and two other fields. The month comes first if the text shows which it is."""
     numbers = [int(digits) for digits in re.findall(r"\d+", text)[:3]]
     named = [_MONTHS[word] for word in re.findall(r"[^\W\d]+", text) if word in _MONTHS]
     if not numbers:
@@ -137,4 +151,6 @@ def _fields(text: str) -> tuple[float, float, float]:
 
 
 def _full_year(year: int) -> int:
-    return year if year > 99 else year + (2000 if year < 69 else 1900)
+    if year > 99:
+        return year
+    return year + (2000 if year < 69 else 1900)

@@ -1,4 +1,7 @@
-"""A pivot table, or a typist, writes a subject or a class only in the first row of its block."""
+"""Fill in values that are written only in the first row of their block. This is called a forward fill.
+
+A pivot table, or a typist, often writes a subject or a class once and leaves the cells below it empty.
+"""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -13,7 +16,10 @@ _FEWEST_ROWS = 10
 
 
 def filled_down(table: Table, notes: list[str]) -> Table:
-    """Only the first columns, where headings of blocks stand. Further right a blank may be a gap, and stays one."""
+    """Copy the heading of each block to the empty cells below it, and add a line to `notes` for each column.
+
+    Only the first columns are filled, because headings stand there. Further right, a blank may be a missing value.
+    """
     cells = list(table.cells)
     for place, (name, column) in enumerate(zip(table.names[:-1], table.cells, strict=False)):
         if not looks_like_blocks(column, may_recur=place > 0) or not _are_headings(column):
@@ -36,10 +42,16 @@ def _are_headings(cells: Cells) -> bool:
 
 
 def looks_like_blocks(cells: Cells, may_recur: bool = False) -> bool:
-    """Scattered gaps would leave some values side by side, some repeated, and the first row as empty as any."""
+    """Whether each filled cell seems to head a block of empty cells.
+
+    Scattered missing values look different: they leave some values side by side and some repeated, and the first row is
+    as often empty as any other. With `may_recur`, a heading may come again later, as in an inner level of a pivot
+    table.
+    """
     if len(cells) < _FEWEST_ROWS or is_filled(cells[:2]).tolist() != [True, False]:
         return False
     starts = np.flatnonzero(is_filled(cells))
-    sizes, texts = np.diff(starts, append=len(cells)), [text.strip() for text in cells.take(starts).to_pylist()]
+    sizes = np.diff(starts, append=len(cells))
+    texts = [text.strip() for text in cells.take(starts).to_pylist()]
     are_new = all(a != b for a, b in pairwise(texts)) if may_recur else len(set(texts)) == len(texts)
     return are_new and len(starts) > 1 and (sizes == 1).mean() <= 0.1 and all(text.count(" ") < 3 for text in texts)

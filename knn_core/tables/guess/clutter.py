@@ -1,4 +1,4 @@
-"""Rows that are not data: blanks, comments, repeated headers and captions."""
+"""Find the rows that are not data: blanks, comments, repeated headers and captions."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,10 @@ from knn_core.tables.formats.dialect import COMMENT_MARKS
 
 
 def sparse_rows(grid: Grid) -> tuple[Bools, Bools]:
-    """Rows with exactly one filled cell, and rows with none. Most are ruled out by the first two columns."""
+    """Return two masks: the rows with exactly one filled cell, and the rows with none.
+
+    A row is no longer looked at once it has two filled cells, so most rows are settled by the first two columns.
+    """
     filled, open_rows = np.zeros(len(grid.lengths), np.int8), np.arange(len(grid.lengths))
     for column in grid.columns:
         filled[open_rows] += is_filled(pick(column, open_rows))
@@ -23,7 +26,10 @@ def sparse_rows(grid: Grid) -> tuple[Bools, Bools]:
 
 
 def comment_rows(grid: Grid, unusual: Bools) -> Bools:
-    """A row of the usual shape is data or a header even if it starts with #, as colours and `#,name` do."""
+    """Return a mask of the rows that are comments. Only rows of an `unusual` shape can be.
+
+    A row of the usual shape is data or a header even if it starts with #, as colours and `#,name` do.
+    """
     rows, comments = np.flatnonzero(unusual), np.zeros(len(unusual), bool)
     starts = (text.strip().lower() for text in pick(grid.columns[0], rows).to_pylist())
     comments[rows] = [text.startswith(COMMENT_MARKS) and text not in NUMBER_GAPS for text in starts]
@@ -31,8 +37,11 @@ def comment_rows(grid: Grid, unusual: Bools) -> Bools:
 
 
 def repeats_of(headings: list[str], grid: Grid, rows: Ints) -> Bools:
-    """Rows that repeat the header, as when files are pasted together."""
-    repeats, suspects = np.zeros(len(rows), bool), np.arange(len(rows) if any(headings) else 0)
+    """Return a mask of the `rows` that repeat the header, as happens when files are pasted together."""
+    repeats = np.zeros(len(rows), bool)
+    if not any(headings):
+        return repeats
+    suspects = np.arange(len(rows))
     for heading, column in zip(headings, grid.columns, strict=False):
         if heading and len(suspects):
             suspects = suspects[pc.binary_length(pick(column, rows[suspects])).to_numpy() >= len(heading)]
@@ -43,7 +52,10 @@ def repeats_of(headings: list[str], grid: Grid, rows: Ints) -> Bools:
 
 
 def check_order(headings: list[str], grid: Grid, rows: Ints) -> None:
-    """Among `rows`, the header in another order would mean that the columns change their meaning below it."""
+    """Raise an error if one of the `rows` repeats the header in another order.
+
+    The columns would change their meaning below such a row.
+    """
     if len(headings) < 3 or not all(headings) or any(map(is_number, headings[:3])):
         return
     suspects = rows[pc.is_in(pick(grid.columns[0], rows), pa.array(headings)).to_numpy()]
@@ -54,10 +66,22 @@ def check_order(headings: list[str], grid: Grid, rows: Ints) -> None:
 
 
 def captions(grid: Grid, rows: Ints, lone: Bools, blank: Bools, repeated: Bools, usual: int) -> Bools:
-    """Lone words in the first column that are set apart from the data: section titles and footnotes."""
+    """Return a mask of the `rows` that are section titles or footnotes.
+
+    Such a row has only words in its first cell, and is set apart from the data.
+
+    Args:
+        lone: for each row of the grid, whether it has exactly one filled cell.
+        blank: for each row of the grid, whether it has none.
+        repeated: for each of the `rows`, whether it repeats the header.
+        usual: the usual number of cells in a row.
+    """
     found = np.zeros(len(rows), bool)
     if usual > 1 and not lone[rows].all():
-        apart = (grid.lengths[rows] < usual) | blank[rows - 1] & (rows > 0) | np.r_[repeated[1:], False]
+        is_short = grid.lengths[rows] < usual
+        follows_blank = blank[rows - 1] & (rows > 0)
+        precedes_header = np.append(repeated[1:], False)
+        apart = is_short | follows_blank | precedes_header
         suspects = np.flatnonzero(lone[rows] & apart)
         texts = [text.strip() for text in pick(grid.columns[0], rows[suspects]).to_pylist()]
         found[suspects] = [not is_number(text) and text.lower() not in NUMBER_GAPS for text in texts]

@@ -1,4 +1,4 @@
-"""What the rules that guess a column's role have in common."""
+"""Thresholds and statistics that are shared by the rules that guess a column's role."""
 
 from collections.abc import Sequence
 
@@ -18,75 +18,108 @@ MANY_ROWS = 200
 FEW_VALUES = 12
 """So many different values are grades or categories, whatever they look like."""
 
-_COLUMNS = 60
-_EXACT = 0.99
-_RIDGE = 0.02  # for each row
+_MOST_COLUMNS = 60
+_EXACT = 0.99  # A prediction that correlates so well means that the column is computed from others.
+_RIDGE = 0.02  # the penalty of the ridge regression, for each row
 
 
 class Relations:
-    """How the columns go together, judged on a sample of them and of the rows."""
+    """Measures how strongly the columns of a table are related, on a sample of its rows and columns."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self.rows = thinned(np.arange(len(columns[0].cells)), SAMPLE_ROWS)
-        self._columns = columns[:: len(columns) // _COLUMNS + 1]
+        self._columns = columns[:: len(columns) // _MOST_COLUMNS + 1]
 
     @cached_property
     def _scores(self) -> dict[Column, Floats]:
-        """(rows, some) z-scores for each column: of its ranks, or of flags for its commonest categories."""
-        return {column: _standard(self._raw(column)) for column in self._columns}
+        """Each sampled column, encoded as numbers and standardised."""
+        return {column: _z_scores(self._encoded(column)) for column in self._columns}
 
-    def _raw(self, column: Column) -> Floats:
+    def _encoded(self, column: Column) -> Floats:
+        """Encode a column as a matrix: the ranks of its numbers, or its commonest categories one-hot.
+
+        One-hot encoding gives each category a column that is 1 in the rows of that category and 0 elsewhere.
+        """
         if column.numbers is not None:
             return _ranks(column.numbers[self.rows])[:, None]
         codes = column.categories.codes[self.rows] + 1
-        return 1.0 * (codes[:, None] == np.argsort(-np.bincount(codes))[:FEW_VALUES])
+        commonest = np.argsort(-np.bincount(codes))[:FEW_VALUES]
+        return (codes[:, None] == commonest).astype(float)
 
     def _others(self, *apart: Column) -> Floats:
+        """Join all columns but those `apart` into one matrix. A column of zeros keeps it from being empty."""
         others = [scores for column, scores in self._scores.items() if column not in apart]
         return np.hstack([np.zeros((len(self.rows), 1)), *others])
 
     def closest(self, column: Column) -> float:
-        """The strongest rank correlation of this column with any other."""
-        return float(np.abs(_standard(self._raw(column)).T @ self._others(column)).max() / len(self.rows))
+        """Return the strongest rank correlation of this column with any other, without its sign."""
+        return float(np.abs(_z_scores(self._encoded(column)).T @ self._others(column)).max() / len(self.rows))
 
     def skill(self, target: Column, classes: Ints | None, copies: Sequence[Column] = ()) -> float:
-        """From 0 to 1, how well the other columns predict this one, for rows left out of a ridge regression.
+        """Measure, from 0 to 1, how well the other columns predict the target.
 
-        It is the correlation with the prediction. That is small for a rare class, so for classes it is averaged with
-        2 AUC - 1. A column that is an exact sum of others, as one of a set of flags is, proves nothing and gets a half.
+        The measure is the correlation of the target with its leave-one-out prediction by ridge regression. That is
+        small for a rare class, so for classes it is averaged with the Gini coefficient. A column that is an exact sum
+        of others, as one of a set of one-hot columns is, proves nothing and gets a half.
+
+        Args:
+            classes: each row's class number, or None if the target is a number to predict.
+            copies: columns that repeat the target, and so must not help to predict it.
         """
         X = self._others(target, *copies)
         if classes is None:
-            Y = _standard(self._raw(target))
+            Y = _z_scores(self._encoded(target))
         else:
             codes = classes[self.rows] + 1
-            Y = 1.0 * (codes[:, None] == np.flatnonzero(np.bincount(codes))[:ENOUGH_ROWS])
+            present = np.flatnonzero(np.bincount(codes))[:ENOUGH_ROWS]
+            Y = (codes[:, None] == present).astype(float)
         centred = Y - Y.mean(axis=0)
-        solver = np.linalg.solve(X.T @ X + _RIDGE * max(len(X), 10 * X.shape[1]) * np.eye(X.shape[1]), X.T)
-        leverage = (X * solver.T).sum(axis=1)[:, None] + 1 / len(X)
-        left_out = (X @ (solver @ centred) - leverage * centred) / np.maximum(1 - leverage, 1e-9)
-        correlation = max(
-            float((left_out * centred).sum() / (np.linalg.norm(left_out) * np.linalg.norm(centred) or 1)), 0
-        )
+        predicted = _leave_one_out_ridge(X, centred)
+        lengths = np.linalg.norm(predicted) * np.linalg.norm(centred)
+        correlation = max(float((predicted * centred).sum() / (lengths or 1)), 0)
         if correlation > _EXACT:
             return 0.5
         if classes is None:
             return correlation
-        members, ranks = Y.sum(axis=0), np.column_stack([_ranks(scores) for scores in left_out.T])
-        lifts = ((ranks - ranks.mean(axis=0)) * Y).sum(axis=0) / np.maximum(members * (len(Y) - members) / 2, 1)
-        return (correlation + max(float(np.average(lifts, weights=members * (len(Y) - members) + 1e-9)), 0)) / 2
+        return (correlation + max(_gini_coefficient(predicted, Y), 0)) / 2
+
+
+def _leave_one_out_ridge(X: Floats, Y: Floats) -> Floats:
+    """Predict each row of the centred Y by a ridge regression on all the other rows.
+
+    Ridge regression is least squares with a penalty on large coefficients. One fit is enough: a row's leverage is
+    the weight of its own value in its prediction, so that part can be taken out afterwards.
+    """
+    penalty = _RIDGE * max(len(X), 10 * X.shape[1])
+    solver = np.linalg.solve(X.T @ X + penalty * np.eye(X.shape[1]), X.T)
+    leverage = (X * solver.T).sum(axis=1)[:, None] + 1 / len(X)
+    return (X @ (solver @ Y) - leverage * Y) / np.maximum(1 - leverage, 1e-9)
+
+
+def _gini_coefficient(predicted: Floats, one_hot: Floats) -> float:
+    """Return 2 AUC - 1, averaged over the classes. It is 0 for guessing and 1 for a perfect prediction.
+
+    The AUC (area under the ROC curve) is the chance that a member of a class scores higher than a row outside it.
+    """
+    members = one_hot.sum(axis=0)
+    pairs = members * (len(one_hot) - members)
+    ranks = np.column_stack([_ranks(scores) for scores in predicted.T])
+    by_class = ((ranks - ranks.mean(axis=0)) * one_hot).sum(axis=0) / np.maximum(pairs / 2, 1)
+    return float(np.average(by_class, weights=pairs + 1e-9))
 
 
 def rank_correlation(first: Floats, second: Floats) -> float:
-    ranks = _standard(np.c_[_ranks(first), _ranks(second)])
+    """Return Spearman's rank correlation: 1 if both arrays put the rows in the same order, and -1 if in reverse."""
+    ranks = _z_scores(np.c_[_ranks(first), _ranks(second)])
     return float((ranks[:, 0] * ranks[:, 1]).mean())
 
 
 def _ranks(values: Floats) -> Floats:
-    """Equal values share their mean rank."""
+    """Return each value's position in sorted order. Equal values share their mean rank."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - counts / 2)[codes]
 
 
-def _standard(columns: Floats) -> Floats:
+def _z_scores(columns: Floats) -> Floats:
+    """Standardise each column, so that its mean is 0 and its standard deviation is 1."""
     return (columns - columns.mean(axis=0)) / np.maximum(columns.std(axis=0), 1e-12)

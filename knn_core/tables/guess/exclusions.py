@@ -16,7 +16,7 @@ _SPACES_IN_A_PHRASE = 3
 
 
 def reasons_to_leave_out(columns: list[Column], table: Table, limits: Limits) -> dict[str, str]:
-    """Column's name -> why it is no feature."""
+    """Return the name of each column that should not be a feature, with the reason in words for the user."""
     reasons = {}
     for place, column in enumerate(columns):
         if reason := _emptiness(column):
@@ -35,8 +35,9 @@ def reasons_to_leave_out(columns: list[Column], table: Table, limits: Limits) ->
 
 
 def _emptiness(column: Column) -> str | None:
-    if column.numbers is None and column.distinct >= _LEAST_FILLED * len(column.cells):  # spares counting its gaps
-        return None
+    """Return a reason to leave the column out if most of its values are missing, and otherwise None."""
+    if column.numbers is None and column.distinct >= _LEAST_FILLED * len(column.cells):
+        return None  # It has enough different values, so the slower count of its filled cells is not needed.
     if column.filled >= _LEAST_FILLED * len(column.cells):
         return None
     if gaps := [*column.missing, *column.unreadable]:
@@ -54,6 +55,7 @@ def _is_date(column: Column) -> bool:
 
 
 def _is_free_text(column: Column) -> bool:
+    """Whether the column holds phrases that seldom repeat, such as comments."""
     if not is_varied(column):
         return False
     return sum(text.count(" ") for text in column.sample) >= _SPACES_IN_A_PHRASE * len(column.sample)

@@ -1,4 +1,7 @@
-"""Which of the first rows, if any, names the columns."""
+"""Find the header, which is the row that names the columns, among the first rows of a file.
+
+The lower rows are surely data, so they show which columns hold numbers. A header has words in those columns.
+"""
 
 import re
 from collections import Counter
@@ -14,7 +17,7 @@ Row = list[str]
 
 
 class Training(NamedTuple):
-    """What a training file says about a second file that is matched to it."""
+    """Facts about a training file that help to read a second file with the same columns."""
 
     headings: Sequence[str]  # empty if it had no header
     width: int
@@ -32,46 +35,56 @@ _PREAMBLE_ROWS = 40
 
 
 def find_header(
-    rows: list[Row], positions: Ints, lengths: Ints, forced: bool | None, like: Training | None
+    rows: list[Row], positions: Ints, lengths: Ints, forced: bool | None, training: Training | None
 ) -> tuple[int | None, int]:
-    """The header's place among `rows`, or None, and the place of the first row of data.
+    """Find the header and the start of the data.
 
-    `rows` are the first non-blank rows, `positions` where they stand in the file, and `lengths` their number
-    of cells.
+    Args:
+        rows: the first rows of the file that are not blank.
+        positions: where each of them stands in the file.
+        lengths: the number of cells in each of them.
+        forced: whether there is a header, if the user has said so.
+        training: facts about the training file, if this file is to be matched to it.
+
+    Returns:
+        The index of the header among `rows`, or None if there is none, and the index of the first row of data.
     """
-    judge = _Columns(rows, like.values if like else set())
+    judge = _RowJudge(rows, training.values if training else set())
     top = _below_titles(rows, positions, lengths, judge)
     if forced is False:
         return None, top
     reach = range(top, min(len(rows), _PREAMBLE_ROWS))
     start = next((place for place in reach if not judge.holds_names(place, below_header=place > top)), top)
-    if like and like.headings and (at := _most_like(like.headings, rows[:_PREAMBLE_ROWS])) is not None:
-        if like.keep_all:  # only a row of units is not to be predicted
+    at = _matching_header(training.headings, rows[:_PREAMBLE_ROWS]) if training and training.headings else None
+    if training and at is not None:
+        if training.keep_all:  # Every row below the header is to be predicted, unless it is a row of units.
             has_units = at + 1 < len(rows) and _is_units(rows[at + 1]) and not any(map(_is_value, rows[at + 1]))
             return at, at + 2 if has_units else at + 1
         return at, max(start, at + 1)
-    if like and not forced and judge.has_a_number(top) and not judge.differs_from_data(top, unsure=False):
+    if training and not forced and judge.has_a_number(top) and not judge.differs_from_data(top, unsure=False):
         return None, top
-    if start > top:  # of several rows of words, the names are the most varied; notes and group names stand above them
+    if start > top:
+        # Among several rows of words, the header is the most varied. Notes and group names stand above it.
         named = [place for place in range(top, start) if place == top or not _is_units(rows[place])]
         return max(reversed(named), key=lambda place: len(set(rows[place]) - {""})), start
-    if forced or judge.differs_from_data(top, unsure=like is None):
+    if forced or judge.differs_from_data(top, unsure=training is None):
         return top, top + 1
     return None, top
 
 
 def count_footers(first_rows: list[Row], last_rows: list[Row]) -> int:
-    """How many of the last rows are remarks below the table."""
-    judge = _Columns(first_rows, set())
+    """Count the last rows that are remarks below the table. `first_rows` show what data looks like."""
+    judge = _RowJudge(first_rows, set())
     return next((count for count, row in enumerate(reversed(last_rows)) if not judge.is_remark(row)), 0)
 
 
-def _judged(row: Row) -> Row:
+def _judged_cells(row: Row) -> Row:
+    """Return the cells that a row is judged by. Of a very wide row, these are only the first and the last."""
     return row if len(row) <= _COLUMNS_JUDGED else row[: _COLUMNS_JUDGED - 8] + row[-8:]
 
 
-def _below_titles(rows: list[Row], positions: Ints, lengths: Ints, judge: "_Columns") -> int:
-    """The place of the first row that belongs to the table."""
+def _below_titles(rows: list[Row], positions: Ints, lengths: Ints, judge: "_RowJudge") -> int:
+    """Return the index of the first row that belongs to the table and is not a title above it."""
     sizes = [sum(map(bool, row)) for row in rows]
     fullest = sorted(sizes)[len(sizes) * 3 // 4]
     usual = Counter(lengths[len(rows) // 2 :].tolist()).most_common(1)[0][0]
@@ -89,8 +102,8 @@ def _below_titles(rows: list[Row], positions: Ints, lengths: Ints, judge: "_Colu
     return next((place for place in range(min(len(rows), _PREAMBLE_ROWS)) if not is_title(place)), 0)
 
 
-def _most_like(known: Sequence[str], rows: list[Row]) -> int | None:
-    """The row that repeats the training file's headings, if one does."""
+def _matching_header(known: Sequence[str], rows: list[Row]) -> int | None:
+    """Return the index of the row that repeats the training file's headings, or None."""
     expected = {loose(name) for name in known}
     hits = [sum(loose(cell) in expected for cell in row if cell) for row in rows]
     best = hits.index(max(hits))
@@ -99,19 +112,25 @@ def _most_like(known: Sequence[str], rows: list[Row]) -> int | None:
 
 
 def _is_units(row: Row) -> bool:
+    """Whether most of the row's filled cells are units, such as `kg` or `(cm)`."""
     cells = [cell.lower() for cell in row if cell]
     return sum(bool(_UNIT.fullmatch(cell)) for cell in cells) * 2 > len(cells)
 
 
 def _is_value(cell: str) -> bool:
+    """Whether the cell is a number, a date, a bound such as `<5`, or a number with a unit."""
     return is_number(cell) or bool(_MEASURED.fullmatch(cell))
 
 
-class _Columns:
-    """What the lower rows, which are surely data, say about each column."""
+class _RowJudge:
+    """Tells rows of data from other rows, by comparing them with the lower rows, which are surely data.
+
+    A `place` is the index of a row, and `at` is the index of a column. `familiar` holds the categories and classes of
+    the training file, if there is one.
+    """
 
     def __init__(self, rows: list[Row], familiar: set[str]) -> None:
-        rows = [_judged(row) for row in rows]
+        rows = [_judged_cells(row) for row in rows]
         self._rows, self._familiar = rows, familiar
         lower = [
             [cell for cell in column if cell.lower() not in NUMBER_GAPS]
@@ -122,6 +141,7 @@ class _Columns:
         self._counts = {at: Counter(folded(row[at]) for row in rows) for at in textual}
 
     def holds_data(self, place: int) -> bool:
+        """Whether the row has a number in a numeric column, or a category that is known from other rows."""
         row = self._rows[place]
         return any(is_number(row[at]) for at in self._numeric) or self._recurring(row) > 0 or self._is_familiar(row)
 
@@ -129,30 +149,36 @@ class _Columns:
         return any(is_number(self._rows[place][at]) for at in self._numeric)
 
     def holds_names(self, place: int, below_header: bool = False) -> bool:
-        """Words where the numbers should be, and not just one mistyped cell in a row of data."""
+        """Whether the row has words where numbers should be, and is not just data with one mistyped cell."""
         row = self._rows[place]
         cells = [row[at] for at in self._numeric if row[at].lower() not in NUMBER_GAPS]
-        wordy = sum(not _is_value(cell) for cell in cells)
-        if below_header and (wordy == 1 or wordy < len(cells)) and self._recurring(row):
+        word_count = sum(not _is_value(cell) for cell in cells)
+        if below_header and (word_count == 1 or word_count < len(cells)) and self._recurring(row):
             return False
-        return wordy * 2 > len(cells) or (
-            wordy > 0 and not self._recurring(row) and (wordy > 1 or self._is_series(row))
-        )
+        if word_count * 2 > len(cells):
+            return True
+        if word_count == 0 or self._recurring(row):
+            return False
+        return word_count > 1 or self._is_series(row)
 
     def is_numbering(self, place: int) -> bool:
-        """Rising whole numbers, as some sheets have above their headings."""
+        """Whether the row is rising whole numbers, as some sheets have above their headings."""
         cells = [cell for cell in self._rows[place] if cell]
         return all(map(str.isdecimal, cells)) and all(int(a[:9]) < int(b[:9]) for a, b in pairwise(cells))
 
     def is_remark(self, row: Row) -> bool:
-        """Words where the numbers should be, and no number at all."""
-        row = _judged(row)
+        """Whether the row has words where numbers should be, and no number in any of those columns."""
+        row = _judged_cells(row)
         cells = [row[at] for at in self._numeric if row[at].lower() not in NUMBER_GAPS]
         return bool(cells) and not any(map(_is_value, cells)) and not self._recurring(row)
 
     def differs_from_data(self, place: int, unsure: bool) -> bool:
-        """For headers that are numbers above numbers, or words above words."""
+        """Whether the row is a header even though it has numbers above numbers, or words above words.
+
+        `unsure` is the answer for a table of words in which nothing repeats, so that the cells give no evidence.
+        """
         row, below = self._rows[place], self._rows[place + 1 :]
+        # In a column of categories values repeat, so a value that occurs only in this row may be a heading.
         repeating = [at for at, counts in self._counts.items() if len(counts) - 1 <= len(below) / 2]
         novel = sum(self._counts[at][folded(row[at])] == 1 for at in repeating if row[at].lower() not in NUMBER_GAPS)
         if self._is_familiar(row):
@@ -162,27 +188,30 @@ class _Columns:
         ):
             return True
         if not self._numeric:
-            return novel * 2 > len(repeating) if repeating else unsure and not any(map(is_number, row))
+            if repeating:
+                return novel * 2 > len(repeating)
+            return unsure and not any(map(is_number, row))
         if not self._is_series(row) or novel < len(repeating):
             return False
-        strangers = sum(all(other[at] != row[at] for other in below) for at in self._numeric)
+        unique_cells = sum(all(other[at] != row[at] for other in below) for at in self._numeric)
         is_year, *are_years = (_YEAR.fullmatch(line[self._numeric[-1]]) for line in (row, *below))
         is_telling = row[0] in ("", "0", "1") or (is_year and not all(are_years))
-        stands_apart = strangers * 2 > len(self._numeric) and len(below) > 4
+        stands_apart = unique_cells * 2 > len(self._numeric) and len(below) > 4
         return bool(repeating or len(self._numeric) > 7 or (is_telling and stands_apart))
 
     def _is_familiar(self, row: Row) -> bool:
+        """Whether the row holds a category or a class of the training file."""
         return any(folded(cell) in self._familiar and not is_number(cell) for cell in row)
 
     def _recurring(self, row: Row) -> int:
+        """Count the row's cells of text that also occur in another row of their column."""
         return sum(counts[folded(row[at])] > 1 for at, counts in self._counts.items() if row[at])
 
     def _is_series(self, row: Row) -> bool:
-        """Evenly rising numbers, as in `0,1,2,3`, years or wavelengths."""
-        values = [value for at in self._numeric if (value := parse_number(row[at], ".")) is not None][
-            : _COLUMNS_JUDGED - 8
-        ]
+        """Whether the row's numbers rise evenly, as `0,1,2,3`, years or wavelengths do."""
+        parsed = (parse_number(row[at], ".") for at in self._numeric)
+        values = [value for value in parsed if value is not None][: _COLUMNS_JUDGED - 8]
         steps = {round(after - before, 6) for before, after in pairwise(values)}
-        if values == [0, 1] and len(row) - row.count("") == 3:  # as pandas names two columns, before the label
+        if values == [0, 1] and len(row) - row.count("") == 3:  # pandas names two columns 0 and 1, before the label.
             return row[-1] != "1"
         return len(values) > 2 and len(steps) == 1 and min(steps) > 0 and (min(steps) == 1 or len(values) > 4)

@@ -1,4 +1,4 @@
-"""Tell the columns that only name rows from those that measure them, and choose the one to call the rows by."""
+"""Find identifiers, which are columns that only name the rows, and choose the column to call the rows by."""
 
 import re
 
@@ -16,7 +16,7 @@ _RELATED = 0.5  # a rank correlation
 
 
 def is_varied(column: Column) -> bool:
-    """Whether it is text in which so few values repeat that they cannot be categories."""
+    """Whether the column is text in which so few values repeat that they cannot be categories."""
     if column.numbers is not None or column.distinct < _FEWEST_NAMES:
         return False
     if column.distinct > _NEARLY_ALL * len(column.cells):  # counting the filled cells is slow when they all differ
@@ -58,9 +58,10 @@ def may_be_identifier(column: Column, columns: list[Column]) -> bool:
 
 
 def naming_column(unused: list[Column], used: list[Column]) -> Column | None:
-    """The column to call the rows by. Words are better than codes, and the first is better than later ones.
+    """Choose the column to call the rows by, or None if no column suits.
 
-    One that is not used as a feature is preferred. Among the `used`, only text with many values is considered.
+    Words are better than codes, and the first column is better than later ones. A column that is not used as a feature
+    is preferred. Among the `used` columns, only text with many values is considered.
     """
     in_words = [column for column in unused if column.numbers is None and not _holds_codes(column)]
     repeated = [column for column in used if column.numbers is None and column.distinct > FEW_VALUES]
@@ -69,16 +70,17 @@ def naming_column(unused: list[Column], used: list[Column]) -> Column | None:
 
 
 def _holds_codes(column: Column) -> bool:
+    """Whether every sampled cell is one word with a digit in it, such as `A17`."""
     return all(re.fullmatch(r"\S*\d\S*", text) for text in column.sample)
 
 
 def _is_named_id(column: Column) -> bool:
-    """Such as `machine_id` or `ID cliente`."""
+    """Whether the column's name starts or ends with the word "id", as `machine_id` and `ID cliente` do."""
     return "id" in (column.words[:1] + column.words[-1:])
 
 
 def _share_of_steps(numbers: Floats) -> float:
-    """The share of the rows whose number is one more than the row before."""
+    """Return the share of the rows whose number is one more than in the row before."""
     return float((np.diff(numbers) == 1).mean())
 
 
@@ -94,7 +96,7 @@ def _is_long(numbers: Floats, least: float) -> bool:
 
 
 def _is_arbitrary(column: Column, columns: list[Column], least: float) -> bool:
-    """Whether the numbers are long, and go with no other column. A size or an income would."""
+    """Whether the numbers are long and correlate with no other column. A size or an income would correlate."""
     if not _is_long(column.values, least):
         return False
     others = [other for other in columns if other.numbers is not None or other.distinct <= FEW_VALUES]

@@ -1,6 +1,7 @@
 """Find the columns that give a table's classes away. A model that reads one has nothing left to predict.
 
-Such a column is called a leak. It is left out only if hundreds of rows show that the label was computed from it.
+This is called data leakage, and such a column is a leak.
+It is left out only if hundreds of rows show that the label was computed from it.
 A column that merely predicts very well may be a fair feature, so the user is asked about it.
 """
 
@@ -19,38 +20,41 @@ from knn_core.tables.guess.evidence import ENOUGH_ROWS, FEW_VALUES, MANY_ROWS
 SOURCE = "the label follows from it (a leak)"
 FLAGS = "flags that spell out the label (a leak)"
 
-_ALL_BUT = 0.1  # a column all but gives the class if it leaves this share of the disagreement between rows
-_SLIPS = 0.02  # of the rows outside the largest class; a computed label may have been corrected here and there
+_DISAGREEMENT_LEFT = 0.1  # A column that leaves at most this share of the chance disagreement is suspect.
+_MISTAKE_SHARE = 0.02  # of the rows outside the largest class; a computed label may have been corrected here and there
 _WIDE_GAP = 8  # times the usual distance between neighbouring values
 _PRESSED = 0.75  # a side's nearest quarter lies within this many of its interquartile ranges from the cut
 
 
 class Leak(NamedTuple):
+    """One or more columns that give away what is to be predicted, and the evidence for that."""
+
     columns: list[str]
     reason: str  # for leaving them out; empty unless the label seems to be computed from them
     evidence: str  # a sentence for the user
 
 
 def find_leaks(columns: list[Column], labels: Ints) -> list[Leak]:
-    """The columns that give the classes away, or all but do. `labels` are class numbers, or MISSING."""
+    """Return the columns that give the classes away, or nearly do. `labels` are class numbers, or MISSING."""
     rows: Ints = np.flatnonzero(labels != MISSING)
     if len(rows) - np.bincount(labels[rows]).max() < ENOUGH_ROWS / 2:
         return []
-    glance, rows = _of_each_class(rows, labels), thinned(rows, SAMPLE_ROWS)
+    sample = _balanced_sample(rows, labels)
+    rows = thinned(rows, SAMPLE_ROWS)
     leaks = []
     for column in columns:
-        agreement, chance = _agreement(column, glance, labels[glance])
-        if 1 - agreement > _ALL_BUT * (1 - chance):
+        agreement, chance = _agreement(column, sample, labels[sample])
+        if 1 - agreement > _DISAGREEMENT_LEFT * (1 - chance):
             continue
-        named = [column.name, *_flags_of(column, columns, rows)]
+        derived = _flags_of(column, columns, rows)
         evidence = f"Rows that are alike in {quoted(column.name)} have the same class {agreement:.0%} of the time."
-        if named[1:]:
-            evidence += f" The columns {listed(named[1:], 3)} follow from it."
+        if derived:
+            evidence += f" The columns {listed(derived, 3)} follow from it."
         if _is_source(column, rows, labels[rows]):
             leaks.append(Leak([column.name], SOURCE, evidence))
         elif len(rows) >= MANY_ROWS:
-            leaks.append(Leak(named, "", evidence))
-    if flags := _spelling_flags(columns, labels, glance, rows):
+            leaks.append(Leak([column.name, *derived], "", evidence))
+    if flags := _one_hot_label(columns, labels, sample, rows):
         leaks.append(Leak(flags, FLAGS, f"The columns {listed(flags, 3)} each mark one class."))
     return leaks
 
@@ -62,8 +66,8 @@ def is_copy(column: Column, other: Column) -> bool:
     return len(pairs) == len(np.unique(pairs[:, 0])) == len(np.unique(pairs[:, 1])) > 1
 
 
-def _of_each_class(rows: Ints, labels: Ints) -> Ints:
-    """Up to a few hundred rows in random order, in which a rare class is no longer rare."""
+def _balanced_sample(rows: Ints, labels: Ints) -> Ints:
+    """Return up to a few hundred rows in random order, chosen so that a rare class is no longer rare."""
     classes = np.flatnonzero(np.bincount(labels[rows]))
     each = max(2 * MANY_ROWS // len(classes), ENOUGH_ROWS)
     taken = np.concatenate([thinned(rows[labels[rows] == number], each) for number in classes])
@@ -71,8 +75,12 @@ def _of_each_class(rows: Ints, labels: Ints) -> Ints:
 
 
 def _agreement(column: Column, rows: Ints, labels: Ints) -> tuple[float, float]:
-    """How often a row has the class of the next one in this column's order, and how often it would by chance."""
-    values = np.nan_to_num(column.values[rows], nan=np.inf)  # a gap is one more value
+    """Sort the rows by this column, and measure how often a row has the same class as the next one.
+
+    Returns:
+        That share, and the share that would be expected by chance.
+    """
+    values = np.nan_to_num(column.values[rows], nan=np.inf)  # Being missing counts as one more value.
     order = np.argsort(values, kind="stable")
     values, agrees = values[order], np.diff(labels[order]) == 0
     sizes = np.bincount(labels)
@@ -80,14 +88,17 @@ def _agreement(column: Column, rows: Ints, labels: Ints) -> tuple[float, float]:
     if column.numbers is not None:  # the class has to change somewhere, so one change for each class is free
         return min((int(agrees.sum()) + np.count_nonzero(sizes) - 1) / len(agrees), 1), chance
     is_pair = values[1:] == values[:-1]
-    return (float(agrees[is_pair].mean()) if is_pair.mean() > 0.5 else chance), chance
+    if is_pair.mean() > 0.5:
+        return float(agrees[is_pair].mean()), chance
+    return chance, chance  # Too few categories repeat to show anything.
 
 
 def _is_source(column: Column, rows: Ints, labels: Ints) -> bool:
     """Whether the class follows from the column's category, from its being empty, or from cuts in its numbers."""
     values = column.values[rows]
     is_gap = np.isnan(values)
-    if _are_slips(labels, _commonest_class(is_gap.astype(int), labels)[is_gap.astype(int)]):
+    gap_groups = is_gap.astype(int)
+    if _has_few_mistakes(labels, _commonest_class(gap_groups, labels)[gap_groups]):
         return True
     levels, places = np.unique(values[~is_gap], return_inverse=True)
     if len(levels) < 2:
@@ -95,19 +106,20 @@ def _is_source(column: Column, rows: Ints, labels: Ints) -> bool:
     if column.numbers is None and len(levels) > max(FEW_VALUES, labels.max() + 1):
         return False  # they may be subjects, each of whom has one class
     if column.numbers is None or len(levels) <= labels.max() + 1:
-        return _are_slips(labels[~is_gap], _commonest_class(places, labels[~is_gap])[places])
+        return _has_few_mistakes(labels[~is_gap], _commonest_class(places, labels[~is_gap])[places])
     return is_cut_from(values[~is_gap], labels[~is_gap])
 
 
 def _commonest_class(groups: Ints, labels: Ints) -> Ints:
-    """For each group of rows."""
+    """Return the commonest class in each group. `groups` holds the group number of each row."""
     classes = labels.max() + 1
-    return np.bincount(groups * classes + labels, minlength=(groups.max() + 1) * classes).reshape(-1, classes).argmax(1)
+    counts = np.bincount(groups * classes + labels, minlength=(groups.max() + 1) * classes)
+    return counts.reshape(-1, classes).argmax(axis=1)
 
 
-def _are_slips(labels: Ints, predicted: Ints) -> bool:
-    """Whether a rule's mistakes are so few that they must be slips in the file."""
-    return bool(np.count_nonzero(labels != predicted) < _SLIPS * (len(labels) - np.bincount(labels).max()))
+def _has_few_mistakes(labels: Ints, predicted: Ints) -> bool:
+    """Whether a rule's mistakes are so few that they must be errors or corrections in the file."""
+    return bool(np.count_nonzero(labels != predicted) < _MISTAKE_SHARE * (len(labels) - np.bincount(labels).max()))
 
 
 def is_cut_from(values: Floats, labels: Ints) -> bool:
@@ -118,16 +130,17 @@ def is_cut_from(values: Floats, labels: Ints) -> bool:
     classes[1:-1][is_lone] = classes[:-2][is_lone]
     cuts = np.flatnonzero(np.diff(classes)) + 1
     # One cut more than the classes need allows for a band, such as daytime hours.
-    if not 0 < len(cuts) <= len(np.unique(labels)) or not _are_slips(labels, classes[places]):
+    if not 0 < len(cuts) <= len(np.unique(labels)) or not _has_few_mistakes(labels, classes[places]):
         return False
     runs = np.split(np.sort(values), np.cumsum(counts)[cuts - 1])
-    return all(_meet(below, above, np.diff(levels).min()) for below, above in pairwise(runs))
+    return all(_meet_at_threshold(below, above, np.diff(levels).min()) for below, above in pairwise(runs))
 
 
-def _meet(below: Floats, above: Floats, step: float) -> bool:
-    """A threshold cuts through a crowd: it leaves no gap, and one side at least is pressed against it.
+def _meet_at_threshold(below: Floats, above: Floats, step: float) -> bool:
+    """Whether two neighbouring classes look as if one group of values had been cut at a threshold.
 
-    Classes that are apart by nature thin out towards each other. `step` is the column's precision.
+    A threshold leaves no gap, and on at least one side many values lie close to it. Classes that are apart by nature
+    thin out towards each other. `below` and `above` are sorted, and `step` is the column's precision.
     """
     cut = (below[-1] + above[0]) / 2
     sides = cut - below[::-1], above - cut  # distances from the cut, ascending
@@ -139,7 +152,10 @@ def _meet(below: Floats, above: Floats, step: float) -> bool:
 
 
 def _is_flag(column: Column, rows: Ints) -> bool:
-    """Whether it has two values in these rows. A row without a label, such as a total, may hold another."""
+    """Whether the column is a flag, which means that it has just two values in these rows.
+
+    A row without a label, such as a total, may hold another value.
+    """
     has_few = (column.numbers is None or column.whole is not None) and column.distinct <= FEW_VALUES
     return has_few and len(np.unique(column.values[rows])) == 2
 
@@ -151,7 +167,7 @@ def _follows_from(flags: Floats, groups: Ints) -> bool:
 
 
 def _flags_of(column: Column, columns: list[Column], rows: Ints) -> list[str]:
-    """The columns of two values that only repeat what this column's categories say."""
+    """Return the names of the flags that only repeat what this column's categories say."""
     levels, groups = np.unique(column.values[rows], return_inverse=True)
     if len(levels) > ENOUGH_ROWS:
         return []
@@ -159,16 +175,20 @@ def _flags_of(column: Column, columns: list[Column], rows: Ints) -> list[str]:
     return [flag.name for flag in flags if _follows_from(flag.values[rows], groups)]
 
 
-def _spelling_flags(columns: list[Column], labels: Ints, glance: Ints, rows: Ints) -> list[str]:
-    """Columns that each mark one of three or more classes, if together they leave at most one class unmarked."""
+def _one_hot_label(columns: list[Column], labels: Ints, sample: Ints, rows: Ints) -> list[str]:
+    """Return the names of the columns that are a one-hot encoding of the label, if there are such.
+
+    Each of them marks one of three or more classes, and together they leave at most one class unmarked.
+    """
     marked = {}
     for column in columns:
-        if _is_flag(column, glance) and all(
-            _follows_from(column.values[some], labels[some]) for some in (glance, rows)
-        ):
-            is_set = column.values[glance] == column.values[glance[0]]
-            smaller = min((np.unique(labels[glance][side]) for side in (is_set, ~is_set)), key=len)
-            if len(smaller) == 1:
-                marked[column.name] = int(smaller[0])
-    classes = len(np.unique(labels[glance]))
+        if not _is_flag(column, sample):
+            continue
+        if not all(_follows_from(column.values[subset], labels[subset]) for subset in (sample, rows)):
+            continue
+        is_set = column.values[sample] == column.values[sample[0]]
+        smaller = min((np.unique(labels[sample][side]) for side in (is_set, ~is_set)), key=len)
+        if len(smaller) == 1:
+            marked[column.name] = int(smaller[0])
+    classes = len(np.unique(labels[sample]))
     return list(marked) if classes > 2 and len(set(marked.values())) >= classes - 1 else []
