@@ -1,4 +1,4 @@
-"""The data sets that come with KNN Lab."""
+"""List the data sets that come with KNN Lab, and find their files."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from knn_core.tables.synthetic import GENERATED, SHAPES
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
-"""Holds app.py and data/: inside the package when installed from a wheel, beside it in a checkout."""
+"""The folder with app.py and data/. It is inside the package in an installed wheel, and above it in a checkout."""
 
 BUNDLED = {
     "banknote": "BankNote",
@@ -18,7 +18,7 @@ BUNDLED = {
     "cars": "Cars",
 }
 SAMPLES = BUNDLED | {name: "XOR" if name == "xor" else name.title() for name in GENERATED}
-"""Name in code -> title on the page."""
+"""The title that the page shows for each sample, by the sample's name in code."""
 
 ABOUT = {
     "banknote": "Two classes of banknote, genuine and forged, from four measures of their photos.",
@@ -33,4 +33,5 @@ ABOUT = {
 
 
 def bundled_file(name: str) -> Path:
+    """Return the path of the CSV file of a sample in BUNDLED."""
     return APP_FOLDER / "data" / f"{name}.csv"

@@ -1,10 +1,12 @@
-"""CSV and workbooks that open correctly in Excel, with no cell that it would run."""
+"""Write CSV files and workbooks that open correctly in Excel.
+
+Excel runs a cell that starts like a formula, which an attacker can use (CSV injection). No such cell is written here.
+"""
 
 import codecs
 import io
 import zipfile
 from collections.abc import Mapping, Sequence
-from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,9 +15,13 @@ from knn_core.arrays import Array
 from knn_core.errors import KNNLabError
 from knn_core.origin.grid import Cells
 
+# Excel may run text that matches _FORMULA. _HARMLESS matches the exceptions, such as -1.5 or a lone dash.
 _FORMULA = r"^[\s\x00]*[=+\-@＝＋－＠]|^[\t\r]"
 _HARMLESS = r"^\s*([-+]?[$€£]?[\d.,][\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[%€]?|-+|\++|[=@])\s*$"
 
+_EXCEL_ROWS, _EXCEL_COLUMNS = 2**20, 2**14  # a sheet cannot be larger than this
+
+# An .xlsx file is a zip archive of XML parts. All but the sheet itself are the same in every file written here.
 _XML_ESCAPES = (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"))
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN, _LINKS = f"{_SCHEMAS}/spreadsheetml/2006/main", f"{_SCHEMAS}/officeDocument/2006/relationships"
@@ -38,45 +44,55 @@ _XLSX_PARTS = {
 
 
 def text_cells(values: Sequence[object] | Array, decimal: str = ".") -> Cells:
+    """Turn values into a column of text, with `decimal` as the decimal mark."""
     cells = pa.chunked_array([pa.array(values)]).cast(pa.string())
     return cells if decimal == "." else pc.replace_substring(cells, ".", decimal)
 
 
 def marks_like(separator: str | None, decimal: str) -> tuple[str, str]:
-    """The separator and decimal mark to write, given the input's: its owner's Excel expects semicolons back."""
+    """Choose the separator and the decimal mark to write, from those of the input file.
+
+    If the input had semicolons, its owner's Excel expects semicolons back.
+    """
     return (";", decimal) if separator == ";" else (",", ".")
 
 
 def csv_bytes(columns: Mapping[str, Cells], separator: str = ",") -> bytes:
-    """UTF-8 with the byte-order mark that Excel needs. Text that Excel would run gets a leading apostrophe."""
-    texts = [_safe(pa.chunked_array([pa.array([name]), *cells.chunks])) for name, cells in columns.items()]
+    """Write named columns of text as a CSV file, in UTF-8 with the byte-order mark that Excel needs.
+
+    Text that Excel would run gets a leading apostrophe.
+    """
+    texts = [_escaped_for_csv(pa.chunked_array([pa.array([name]), *cells.chunks])) for name, cells in columns.items()]
     lines = pc.binary_join_element_wise(*texts, separator).to_pylist()
     return codecs.BOM_UTF8 + "\r\n".join([*lines, ""]).encode()
 
 
 def records_csv(records: Sequence[Mapping[str, object]]) -> bytes:
+    """Write a CSV file with a row for each record. The keys of the first record name the columns."""
     return csv_bytes({name: text_cells([record[name] for record in records]) for name in records[0]})
 
 
-def _safe(cells: Cells) -> Cells:
+def _escaped_for_csv(cells: Cells) -> Cells:
+    """Put an apostrophe before formulas, and quotes around cells that need them. Each distinct text is handled once."""
     distinct = cells.combine_chunks().dictionary_encode()
     texts = distinct.dictionary
     risky = pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS))
     texts = pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
     # Both separators are quoted, because Excel picks one by the computer's locale.
     special = pc.match_substring_regex(texts, r'["\r\n\t;,]')
-    texts = pc.if_else(
-        special, pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', ""), texts
-    )
+    in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    texts = pc.if_else(special, in_quotes, texts)
     return texts.take(distinct.indices)
 
 
 def xlsx_bytes(columns: Mapping[str, Cells], decimals: Mapping[str, str]) -> bytes:
-    """One sheet. Numbers become numbers, and everything else is text, so `007` and `=1+1` stay as they are.
+    """Write named columns of text as an Excel workbook with one sheet.
 
-    `decimals` has each column's decimal mark.
+    Numbers become numbers, and everything else is text, so `007` and `=1+1` stay as they are.
+    `decimals` gives the decimal mark of each column, by its name.
     """
-    if len(next(iter(columns.values()))) >= 2**20 or len(columns) > 2**14:
+    row_count = len(next(iter(columns.values()))) + 1  # the header takes a row too
+    if row_count > _EXCEL_ROWS or len(columns) > _EXCEL_COLUMNS:
         raise KNNLabError("The table is too large for an Excel sheet; save it as CSV.")
     header = "".join(_xml_cells(text_cells(list(columns)), None).to_pylist())
     rows = pc.binary_join_element_wise(
@@ -93,10 +109,12 @@ def xlsx_bytes(columns: Mapping[str, Cells], decimals: Mapping[str, str]) -> byt
 
 
 def _xml_cells(cells: Cells, decimal: str | None) -> Cells:
+    """Write each cell as the XML of a sheet. If `decimal` is None, numbers are written as text too."""
     # Excel reads _x0041_ as A, and XML has no way to write most control characters.
     texts = pc.replace_substring_regex(cells, "_(x[0-9A-Fa-f]{4}_)", r"_x005F_\1")
     texts = pc.replace_substring_regex(texts, r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]", " ")
-    texts = reduce(lambda escaped, pair: pc.replace_substring(escaped, *pair), _XML_ESCAPES, texts)
+    for character, escape in _XML_ESCAPES:
+        texts = pc.replace_substring(texts, character, escape)
     written = pc.binary_join_element_wise('<c t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>", "")
     if decimal:
         thousands = "," if decimal == "." else "."

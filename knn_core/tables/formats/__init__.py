@@ -1,1 +1,1 @@
-"""Bytes to a grid of text cells: a file for each format. `detect.py` picks one."""
+"""Read the bytes of a file into a grid of text cells. Each format has a module, and `detect.py` chooses one."""

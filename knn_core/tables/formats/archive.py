@@ -1,4 +1,4 @@
-"""Zip and gzip archives, checked against the limits before anything is unpacked."""
+"""Open zip and gzip archives, and check them against the limits before anything is unpacked."""
 
 import gzip
 import io
@@ -14,7 +14,7 @@ from knn_core.tables.limits import MEGABYTE, Limits
 
 ZIP, EMPTY_ZIP, GZIP = b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b"
 
-_UTF_8 = 0x800  # the flag of a member whose name is in UTF-8
+_UTF_8_FLAG = 0x800  # this bit is set for a file in the archive whose name is in UTF-8
 _DAMAGED = "The archive is damaged or has a password; unpack it, and give the table itself."
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 _OTHER_ZIPS = {
@@ -27,8 +27,8 @@ _OTHER_ZIPS = {
 
 @contextmanager
 def opened_zip(raw: bytes, limits: Limits, damaged: str = _DAMAGED) -> Iterator[zipfile.ZipFile]:
-    """`damaged` is what to say if it cannot be read."""
-    with _saying(damaged), zipfile.ZipFile(io.BytesIO(raw)) as archive:
+    """Open a zip archive after checking its unpacked size. `damaged` is the error message if it cannot be read."""
+    with _faults_reported_as(damaged), zipfile.ZipFile(io.BytesIO(raw)) as archive:
         members = archive.infolist()
         limits.check("unpacked_megabytes", sum(member.file_size for member in members) / MEGABYTE, "The file")
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
@@ -37,11 +37,14 @@ def opened_zip(raw: bytes, limits: Limits, damaged: str = _DAMAGED) -> Iterator[
 
 
 def file_names(archive: zipfile.ZipFile) -> dict[str, str]:
-    """Each file's path as its owner wrote it -> its name in the archive. Folders and system files are left out."""
+    """Map each file's path, as its owner wrote it, to its name in the archive.
+
+    Folders and system files are left out.
+    """
     names = {}
     for member in archive.infolist():
-        path = member.filename.replace("\\", "/")  # as old versions of PowerShell write it
-        if not member.flag_bits & _UTF_8:
+        path = member.filename.replace("\\", "/")  # old versions of PowerShell write backslashes
+        if not member.flag_bits & _UTF_8_FLAG:
             with suppress(UnicodeError):  # Linux and macOS write UTF-8 without saying so
                 path = path.encode("cp437").decode()
         if not path.endswith("/") and not _is_system_file(path):
@@ -51,11 +54,13 @@ def file_names(archive: zipfile.ZipFile) -> dict[str, str]:
 
 def _is_system_file(name: str) -> bool:
     parts = PurePosixPath(name.lower()).parts
-    return any(part.startswith((".", "__macosx")) for part in parts) or parts[-1:] in [("thumbs.db",), ("desktop.ini",)]
+    if any(part.startswith((".", "__macosx")) for part in parts):
+        return True
+    return bool(parts) and parts[-1] in ("thumbs.db", "desktop.ini")
 
 
 def claimed_size(raw: bytes) -> int:
-    """Of all that is inside; 0 if it cannot be told."""
+    """Return how many bytes an archive says that it holds when unpacked, or 0 if that cannot be read."""
     if raw.startswith(GZIP):
         return int.from_bytes(raw[-4:], "little")
     with suppress(*ZIP_FAULTS), zipfile.ZipFile(io.BytesIO(raw)) as archive:
@@ -64,7 +69,7 @@ def claimed_size(raw: bytes) -> int:
 
 
 def only_member(raw: bytes, limits: Limits) -> bytes:
-    """The one table in a zip archive. Notes such as a README may lie beside it."""
+    """Unpack the one table in a zip archive. Notes such as a README may lie beside it."""
     with opened_zip(raw, limits) as archive:
         names = file_names(archive)
         for name, kind in _OTHER_ZIPS.items():
@@ -79,29 +84,35 @@ def only_member(raw: bytes, limits: Limits) -> bytes:
 
 
 def unpacked(archive: zipfile.ZipFile, name: str, limits: Limits) -> bytes:
-    return _measured(lambda: archive.open(name), archive.getinfo(name).file_size, limits)
+    """Unpack one file of a zip archive, unless it is over the limits."""
+    return _read_within_limits(lambda: archive.open(name), archive.getinfo(name).file_size, limits)
 
 
 def ungzipped(raw: bytes, limits: Limits) -> bytes:
-    with _saying(_DAMAGED):
-        return _measured(lambda: gzip.open(io.BytesIO(raw)), 0, limits)  # a file cut short claims a random size
+    """Unpack a gzip file, unless it is over the limits."""
+    with _faults_reported_as(_DAMAGED):
+        # A file that was cut short claims a random size, so its claim is not used.
+        return _read_within_limits(lambda: gzip.open(io.BytesIO(raw)), 0, limits)
 
 
-def _measured(opened: Callable[[], IO[bytes] | gzip.GzipFile], claimed: int, limits: Limits) -> bytes:
-    """A file inside gets the limits that it would have outside. It is measured in a first pass that keeps nothing."""
+def _read_within_limits(opened: Callable[[], IO[bytes] | gzip.GzipFile], claimed: int, limits: Limits) -> bytes:
+    """Read a packed file, under the limits that it would have outside the archive.
+
+    `opened` is called twice, because the file is measured in a first pass that keeps nothing in memory.
+    """
     limits.check("file_megabytes", claimed / MEGABYTE, "Unpacked, the file")
     size = lines = 0
     with opened() as stream:
         while part := stream.read(MEGABYTE):
             size, lines = size + len(part), lines + part.count(b"\n")
             limits.check("file_megabytes", size / MEGABYTE, "Unpacked, the file")
-            limits.check("rows", lines / 2)  # leaves room for empty rows
+            limits.check("rows", lines / 2)  # halving leaves room for empty rows
     with opened() as stream:
         return stream.read(size)
 
 
 @contextmanager
-def _saying(damaged: str) -> Iterator[None]:
+def _faults_reported_as(damaged: str) -> Iterator[None]:
     try:
         yield
     except KNNLabError:

@@ -1,4 +1,4 @@
-"""Bytes to a grid of cells. The format comes from the content, never from the file's name."""
+"""Detect a file's format and pass the file to the right reader. The content decides, and never the file's name."""
 
 import re
 from dataclasses import replace
@@ -19,8 +19,10 @@ from knn_core.tables.limits import MEGABYTE, Limits
 
 Content = bytes | Frame
 
-_DECODING_BYTES = 150 * MEGABYTE  # the largest picture that a hosted app takes, twice
-_FOREIGN = {
+_DECODING_BYTES = 150 * MEGABYTE  # this holds two copies of the largest picture that a hosted app takes
+
+# Most formats start with fixed bytes, their "magic number". These let a refusal say what the file is.
+_UNREAD_FORMATS = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|....ftyp(hei|mif|avif)": "a picture",
     rb"%PDF": "a PDF document",
     rb"\{\\rtf": "an RTF document",
@@ -37,28 +39,33 @@ _FOREIGN = {
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar": "an archive other than .zip or .gz",
     rb"PK\x03\x04|\x1f\x8b": "an archive inside an archive",
 }
-_FOREIGN_TEXT = {
+_UNREAD_TEXT_FORMATS = {
     rb"\s*<(\?xml|!doctype|html|table)": "a web page or XML",
     rb"(#.*\n)*([-+]?[\d.,]+( +qid:\d+)?( +[1-9]\d*:[-+\d.e]+){2,} *(#.*)?\r?\n){2}": "in libsvm's format",
 }
 
 
 def read_grid(content: Content, options: ReadOptions, limits: Limits) -> Grid:
+    """Read the bytes of a file, or a DataFrame, into a grid of text cells.
+
+    Raises:
+        KNNLabError: The content is damaged, over a limit, or in a format that KNN Lab does not read.
+    """
     if not isinstance(content, bytes):
         return read_frame(content, limits)
     limits.check("file_megabytes", len(content) / MEGABYTE, "The file")
     if is_album(content, limits):
         return read_pictures(content, limits)
-    raw = _unwrapped(content, limits)
+    raw = _out_of_archive(content, limits)
     if is_workbook(raw):
         return read_workbook(raw, options.sheet, limits)
-    if raw.startswith(PARQUET) and raw[4:5] == b"\x15":
+    if raw.startswith(PARQUET) and raw[4:5] == b"\x15":  # the fifth byte tells Parquet from text that starts "PAR1"
         return read_parquet(raw, limits)
-    _refuse_by_name(raw, _FOREIGN, re.DOTALL)
+    _refuse_known_formats(raw, _UNREAD_FORMATS, re.DOTALL)
     text, encoding, notes = decoded(raw, options.encoding)
     if not text or text.isspace():
         raise KNNLabError("The file is empty.")
-    _refuse_by_name(text, _FOREIGN_TEXT, re.IGNORECASE)
+    _refuse_known_formats(text, _UNREAD_TEXT_FORMATS, re.IGNORECASE)
     if is_arff(text):
         grid = read_arff(text, limits)
     elif is_json(text):
@@ -69,13 +76,15 @@ def read_grid(content: Content, options: ReadOptions, limits: Limits) -> Grid:
 
 
 def sheets_of(content: Content, limits: Limits) -> tuple[str, ...]:
-    """A workbook's sheets, the fullest first."""
-    raw = _unwrapped(content, limits) if isinstance(content, bytes) and not is_album(content, limits) else b""
+    """Return the names of a workbook's sheets, the fullest visible one first. Any other content has no sheets."""
+    if not isinstance(content, bytes) or is_album(content, limits):
+        return ()
+    raw = _out_of_archive(content, limits)
     return sheet_names(raw, limits) if is_workbook(raw) else ()
 
 
 def reading_bytes(raw: bytes) -> int:
-    """A forecast of the memory that reading takes, from the bytes and the cells of the unpacked file."""
+    """Estimate how many bytes of memory reading this file will take, from its unpacked size and number of cells."""
     if raw.startswith(PARQUET):
         return parquet_cells(raw) * 60 + 8 * len(raw)
     if may_hold_pictures(raw):
@@ -86,16 +95,19 @@ def reading_bytes(raw: bytes) -> int:
     return 5 * len(raw) + 24 * cells
 
 
-def _unwrapped(raw: bytes, limits: Limits) -> bytes:
+def _out_of_archive(raw: bytes, limits: Limits) -> bytes:
+    """Return the file inside a zip or gzip archive. A workbook, or a file that is no archive, is returned as it is."""
     limits.check("file_megabytes", len(raw) / MEGABYTE, "The file")
     if raw.startswith(EMPTY_ZIP):
         raise KNNLabError("The archive is empty.")
     if raw.startswith(GZIP):
         return ungzipped(raw, limits)
-    return only_member(raw, limits) if raw.startswith(ZIP) and not is_workbook(raw) else raw
+    if raw.startswith(ZIP) and not is_workbook(raw):
+        return only_member(raw, limits)
+    return raw
 
 
-def _refuse_by_name(content: bytes, kinds: dict[bytes, str], flags: re.RegexFlag) -> None:
+def _refuse_known_formats(content: bytes, kinds: dict[bytes, str], flags: re.RegexFlag) -> None:
     for start, kind in kinds.items():
         if re.match(start, content[: 1 << 16], flags):
             raise KNNLabError(f"The file is {kind}, which KNN Lab does not read; save the table as CSV or Excel.")

@@ -1,4 +1,4 @@
-"""A pandas DataFrame as a grid. Its cells become text, so that it is read by the same rules as a file."""
+"""Read a pandas DataFrame into a grid. Its cells become text, so that it is read by the same rules as a file."""
 
 from contextlib import suppress
 from typing import Any, Protocol, runtime_checkable
@@ -13,7 +13,7 @@ from knn_core.tables.limits import Limits
 
 @runtime_checkable
 class Frame(Protocol):
-    """A DataFrame, known by its shape so that reading a file does not import pandas."""
+    """A DataFrame, recognized by its attributes so that reading a file does not have to import pandas."""
 
     @property
     def iloc(self) -> Any: ...
@@ -23,6 +23,7 @@ class Frame(Protocol):
 
 
 def read_frame(frame: Any, limits: Limits) -> Grid:
+    """Read a DataFrame into a grid. Its index comes first, as names for the rows, unless it just numbers them."""
     if not frame.size:
         raise KNNLabError("The DataFrame is empty.")
     limits.check_shape(*frame.shape)
@@ -30,20 +31,31 @@ def read_frame(frame: Any, limits: Limits) -> Grid:
     categorical = frozenset(name for name, column in zip(names, columns, strict=True) if column.dtype == "category")
     # An index that says more than a row's position is kept in view, but is no feature unless it is asked for.
     index = frame.index.to_frame()
-    if list(index.columns) == [0] and index[0].dtype.kind in "iu":
-        index = index.iloc[:, :0]
-    index_names = [_heading(name) for name in frame.index.names[: index.shape[1]]]
-    cells = run_blocks(_as_text, [*(level for _, level in index.items()), *columns])
+    index_names, index_columns = [], []
+    only_numbers_rows = list(index.columns) == [0] and index[0].dtype.kind in "iu"
+    if not only_numbers_rows:
+        index_names = [_heading(name) for name in frame.index.names]
+        index_columns = [level for _, level in index.items()]
+    cells = run_blocks(_as_text, [*index_columns, *columns])
     names = [*index_names, *names]
     return bare_grid(names, cells, "DataFrame", first_row=0, declared=categorical, row_names=len(index_names))
 
 
 def _heading(name: object) -> str:
-    return " ".join(map(str, name)) if isinstance(name, tuple) else "" if name is None else str(name)
+    if name is None:
+        return ""
+    if isinstance(name, tuple):  # a header with several levels names a column by a tuple
+        return " ".join(map(str, name))
+    return str(name)
 
 
 def _as_text(column: Any) -> Cells:
-    column = column.dt.total_seconds() if column.dtype.kind == "m" else column
+    """Turn a pandas column into text. A duration is given in seconds, and a missing value becomes "".
+
+    Numbers are converted by Arrow where it can.
+    """
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
     values = column.cat.categories if column.dtype == "category" else column
     if values.dtype.kind in "iuf":
         with suppress(pa.ArrowException):  # Arrow has no sparse columns, and not every kind of float

@@ -1,4 +1,4 @@
-"""Parquet, whose footer tells its size before any of it is unpacked."""
+"""Read a Parquet file into a grid. The file's footer gives its size, which is checked before anything is unpacked."""
 
 import json
 import uuid
@@ -16,28 +16,29 @@ _TICKS_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def read_parquet(raw: bytes, limits: Limits) -> Grid:
-    from pyarrow import parquet  # few files need it
+    """Read a Parquet file. An index that pandas saved comes first, and columns of lists or records are left out."""
+    from pyarrow import parquet  # it is imported late, because few files need it
 
     try:
-        about = parquet.read_metadata(pa.BufferReader(raw))
-        groups = [about.row_group(number) for number in range(about.num_row_groups)]
-        limits.check_shape(max(about.num_rows, sum(group.num_rows for group in groups)), about.num_columns)
-        limits.check("unpacked_megabytes", sum(group.total_byte_size for group in groups) / MEGABYTE, "The file")
-        schema = about.schema.to_arrow_schema()
+        metadata = parquet.read_metadata(pa.BufferReader(raw))
+        row_groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
+        limits.check_shape(max(metadata.num_rows, sum(group.num_rows for group in row_groups)), metadata.num_columns)
+        limits.check("unpacked_megabytes", sum(group.total_byte_size for group in row_groups) / MEGABYTE, "The file")
+        schema = metadata.schema.to_arrow_schema()
         nested = [entry.name for entry in schema if pa.types.is_nested(entry.type)]
         flat = [name for name in schema.names if name not in nested]
         # One long text may be stored once and stand in every row, so text is measured before it is spelled out.
         table = parquet.ParquetFile(pa.BufferReader(raw), read_dictionary=flat).read(flat, use_threads=False)
         limits.check("unpacked_megabytes", sum(map(_text_bytes, table.columns)) / MEGABYTE, "The file")
         columns = [_as_text(column) for column in table.columns]
-        of_pandas = schema.pandas_metadata or {}
+        pandas_metadata = schema.pandas_metadata or {}
     except (pa.ArrowException, OSError, UnicodeError, json.JSONDecodeError):
         raise KNNLabError("The Parquet file is damaged, or holds values that are neither numbers nor text.") from None
     names, notes = table.column_names, []
-    index = [name for name in of_pandas.get("index_columns", ()) if name in names]  # pandas writes it last
+    index = [name for name in pandas_metadata.get("index_columns", ()) if name in names]  # pandas writes it last
     order = sorted(range(len(names)), key=lambda at: names[at] not in index)
     declared = [
-        entry.get("name") for entry in of_pandas.get("columns", ()) if entry.get("pandas_type") == "categorical"
+        entry.get("name") for entry in pandas_metadata.get("columns", ()) if entry.get("pandas_type") == "categorical"
     ]
     if nested:
         notes.append(f"Left out {listed(nested)}: lists or records, where a table has one value in a cell.")
@@ -47,7 +48,7 @@ def read_parquet(raw: bytes, limits: Limits) -> Grid:
 
 
 def _as_text(column: Cells) -> Cells:
-    """As the same column of a DataFrame is read: a duration in seconds, and a UUID as it is usually written."""
+    """Turn a column into text as for a DataFrame: a duration in seconds, and a UUID as it is usually written."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if pa.types.is_duration(column.type):
@@ -59,16 +60,18 @@ def _as_text(column: Cells) -> Cells:
 
 
 def parquet_cells(raw: bytes) -> int:
+    """Return the number of cells that the file's footer reports, or 0 if the footer cannot be read."""
     from pyarrow import parquet
 
     try:
-        about = parquet.read_metadata(pa.BufferReader(raw))
+        metadata = parquet.read_metadata(pa.BufferReader(raw))
     except (pa.ArrowException, OSError):
         return 0
-    return about.num_rows * about.num_columns
+    return metadata.num_rows * metadata.num_columns
 
 
 def _text_bytes(column: Cells) -> int:
+    """Measure the bytes that a column of text will take once each row has its own copy of its text."""
     if not pa.types.is_dictionary(column.type) or pa.types.is_primitive(column.type.value_type):
         return 0
     return sum(pc.sum(pc.binary_length(part.dictionary).take(part.indices)).as_py() or 0 for part in column.chunks)

@@ -1,4 +1,4 @@
-"""Pictures as a table: a row for each, with its file's name, its pixels, and its folder as the class."""
+"""Read pictures as a table. Each picture gives a row with its file's name, its pixels, and its folder as the class."""
 
 import io
 import os
@@ -23,15 +23,15 @@ from knn_core.tables.limits import MEGABYTE, Limits
 
 NAME, CLASS = "picture", "class"
 RAW_PIXELS = "Pictures are compared pixel by pixel, which suits only small, centred ones."
-SIDE = 16
-THUMBNAIL = 96
+SIDE = 16  # a picture is shrunk to this many pixels a side to make its row
+THUMBNAIL = 96  # the copy that is shown on the page has this many pixels a side
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF")
-_NAMED = r"\.(png|jpe?g|jfif|webp|bmp|gif)"
-_UNREAD = r"\.(hei[cf]|avif)"  # phones save these, and Pillow needs a plug-in for them
-_STARTS = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL)
+_PICTURE_SUFFIX = r"\.(png|jpe?g|jfif|webp|bmp|gif)"
+_UNREAD_SUFFIX = r"\.(hei[cf]|avif)"  # phones save these, and Pillow needs a plug-in for them
+_PICTURE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0", re.DOTALL)
 _FAULTS = (OSError, ValueError, SyntaxError, EOFError, struct.error, zipfile.BadZipFile)
-_DECODED = 4 * THUMBNAIL  # pixels a side; nothing larger is ever needed
+_DECODED_SIDE = 4 * THUMBNAIL  # no picture is ever needed with more pixels a side than this
 _NEARLY_WHITE = 230
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -42,40 +42,50 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-"""What each value of the EXIF tag for orientation asks for."""
+"""The turn that sets a picture upright, for each value of the orientation tag that a camera writes (EXIF)."""
 
 Pixels = Callable[[Image.Image], Array]
+"""A function that turns a picture into the values of one row."""
 
 
 def is_picture(raw: bytes) -> bool:
-    return bool(_STARTS.match(raw))
+    """Tell whether the bytes start like a picture in one of the formats that are read."""
+    return bool(_PICTURE_START.match(raw))
 
 
 def may_hold_pictures(raw: bytes) -> bool:
-    """A zip archive lists its files at its end."""
-    return is_picture(raw) or (
-        raw.startswith(ZIP) and bool(re.search(f"(?i){_NAMED}|{_UNREAD}".encode(), raw[-200_000:]))
-    )
+    """Tell, without opening it, whether the file is a picture or a zip archive that seems to list one."""
+    if is_picture(raw):
+        return True
+    if not raw.startswith(ZIP):
+        return False
+    listing = raw[-200_000:]  # a zip archive lists its files at its end
+    return re.search(f"(?i){_PICTURE_SUFFIX}|{_UNREAD_SUFFIX}".encode(), listing) is not None
 
 
 def is_album(raw: bytes, limits: Limits) -> bool:
-    """A zip archive of mostly pictures."""
+    """Tell whether the file is an album: a zip archive in which most files are pictures."""
     if is_picture(raw) or not may_hold_pictures(raw):
         return False
     with opened_zip(raw, limits) as archive:
         names = _without_companions(file_names(archive))
-    is_document = {"[Content_Types].xml", "mimetype"} & set(names)
-    return not is_document and 2 * sum(_is_named(name, f"{_NAMED}|{_UNREAD}") for name in names) > len(names)
+    if "[Content_Types].xml" in names or "mimetype" in names:  # an office document may be full of pictures too
+        return False
+    pictures = [name for name in names if _has_suffix(name, f"{_PICTURE_SUFFIX}|{_UNREAD_SUFFIX}")]
+    return 2 * len(pictures) > len(names)
 
 
 def zipped(folder: Path, limits: Limits) -> bytes:
-    """So that a folder is read, and kept in a saved run, as its archive would be."""
+    """Pack a folder of pictures into a zip archive, so that it is read, and kept in a saved run, like any album."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
         for path in sorted(_files_in(folder, limits)):
-            is_wanted = _is_named(name := path.relative_to(folder).as_posix(), _NAMED)
-            limits.check("file_megabytes", (buffer.tell() + is_wanted * path.stat().st_size) / MEGABYTE, "The folder")
-            archive.writestr(zipfile.ZipInfo(name), path.read_bytes() if is_wanted else b"")  # to be named as skipped
+            name = path.relative_to(folder).as_posix()
+            is_wanted = _has_suffix(name, _PICTURE_SUFFIX)
+            size = path.stat().st_size if is_wanted else 0
+            limits.check("file_megabytes", (buffer.tell() + size) / MEGABYTE, "The folder")
+            # Any other file is stored empty, so that a note can still name it as skipped.
+            archive.writestr(zipfile.ZipInfo(name), path.read_bytes() if is_wanted else b"")
     if not is_album(buffer.getvalue(), limits):
         raise KNNLabError(f"{quoted(folder, 200)} is a folder, but not one of pictures.")
     return buffer.getvalue()
@@ -85,7 +95,8 @@ def _files_in(folder: Path, limits: Limits) -> list[Path]:
     found: list[Path] = []
     for parent, inner, names in os.walk(folder, followlinks=True):
         here = Path(parent).resolve()
-        inner[:] = [name for name in inner if not here.is_relative_to((here / name).resolve())]  # links back up
+        # A link back to an outer folder would be followed for ever. os.walk skips what is removed from this list.
+        inner[:] = [name for name in inner if not here.is_relative_to((here / name).resolve())]
         found += [path for name in names if (path := Path(parent, name)).is_file()]
         if len(found) > 3 * limits.pictures:  # each may have a system file or a note beside it
             raise KNNLabError(
@@ -95,9 +106,17 @@ def _files_in(folder: Path, limits: Limits) -> list[Path]:
 
 
 def read_pictures(raw: bytes, limits: Limits, like: tuple[list[str], Pixels] | None = None) -> Grid:
-    """`like` gives new pictures the columns of a training table. Otherwise they are grey, unless one has colour."""
+    """Read one picture, or a zip archive of pictures, into a grid with a row for each.
+
+    Args:
+        raw: The bytes of the picture or the archive.
+        limits: The limits on the number and size of the pictures.
+        like: For new pictures, a training table's feature names and the function that gives a picture those features.
+            Without it, the features are grey pixels, or red, green and blue ones if any picture has colour.
+    """
     kept, rows, thumbnails, unreadable = [], [], [], []
     on_black = 0
+    feature_names, pixels_of = like or (None, in_colour)
     with _members(raw, limits) as (names, skipped, content_of):
         limits.check("pictures", len(names), "The archive")
         sizes = [_megapixels(content_of(name)) for name in names]
@@ -112,16 +131,20 @@ def read_pictures(raw: bytes, limits: Limits, like: tuple[list[str], Pixels] | N
                 unreadable.append(name)
                 continue
             kept.append(name)
-            on_black += is_on_black
-            rows.append(like[1](picture) if like else in_colour(picture))
+            if is_on_black:
+                on_black += 1
+            rows.append(pixels_of(picture))
             thumbnails.append(_thumbnail(picture))
     if not kept:
         raise KNNLabError(f"No picture could be read, such as {listed(unreadable, 3)}.")
     pixels = np.array(rows)
-    if not like and np.ptp(pixels.reshape(-1, 3), axis=1).max() <= 8:
-        pixels = pixels[:, 1::3]
+    if feature_names is None:
+        is_grey = np.ptp(pixels.reshape(-1, 3), axis=1).max() <= 8  # red, green and blue are nearly equal everywhere
+        if is_grey:
+            pixels = pixels[:, 1::3]  # the green values stand for all three
+        feature_names = _pixel_names(pixels.shape[1])
     limits.check("cells", pixels.size)
-    columns = {NAME: kept} | dict(zip(like[0] if like else _pixel_names(pixels.shape[1]), pixels.T, strict=True))
+    columns = {NAME: kept} | dict(zip(feature_names, pixels.T, strict=True))
     if any(folders := class_folders(kept)):
         columns[CLASS] = folders
     notes = [] if like else [RAW_PIXELS]
@@ -138,10 +161,12 @@ def read_pictures(raw: bytes, limits: Limits, like: tuple[list[str], Pixels] | N
 
 
 def in_colour(picture: Image.Image) -> Array:
+    """Shrink a picture to SIDE × SIDE pixels, and return one flat array with each pixel's red, green and blue."""
     return np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BOX)).ravel()
 
 
 def in_grey(picture: Image.Image) -> Array:
+    """Shrink a picture to SIDE × SIDE pixels, and return one flat array with each pixel's level of grey."""
     return in_colour(picture.convert("L"))
 
 
@@ -152,49 +177,49 @@ def _pixel_names(count: int) -> list[str]:
 
 @contextmanager
 def _members(raw: bytes, limits: Limits) -> Iterator[tuple[list[str], list[str], Callable[[str], bytes]]]:
-    """The pictures' names, the other files' names, and a way to get the bytes."""
+    """Open a picture or an album. Yield the pictures' names, the other files' names, and a function to read a file."""
     if is_picture(raw):
         yield [NAME], [], lambda _: raw
         return
     with opened_zip(raw, limits) as archive:
         members = file_names(archive)
         names = _without_companions(members)
-        if unread := [name for name in names if _is_named(name, _UNREAD)]:
+        if unread := [name for name in names if _has_suffix(name, _UNREAD_SUFFIX)]:
             raise KNNLabError(
                 f"HEIC and AVIF pictures, such as {listed(unread, 3)}, cannot be read; save them as JPEG."
             )
 
         def content_of(name: str) -> bytes:
-            with archive.open(members[name]) as stream:  # no more than it claims to hold, which was checked
+            with archive.open(members[name]) as stream:  # only the claimed size was checked, so no more is read
                 return stream.read(archive.getinfo(members[name]).file_size)
 
-        pictures = [name for name in names if _is_named(name, _NAMED)]
-        yield pictures, [name for name in names if not _is_named(name, _NAMED)], content_of
+        pictures = [name for name in names if _has_suffix(name, _PICTURE_SUFFIX)]
+        yield pictures, [name for name in names if not _has_suffix(name, _PICTURE_SUFFIX)], content_of
 
 
-def _is_named(name: str, suffixes: str) -> bool:
+def _has_suffix(name: str, suffixes: str) -> bool:
     return bool(re.fullmatch(suffixes, PurePosixPath(name).suffix, re.IGNORECASE))
 
 
 def _without_companions(names: Collection[str]) -> list[str]:
-    """Without the files that share a picture's name, such as its notes or the film that a phone takes with it."""
+    """Leave out the files that share a picture's name, such as its notes or the film that a phone takes with it."""
 
     def stem(name: str) -> tuple[str, str]:
         folder, _, file = name.rpartition("/")
         return folder, file.partition(".")[0]
 
-    pictured = {stem(name) for name in names if _is_named(name, _NAMED)}
-    return [name for name in names if _is_named(name, _NAMED) or stem(name) not in pictured]
+    pictured = {stem(name) for name in names if _has_suffix(name, _PICTURE_SUFFIX)}
+    return [name for name in names if _has_suffix(name, _PICTURE_SUFFIX) or stem(name) not in pictured]
 
 
 def _opened(content: bytes) -> Image.Image:
-    """Only its header is read so far. The limits take the place of Pillow's warning."""
+    """Open a picture, reading only its header. The limits take the place of Pillow's warning about size."""
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
         return Image.open(io.BytesIO(content), formats=_FORMATS)
 
 
 def _megapixels(content: bytes) -> float:
-    """As many as will be held in memory. Most JPEGs can be decoded at a fraction of their size."""
+    """Return the megapixels that decoding will hold in memory. Most JPEGs can be decoded at a smaller size."""
     try:
         picture = _opened(content)
     except Image.DecompressionBombError:
@@ -202,22 +227,29 @@ def _megapixels(content: bytes) -> float:
     except _FAULTS:
         return 0  # it is named when it fails to decode
     if not picture.info.get("progressive"):
-        picture.draft(None, (_DECODED, _DECODED))
+        picture.draft(None, (_DECODED_SIDE, _DECODED_SIDE))
     return picture.width * picture.height / 1e6
 
 
 def _upright(content: bytes) -> tuple[Image.Image, bool]:
-    """The picture on a white ground, or on a black one if it would not show on white; and whether it is on black."""
+    """Decode a picture, turn it upright, and fill its transparent parts.
+
+    Returns:
+        The picture, and whether its ground is black. The ground is white unless the picture would not show on white.
+    """
     picture, turn = _opened(content), None
-    picture.draft(None, (_DECODED, _DECODED))
+    picture.draft(None, (_DECODED_SIDE, _DECODED_SIDE))
     picture.load()
     with suppress(*_FAULTS, TypeError), warnings.catch_warnings(action="ignore"):  # cameras often write faulty tags
         turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
-    if picture.mode.startswith("I"):  # 16 bits, which a conversion would clip
+    if picture.mode.startswith("I"):  # the levels have 16 bits, which a plain conversion would clip
         picture = picture.point(lambda level: level / 257).convert("L")
-    picture = picture.convert("RGBA") if picture.mode in ("1", "P") else picture
-    picture.thumbnail((_DECODED, _DECODED))
-    picture = (picture if turn is None else picture.transpose(turn)).convert("RGBA")
+    if picture.mode in ("1", "P"):  # Pillow cannot shrink these modes smoothly
+        picture = picture.convert("RGBA")
+    picture.thumbnail((_DECODED_SIDE, _DECODED_SIDE))
+    if turn is not None:
+        picture = picture.transpose(turn)
+    picture = picture.convert("RGBA")
     on_white, on_black = (
         Image.alpha_composite(Image.new("RGBA", picture.size, ground), picture).convert("RGB")
         for ground in ("white", "black")

@@ -1,4 +1,7 @@
-"""JSON: a list of records, one record to a line, or a record of columns."""
+"""Read JSON into a grid. The file may be a list of records, have one record on each line, or be a record of columns.
+
+A record is a JSON object that stands for one row, such as {"size": 1.5, "kind": "a"}.
+"""
 
 import json
 import re
@@ -15,16 +18,18 @@ from knn_core.tables.limits import Limits
 
 _NO_TABLE = 'The JSON file holds no list of records such as [{"size": 1.5, "kind": "a"}, …].'
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)  # numbers stay as they were written
-_COMPARED = 50  # rows and columns, to see which is which
+_COMPARED = 50  # this many rows and columns are compared, to see which is which
 _SPACE = re.compile(r"[\s,]*")
 
 
 def is_json(text: bytes) -> bool:
+    """Tell whether the text starts like JSON."""
     return re.match(rb'\s*(\{\s*["}]|\[\s*[\[{\]]|\[[^\n\]]*\]\s*$)', text[:4096]) is not None
 
 
 def read_json(text: bytes, limits: Limits) -> Grid:
-    limits.check("cells", text.count(b",") / 2)  # half may be inside text
+    """Read JSON, given as UTF-8, into a grid. A record that lacks a key gets an empty cell in that column."""
+    limits.check("cells", text.count(b",") / 2)  # half of the commas may be inside text
     columns: dict[str, list[str]] = {}
     count = 0
     try:
@@ -34,7 +39,10 @@ def read_json(text: bytes, limits: Limits) -> Grid:
                     limits.check_shape(count, len(columns) + 1)
                 column = columns.setdefault(name, [])
                 column += [""] * (count - len(column))
-                column[count:] = [value]
+                if len(column) > count:  # the record has given this name before, and the last value counts
+                    column[count] = value
+                else:
+                    column.append(value)
             count += 1
             limits.check_shape(count, len(columns))
     except json.JSONDecodeError as error:
@@ -47,33 +55,43 @@ def read_json(text: bytes, limits: Limits) -> Grid:
         cells = [pa.chunked_array([column + [""] * (count - len(column))], pa.string()) for column in columns.values()]
     except UnicodeError:
         raise KNNLabError("The JSON file holds text that is not valid Unicode.") from None
-    return bare_grid(list(columns), cells, "JSON", row_names=int(next(iter(columns)) == ""))
+    names = list(columns)
+    row_names = 1 if names[0] == "" else 0  # a first column without a name holds the names of the rows
+    return bare_grid(names, cells, "JSON", row_names=row_names)
 
 
 def _records(text: str) -> Iterator[Any]:
-    """One at a time where the layout allows, since all together would take ten times the file's memory."""
+    """Yield the records, one at a time where the layout allows. All together would take ten times the file's memory."""
     if text.startswith("["):
         if not text.endswith("]"):
             raise KNNLabError("The JSON file is cut short: its list is not closed.")
         at, end = 1, len(text) - 1
     else:
         first, at = _DECODER.raw_decode(text)
-        yield from _inside(first) if at == len(text) else [first]
+        if at == len(text):
+            yield from _records_in_object(first)
+        else:
+            yield first
         end = len(text)
     while (at := _SPACE.match(text, at).end()) < end:  # type: ignore[union-attr]
         record, at = _DECODER.raw_decode(text, at)
         yield record
 
 
-def _inside(whole: dict[str, Any]) -> list[Any]:
-    """The records of a file that is one object: its longest list of them, its columns, or else itself."""
+def _records_in_object(whole: dict[str, Any]) -> list[Any]:
+    """Find the records in a file that is one JSON object. An object of no known layout is itself the only record."""
     values = list(whole.values())
-    if isinstance(whole.get("columns"), list) and all(isinstance(row, list) for row in whole.get("data") or [None]):
-        return [dict(zip(map(str, whole["columns"]), row, strict=False)) for row in whole["data"]]
+    # The names and the rows may be apart: {"columns": ["a", "b"], "data": [[1, 2], ...]}.
+    data = whole.get("data")
+    if isinstance(whole.get("columns"), list) and data and all(isinstance(row, list) for row in data):
+        return [dict(zip(map(str, whole["columns"]), row, strict=False)) for row in data]
+    # The records may be in a list, and then the longest list is taken: {"results": [{"a": 1}, ...]}.
     if lists := [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]:
         return max(lists, key=len)
+    # Each value may be a column: {"a": [1, 2], "b": [3, 4]}.
     if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+    # Each value may be an object with the same keys, which is either a row or a column.
     if values and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
         if _is_by_row(values):
             return [{"": name, **record} for name, record in whole.items()]
@@ -82,32 +100,43 @@ def _inside(whole: dict[str, Any]) -> list[Any]:
 
 
 def _is_by_row(inner: list[dict[str, Any]]) -> bool:
-    """Whether each inner record is a row, or a column. The cells of a column look alike, as a row's need not."""
+    """Tell whether the inner objects are rows, and not columns. A column's cells look alike, but a row's need not."""
     if any(map(str.isdecimal, inner[0])):
         return False
     names = list(inner[0])[:_COMPARED]
-    looks = [[_look(record[name]) for name in names] for record in inner[:_COMPARED]]
-    within, across = _unlike_neighbours(looks), _unlike_neighbours(list(zip(*looks, strict=True)))
+    patterns = [[_digit_pattern(record[name]) for name in names] for record in inner[:_COMPARED]]
+    within, across = _share_of_changes(patterns), _share_of_changes(list(zip(*patterns, strict=True)))
     return len(inner) > len(inner[0]) if within == across else within > across
 
 
-def _look(value: Any) -> str:
-    """Such as 99.9 for a number with two digits before the point, and nothing for a word."""
+def _digit_pattern(value: Any) -> str:
+    """Return how a value looks: "99.9" for any number with two digits and a fraction, and "" for a word."""
     text = str(value)
     return re.sub(r"\d", "9", re.sub(r"\.\d+", ".9", text)) if is_number(text) else ""
 
 
-def _unlike_neighbours(lines: Sequence[Sequence[str]]) -> float:
+def _share_of_changes(lines: Sequence[Sequence[str]]) -> float:
+    """Return the share of cells that differ from the cell before them in their line."""
     changes = [before != after for line in lines for before, after in pairwise(line)]
     return sum(changes) / max(len(changes), 1)
 
 
 def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
-    """{"size": {"cm": 3}} has the column size.cm, and a list has a column for each of its places."""
+    """Yield the column name and the text of each value in a record, including the nested values.
+
+    For example, {"size": {"cm": 3}} has the column size.cm. A list has a column for each of its places.
+    """
     if not isinstance(record, dict):
         raise KNNLabError(_NO_TABLE)
     for name, value in record.items():
-        if isinstance(value, dict | list):
-            yield from _flattened(value if isinstance(value, dict) else dict(enumerate(value, 1)), f"{prefix}{name}.")
+        column = f"{prefix}{name}"
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{column}.")
+        elif isinstance(value, list):
+            yield from _flattened(dict(enumerate(value, 1)), f"{column}.")
+        elif value is None:
+            yield column, ""
+        elif isinstance(value, bool):
+            yield column, str(value).lower()
         else:
-            yield f"{prefix}{name}", "" if value is None else str(value).lower() if isinstance(value, bool) else value
+            yield column, value

@@ -1,4 +1,4 @@
-"""Bytes to UTF-8."""
+"""Detect the encoding of a text file, and convert the file to UTF-8."""
 
 import codecs
 import re
@@ -17,16 +17,26 @@ _MOST_WORDS = 500
 
 
 def decoded(raw: bytes, chosen: str | None) -> tuple[bytes, str, list[str]]:
-    """The text, its encoding, and a note if that was a guess."""
+    """Convert a file to UTF-8 from the encoding `chosen`, or from the detected one if that is None.
+
+    Returns:
+        The text as UTF-8, the name of its original encoding, and a list with a note if that encoding was a guess.
+    """
     # Digits would drown the evidence, so the detector sees only the first line and the words that are not ASCII.
-    words = [] if chosen else _foreign_words(raw)
-    evidence = b" ".join([raw[:4096].partition(b"\n")[0][: None if words else 200], *words])
-    if b"\0" in raw[:4096]:  # two bytes to a letter cannot be cut into words
-        evidence = raw[:4096]
+    words = [] if chosen else _non_ascii_words(raw)
+    start = raw[:4096]
+    first_line = start.partition(b"\n")[0]
+    if b"\0" in start:  # an encoding with two bytes to a letter cannot be cut into words
+        evidence = start
+    elif words:
+        evidence = b" ".join([first_line, *words])
+    else:
+        evidence = first_line[:200]
     encoding = chosen or chardet.detect(evidence, include_encodings=("ascii", *ENCODINGS))["encoding"] or "ascii"
     try:
         name = codecs.lookup(encoding).name
-        text = raw if name == "ascii" and raw.isascii() else raw.decode(name).encode().removeprefix(codecs.BOM_UTF8)
+        is_ascii = name == "ascii" and raw.isascii()  # ASCII is already valid UTF-8
+        text = raw if is_ascii else raw.decode(name).encode().removeprefix(codecs.BOM_UTF8)
     except LookupError:
         raise KNNLabError(f"There is no encoding called {quoted(encoding)}; try utf-8 or cp1252.") from None
     except ValueError:
@@ -39,8 +49,8 @@ def decoded(raw: bytes, chosen: str | None) -> tuple[bytes, str, list[str]]:
     return text, name, [f"{GUESSED}: in {name} the file has {quoted(word, 30)}. Choose another if that looks wrong."]
 
 
-def _foreign_words(raw: bytes) -> list[bytes]:
-    """Distinct ones, from all over the file."""
+def _non_ascii_words(raw: bytes) -> list[bytes]:
+    """Collect distinct words that are not ASCII from all over the file. If none is whole, return the file's start."""
     if raw.isascii():
         return []
     words: dict[bytes, None] = {}
@@ -49,12 +59,15 @@ def _foreign_words(raw: bytes) -> list[bytes]:
         if not (part := raw[start : start + step]).isascii():
             at = start + int((np.frombuffer(part, np.uint8) > 127).argmax())
             before, after = _BREAKS.split(raw[max(at - 200, 0) : at]), _BREAKS.split(raw[at : at + 200])
-            if (len(before) > 1 or at <= 200) and (len(after) > 1 or at + 200 >= len(raw)):  # not cut in half
+            has_its_start = len(before) > 1 or at <= 200
+            has_its_end = len(after) > 1 or at + 200 >= len(raw)
+            if has_its_start and has_its_end:
                 words[before[-1] + after[0]] = None
     return list(words) or [raw[: 1 << 16]]
 
 
 def _refuse_binary(content: bytes) -> None:
+    """Raise KNNLabError if more than 5% of the first bytes are control characters, which text does not have."""
     start = content[:4096]
     if len(start.translate(None, _CONTROLS)) < 0.95 * len(start):
         raise KNNLabError("The file holds binary data and not a table; save the table as CSV or Excel.")

@@ -30,13 +30,13 @@ def test_scalings_match_their_references():
     mahalanobis = cdist(test, train, "mahalanobis", VI=np.linalg.inv(np.cov(train.T, bias=True)))
     np.testing.assert_allclose(cdist(*map(encoder(train, "whiten").transform, (test, train))), mahalanobis)
     train[rng.random(train.shape) < 0.1] = test[0, 0] = np.nan
-    filler = SimpleImputer(strategy="median").fit(train)
+    imputer = SimpleImputer(strategy="median").fit(train)
     for scale, scaler in (("zscore", StandardScaler()), ("minmax", MinMaxScaler())):
-        expected = scaler.fit(filler.transform(train)).transform(filler.transform(test))
+        expected = scaler.fit(imputer.transform(train)).transform(imputer.transform(test))
         np.testing.assert_allclose(encoder(train, scale).transform(test), expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("scale", SCALES)
-def test_categories_are_unscaled_flags_learned_from_training_rows(scale):
+def test_one_hot_columns_are_unscaled_and_learned_from_training_rows(scale):
     fitted = Encoder(np.array([[0], [2], [2], [np.nan]]), [Feature("c", ("p", "q", "r"))], scale)
     assert fitted.transform(np.array([[0], [1], [np.nan], [-1]])).tolist() == [[1, 0], [0, 0], [0, 1], [0, 0]]

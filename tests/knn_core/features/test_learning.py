@@ -5,7 +5,7 @@ import pytest
 
 from knn_core import Settings, choose_k, evaluate, load_table
 from knn_core.experiment import Experiment
-from knn_core.features.learned_distance import Examples, learn, loss_and_slope
+from knn_core.features.learned_distance import Examples, learn, loss_and_gradient
 from knn_core.splits.plan import folds
 from tests.support.samples import PENGUINS
 from tests.support.traps import among_noise
@@ -24,9 +24,9 @@ def test_the_gradient_equals_the_numerical_one(shape, has_classes):
         nudge = np.zeros(shape)
         nudge[place] = 1e-6
         numerical[place] = (
-            loss_and_slope(batch, stretch + nudge)[0] - loss_and_slope(batch, stretch - nudge)[0]
+            loss_and_gradient(batch, stretch + nudge)[0] - loss_and_gradient(batch, stretch - nudge)[0]
         ) / 2e-6
-    np.testing.assert_allclose(loss_and_slope(batch, stretch)[1], numerical, atol=1e-7)
+    np.testing.assert_allclose(loss_and_gradient(batch, stretch)[1], numerical, atol=1e-7)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -60,7 +60,7 @@ def test_a_feature_that_only_recognizes_the_subject_earns_no_weight():
     labels = people % 2
     points = np.c_[rng.normal(size=(50, 2))[people], labels + rng.normal(size=400) * 0.7]
     fooled, honest = (
-        learn("weights", Examples(points, labels, units), np.arange(3), 0, {}) for units in (None, people)
+        learn("weights", Examples(points, labels, groups), np.arange(3), 0, {}) for groups in (None, people)
     )
     assert (fooled.argmax() < 2, honest.argmax()) == (True, 2)
 
@@ -73,7 +73,7 @@ def test_constant_tiny_and_vast_values_give_a_finite_distance(kind, factor):
     assert np.isfinite(stretch).all()
 
 
-def test_noted_weights_are_used_again_only_for_the_very_same_rows():
+def test_cached_weights_are_used_again_only_for_the_very_same_rows():
     shared = load_table("wine")
     for settings in (Settings(learn="weights"), Settings(learn="map"), Settings(learn="weights", train_share=0.6)):
         fresh, reused = (Experiment(data, settings).encoder.stretch for data in (load_table("wine"), shared))
