@@ -1,4 +1,4 @@
-"""Names for the array types used throughout the package."""
+"""Name the array types that are used throughout the package."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The `knn-lab` command."""
+"""Run the `knn-lab` command."""
 
 import io
 import os
@@ -9,6 +9,7 @@ from knn_core.errors import KNNLabError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or with those of the process, and return its exit status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would give a pipe its local code page. A terminal that lacks a character must not end the run.
@@ -29,8 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try to flush it again
-        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has merely seen enough
+        # The output is sent nowhere from here on, or Python would try to flush it again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # A broken pipe only means that a reader like `head` has stopped.
             return _fail(f"The output cannot be written: {error.strerror}.")
     return 0
 

@@ -1,9 +1,9 @@
-"""The command's options."""
+"""Define and parse the options of the `knn-lab` command."""
 
 import argparse
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from knn_core.analysis.validation import LEAVE_ONE_OUT
@@ -19,11 +19,14 @@ _DEFAULT = Settings()
 
 
 class _Parser(argparse.ArgumentParser):
+    """This parser raises KNNLabError for a wrong argument, so that it is reported like any other error."""
+
     def error(self, message: str) -> NoReturn:
         raise KNNLabError(f"{' '.join(message.split())} (see {self.prog} --help)")
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Parse the command line. In the result, `command` is None if the dashboard is wanted."""
     parser = _Parser(prog="knn-lab", description="K-nearest neighbours. With no command, opens the dashboard.")
     parser.add_argument("--host", default="127.0.0.1", help="address to serve on (default: this computer only)")
     parser.add_argument("--port", type=_port, help="default: 8501, or the next free one")
@@ -66,6 +69,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 
 def _add_reading(command: argparse.ArgumentParser) -> None:
+    """Add the data argument, and the options that say how it is read."""
     command.add_argument(
         "data", metavar="DATA", help=f"a file, a saved run, a folder of pictures, or one of: {', '.join(SAMPLES)}"
     )
@@ -94,6 +98,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
 
 
 def _add_file_options(group: Any, prefix: str) -> None:
+    """Add the options about one file's format. `prefix` tells apart those of the test file and the new file."""
     group.add_argument(f"--{prefix}header", action=argparse.BooleanOptionalAction)
     group.add_argument(f"--{prefix}separator", metavar="MARK", help=f"{', '.join(SEPARATORS)} or a character")
     group.add_argument(f"--{prefix}decimal", metavar="MARK", help="point or comma")
@@ -102,21 +107,30 @@ def _add_file_options(group: Any, prefix: str) -> None:
 
 
 def _add_model(command: argparse.ArgumentParser) -> None:
+    """Add an option for each of the model's settings."""
     group = command.add_argument_group("model")
     for name, declared in DECLARED.items():
         option = f"--{name.replace('_', '-')}"
-        if name == "k":  # each command has its own, since `evaluate` takes a range
+        if name == "k":  # Each command has its own --k, since `evaluate` takes a range.
             continue
         if declared.default is False:
             group.add_argument(option, action=argparse.BooleanOptionalAction, help=declared.help)
             continue
-        kind = str.lower if declared.choices else type(declared.span[0]) if declared.span else str
-        shown = declared.help + (f" Default: {declared.default}" if declared.default is not None else "")
-        group.add_argument(option, type=kind, choices=declared.choices, help=shown)
+        convert: Callable[[str], object]
+        if declared.choices:
+            convert = str.lower
+        elif declared.span:
+            convert = type(declared.span[0])
+        else:
+            convert = str
+        shown = declared.help
+        if declared.default is not None:
+            shown += f" Default: {declared.default}"
+        group.add_argument(option, type=convert, choices=declared.choices, help=shown)
 
 
 def _names(text: str) -> tuple[str, ...]:
-    """A line of CSV, so that a name with a comma can be quoted."""
+    """Split a list of names. It is read as a line of CSV, so that a name with a comma can be quoted."""
     return tuple(name.strip() for name in next(csv.reader([" ".join(text.split())], skipinitialspace=True), []))
 
 

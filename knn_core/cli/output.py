@@ -1,4 +1,4 @@
-"""Where a command's file goes. It is checked before the work, and written whole or not at all."""
+"""Write a command's output file. The place is checked before the work, and the file is written whole or not at all."""
 
 import os
 import shutil
@@ -14,8 +14,11 @@ STANDARD_OUTPUT = "-"
 
 
 class Output:
+    """An output is the place that a command writes to: a file, a device, or `-` for standard output."""
+
     def __init__(self, name: str, inputs: Iterable[str | None]) -> None:
-        self.name, self._path = name, Path(os.path.realpath(name))  # a link is written through
+        """Check that `name` can be written, and that it is none of the command's `inputs`."""
+        self.name, self._path = name, Path(os.path.realpath(name))  # A symbolic link is followed, not replaced.
         if name == STANDARD_OUTPUT:
             return
         with self._explained():
@@ -31,10 +34,11 @@ class Output:
 
     @property
     def _is_device(self) -> bool:
-        """Or a pipe: something that cannot be replaced by a file."""
+        """Return whether the output is a device or a pipe, which cannot be replaced by a file."""
         return os.path.exists(self.name) and not os.path.isfile(self.name)
 
     def write(self, content: bytes) -> None:
+        """Write the content. A file is written as a draft and then renamed, so that a failure leaves the old one."""
         if self.name == STANDARD_OUTPUT:
             sys.stdout.buffer.write(content)
             return
@@ -51,6 +55,7 @@ class Output:
 
     @contextmanager
     def _draft(self) -> Iterator[Path]:
+        """Give a temporary path beside the output, and remove any file that is left there afterwards."""
         draft = self._path.parent / f".{uuid.uuid4().hex}.part"
         try:
             yield draft
@@ -59,6 +64,7 @@ class Output:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn an OSError into a KNNLabError that names the output."""
         try:
             yield
         except OSError as error:

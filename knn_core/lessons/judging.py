@@ -1,4 +1,4 @@
-"""Lessons on judging a model: bias and variance, three scores that mislead, and the classic table."""
+"""Compute the lessons on judging a model: bias and variance, three scores that mislead, and the classic table."""
 
 from dataclasses import dataclass, replace
 
@@ -25,7 +25,10 @@ _SQUARE = (0.0, 1.0, 0.0, 1.0)
 
 
 def bayes_boundary(x: Floats) -> Floats:
-    """Above this curve class B is the likelier, so no classifier can do better than to follow it."""
+    """Return the height of the best possible boundary, the Bayes boundary, at each x.
+
+    Above this curve class B is the likelier, so no classifier can do better than to follow it.
+    """
     return 0.5 + 0.3 * np.sin(3 * np.pi * x)
 
 
@@ -34,6 +37,7 @@ def _chance_of_b(points: Floats) -> Floats:
 
 
 def _waves(seed: int) -> Dataset:
+    """Draw training rows and test rows of two classes that mix along the Bayes boundary."""
     random = np.random.RandomState(seed)
 
     def sample(count: int) -> Sample:
@@ -44,13 +48,17 @@ def _waves(seed: int) -> Dataset:
 
 
 def k_panels(ks: tuple[int, ...], seed: int, size: int = 512) -> list[Panel]:
+    """Make one panel for each K, on the same data. `size` is the resolution of the regions."""
     dataset = _waves(seed)
     return [panel(f"K = {k}", dataset, Settings(k, scale="none"), _SQUARE, size) for k in ks]
 
 
 @dataclass(frozen=True)
 class ErrorCurves:
-    """Entry i is for K = i + 1, up to all the training rows."""
+    """These are the error rates on the training rows and the test rows. Entry i is for K = i + 1.
+
+    `bayes` is the test error of the Bayes boundary, which no model can be expected to beat.
+    """
 
     training: Floats
     test: Floats
@@ -58,10 +66,12 @@ class ErrorCurves:
 
     @property
     def best_k(self) -> int:
+        """Return the smallest K with the lowest test error."""
         return int(self.test.argmin()) + 1
 
 
 def error_curves(seed: int) -> ErrorCurves:
+    """Measure the training error and the test error for every K, up to the number of training rows."""
     experiment = Experiment(_waves(seed), Settings(SWEEP[-1], scale="none"))
     dataset, test = experiment.dataset, experiment.test
     bayes = float(((_chance_of_b(dataset.take(test)) > 0.5) != dataset.labels[test]).mean())
@@ -70,13 +80,14 @@ def error_curves(seed: int) -> ErrorCurves:
 
 @dataclass(frozen=True)
 class Optimism:
-    """One entry for each repeat of the experiment."""
+    """This shows how a score misleads when K is chosen on the test rows. Each entry is one repeat."""
 
     reported: Floats  # the best test accuracy over all K
     fresh: Floats  # that K's accuracy on new rows
 
 
 def tuning_on_test(test_rows: int, seed: int) -> Optimism:
+    """Choose K on `test_rows` test rows, and then score that K on new rows. Repeat this many times."""
     outcomes = []
     for repeat in range(40):
         points, labels = generate("gaussians", 60 + test_rows + 400, 0.9, seed * 40 + repeat)
@@ -87,6 +98,7 @@ def tuning_on_test(test_rows: int, seed: int) -> Optimism:
 
 
 def rare_class(percent: int, seed: int) -> list[Panel]:
+    """Compare a plain vote with a balanced one, when only `percent` percent of the rows are in one class."""
     random = np.random.RandomState(seed)
 
     def sample(count: int) -> Sample:
@@ -99,7 +111,11 @@ def rare_class(percent: int, seed: int) -> list[Panel]:
 
 
 def same_subject(recordings: int, seed: int) -> list[Panel]:
-    """Thirty people with a few near-equal rows each. Their classes are unrelated to where they lie."""
+    """Show data leakage, by comparing a random split with one that keeps each person's rows together.
+
+    Each person has `recordings` nearly equal rows. A person's class is unrelated to where those rows lie, so an
+    honest score is no better than chance.
+    """
     random = np.random.RandomState(seed)
     people = np.arange(PEOPLE).repeat(recordings)
     crowds = random.uniform(0.05, 0.95, (RESHUFFLES, PEOPLE, 2))[:, people]
@@ -108,7 +124,7 @@ def same_subject(recordings: int, seed: int) -> list[Panel]:
     panels = []
     for title, plan in {"Rows split at random": Plan(), "People kept apart": Plan(GROUP, people)}.items():
         split = replace(dataset, plan=plan)
-        # One crowd alone is mostly luck.
+        # The score of one crowd is mostly luck, so the results of several are added up.
         runs = [sweep(Experiment(replace(split, values=crowd), Settings(1))).scores(1) for crowd in crowds]
         pooled = replace(runs[0], confusion=np.sum([run.confusion for run in runs], axis=0))
         panels.append(replace(panel(title, split, Settings(1), _SQUARE), scores=pooled))
@@ -117,16 +133,19 @@ def same_subject(recordings: int, seed: int) -> list[Panel]:
 
 @dataclass(frozen=True)
 class Classic:
+    """This holds the number of correct test rows, out of `total`, for each shuffle and K of the classic exercise."""
+
     correct: Ints  # (shuffles, k); shuffle i has seed i
     total: int
 
 
 def classic_command(seed: int) -> str:
+    """Return the command that repeats one shuffle of the classic exercise."""
     return f"knn-lab evaluate banknote --k 1-{CLASSIC_K} --ties first_seen --seed {seed}"
 
 
 def classic_experiment() -> Classic:
-    """BankNote, 70/30, z-score, with the classic exercise's tie rule."""
+    """Run the classic exercise: BankNote, a 70/30 hold-out, z-score scaling and that exercise's tie rule."""
     dataset = load_table("banknote")
     runs = [
         sweep(Experiment(dataset, run)) for run in reshuffled(Settings(CLASSIC_K, ties="first_seen"), CLASSIC_SHUFFLES)

@@ -1,4 +1,4 @@
-"""Lessons on what makes a row near: one prediction, scaling, metrics, weights, ties and many dimensions."""
+"""Compute the lessons on what makes a row near: one prediction, scaling, metrics, weights, ties and many dimensions."""
 
 import inspect
 import textwrap
@@ -21,6 +21,8 @@ COMPARISONS = ("metrics", "weights", "ties")
 
 @dataclass(frozen=True)
 class OnePrediction:
+    """This holds every step of one prediction: the distances, their order, the votes and the winner."""
+
     points: Floats
     labels: Ints
     query: tuple[float, float]
@@ -31,6 +33,7 @@ class OnePrediction:
 
 
 def one_prediction(k: int, query: tuple[float, float], seed: int) -> OnePrediction:
+    """Classify the point `query` among a few random rows, and keep each step."""
     points, labels = generate("gaussians", 20, 0.3, seed)
     distances, order = KNNClassifier(len(points)).fit(points, labels).kneighbors([query])
     model = KNNClassifier(k).fit(points, labels)
@@ -39,13 +42,20 @@ def one_prediction(k: int, query: tuple[float, float], seed: int) -> OnePredicti
 
 
 def textbook_lines(step: int) -> str:
-    """The lines of textbook.py that measure, sort or vote."""
+    """Return the lines of textbook.py that measure (step 0), sort (step 1) or vote (step 2)."""
+    # The first two lines of each function are its `def` and its docstring.
     search, vote = (inspect.getsourcelines(function)[0][2:] for function in (nearest_rows, predict))
-    return textwrap.dedent("".join((search[:1], search[1:], vote[:2])[step])).rstrip()
+    measuring, *sorting = search
+    voting = vote[:2]
+    lines_of_step = ([measuring], sorting, voting)
+    return textwrap.dedent("".join(lines_of_step[step])).rstrip()
 
 
 def scaling(unit: str, seed: int) -> list[Panel]:
-    """Age and income matter equally, whatever their numbers look like."""
+    """Compare raw features with scaled ones, when income is given in `unit`, a key of UNITS.
+
+    Age and income matter equally for the class, whatever their numbers look like.
+    """
     random = np.random.RandomState(seed)
 
     def people(count: int) -> Sample:
@@ -61,6 +71,7 @@ def scaling(unit: str, seed: int) -> list[Panel]:
 
 
 def meanings_of_near(comparison: str, k: int, seed: int) -> list[Panel]:
+    """Make one panel for each metric, weighting or tie rule. `comparison` is one of COMPARISONS."""
     if comparison == "ties":
         return _tie_rules(k, seed)
     dataset = as_dataset(generate("gaussians", 60, 0.4, seed), generate("gaussians", 400, 0.4, seed + 1))
@@ -79,7 +90,10 @@ def meanings_of_near(comparison: str, k: int, seed: int) -> list[Panel]:
 
 
 def _tie_rules(k: int, seed: int) -> list[Panel]:
-    """Answers on a scale of 1 to 4 pile up on the same spots, and files are often sorted by class."""
+    """Compare two rules for tied distances, with the training rows in both orders.
+
+    Answers on a scale of 1 to 4 pile up on the same spots, and files are often sorted by class.
+    """
     random = np.random.RandomState(seed)
     points = random.randint(1, 5, (300, 2)).astype(float)
     sides = (points.sum(axis=1) + random.normal(scale=1.5, size=300) > 5).astype(int)
@@ -91,13 +105,16 @@ def _tie_rules(k: int, seed: int) -> list[Panel]:
         panel(title, dataset, Settings(k, scale="none", ties=ties), (0.5, 4.5, 0.5, 4.5))
         for title, dataset, ties in runs
     ]
-    nudges = random.uniform(-0.22, 0.22, (600, 2))  # only so that the piles can be seen
+    nudges = random.uniform(-0.22, 0.22, (600, 2))  # The spots are moved only so that the piles can be seen.
     return [replace(shown, view=replace(shown.view, spots=shown.view.spots + nudges)) for shown in panels]
 
 
 @dataclass(frozen=True)
 class Curse:
-    """One entry for each count in NOISE_FEATURES."""
+    """This shows the curse of dimensionality: with many features, all rows are about equally far away.
+
+    Each field but `bins` has one entry for each count in NOISE_FEATURES.
+    """
 
     accuracy: Floats
     nearest_to_farthest: Floats  # mean ratio over the queries
@@ -108,7 +125,10 @@ class Curse:
 
 
 def curse(seed: int) -> Curse:
-    """Two features tell the classes apart. The others are pure noise of the same size."""
+    """Measure what happens to accuracy and to distances as useless features are added.
+
+    Two features tell the classes apart. The others are pure noise of the same size.
+    """
     random = np.random.RandomState(seed)
     labels, points = np.arange(600) % 2, random.normal(size=(600, 2 + NOISE_FEATURES[-1]))
     points[:, :2] = points[:, :2] * 0.5 + np.where(labels, 0.7, -0.7)[:, None]

@@ -1,4 +1,4 @@
-"""The lesson on trees: what the real search reads for one query."""
+"""Compute the lesson on trees, which shows the rows that the real search reads for one query."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,8 @@ _LEAF_SIZE = 12
 
 @dataclass(frozen=True)
 class Search:
+    """This holds one query, the shapes of both trees, and what each search method read and found."""
+
     points: Floats
     query: tuple[float, float]
     cuts: Floats  # (inner nodes, 2 ends, 2) the KD-tree's dividing lines
@@ -25,6 +27,7 @@ class Search:
 
 
 def one_search(rows: int, query: tuple[float, float], seed: int) -> Search:
+    """Search `rows` random points for the neighbours of `query`, by brute force, KD-tree and ball tree."""
     points, queries = np.random.RandomState(seed).rand(rows, 2), np.array([query])
     trees = {
         name: Tree(points, Metric(2), K, shape, _LEAF_SIZE)
@@ -40,7 +43,7 @@ def one_search(rows: int, query: tuple[float, float], seed: int) -> Search:
 
 
 def _visited(tree: Tree, queries: Floats) -> Bools:
-    """The rows of the query's home node, and of every leaf that the traversal could not rule out."""
+    """Mark the rows of the node that holds the query, and of every leaf that the search could not rule out."""
     order, reached = tree.partition.order, tree.leaves_within(queries, tree.home_radii(queries))
     visited = np.zeros(len(order), bool)
     visited[order.reshape(-1, tree.partition.node_size(tree.partition.depth))[reached[1]]] = True
@@ -49,6 +52,10 @@ def _visited(tree: Tree, queries: Floats) -> Bools:
 
 
 def _cuts(tree: Tree) -> Floats:
+    """Return the two ends of each dividing line of a KD-tree in the unit square.
+
+    The children of node n are 2n and 2n + 1. A node's cell is given by its lower and its upper corner.
+    """
     cells, lines = {1: np.array([[0.0, 0.0], [1.0, 1.0]])}, []
     for node in range(1, len(tree.partition.cuts)):
         axis, cut = tree.partition.axes[node], tree.partition.cuts[node]

@@ -1,4 +1,4 @@
-"""A lesson on predicting a number: steps that smooth out as K grows, against a straight line."""
+"""Compute the lesson on regression: steps that smooth out as K grows, compared with a straight line."""
 
 from dataclasses import dataclass, replace
 
@@ -19,7 +19,10 @@ ROWS = 60
 
 @dataclass(frozen=True)
 class Smoothing:
-    """Entry i is for K = i + 1."""
+    """This holds the predicted curve and its error for each K. Entry i is for K = i + 1.
+
+    The error is the root mean squared error (RMSE) on the test rows.
+    """
 
     view: View
     curves: list[Floats]
@@ -29,6 +32,7 @@ class Smoothing:
 
 
 def smoothing(seed: int) -> Smoothing:
+    """Fit KNN with every K, and a least-squares line, to noisy points on a wave."""
     dataset = replace(load_table(wave_csv(ROWS, 0.4, 2 * seed), wave_csv(1000, 0.4, 2 * seed + 1)), plan=Plan())
     experiment = Experiment(dataset, Settings(ROWS))
     view = replace(make_view(experiment, PAIR, (0,)), train=np.arange(ROWS))

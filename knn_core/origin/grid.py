@@ -1,4 +1,4 @@
-"""Cells as text: a file's whole grid, and the table found in it."""
+"""Hold the cells of a file as text: the whole grid, and the table that is found in it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +17,8 @@ Cells: TypeAlias = pa.ChunkedArray
 
 @dataclass(frozen=True)
 class Grid:
+    """A grid holds every cell of a file as text, including any titles and totals around the table."""
+
     columns: list[Cells]
     lengths: Ints  # how many cells each row had in the file; short rows are padded with ""
     form: str  # how the file was read, in words
@@ -34,14 +36,14 @@ class Grid:
     thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures
 
     def rows(self, positions: Sequence[int] | Ints) -> list[list[str]]:
-        """These rows' cells, without the spaces around them."""
+        """Return the cells of these rows, without the spaces around them."""
         cells = (pick(column, positions).to_pylist() for column in self.columns)
         return [[cell.strip() for cell in row] for row in zip(*cells, strict=True)]
 
 
 @dataclass(frozen=True)
 class Table:
-    """Named columns of text, exactly as the file has them."""
+    """A table holds named columns of text, exactly as the file has them."""
 
     names: tuple[str, ...]
     cells: list[Cells]
@@ -54,32 +56,37 @@ class Table:
         return len(self.row_numbers)
 
     def column(self, name: str) -> Cells:
+        """Return the cells of the column with exactly this name."""
         return self.cells[self.names.index(name)]
 
     def subset(self, positions: Ints) -> "Table":
+        """Return a table with only the rows at these ascending positions."""
         cells = [pick(column, positions) for column in self.cells]
         return replace(self, cells=cells, row_numbers=self.row_numbers[positions])
 
 
 def bare_grid(names: Sequence[str], columns: list[Cells], form: str, **more: Any) -> Grid:
+    """Make the grid for a format in which every row is data. `more` sets further fields of the Grid."""
     if not columns or not len(columns[0]):
         raise KNNLabError("The table is empty.")
     return Grid(columns, np.full(len(columns[0]), len(columns)), form, names=tuple(names), bare=True, **more)
 
 
 def pick(cells: Cells, positions: Sequence[int] | Ints) -> Cells:
-    """The cells at ascending positions. A run of them, the usual case, is not copied."""
+    """Return the cells at these ascending positions. Consecutive cells, the usual case, are not copied."""
     if not len(positions):
-        return cells[:0]
+        return cells.slice(length=0)
     start, stop = int(positions[0]), int(positions[-1]) + 1
     return cells[start:stop] if stop - start == len(positions) else cells.take(positions)
 
 
 def is_filled(cells: Cells) -> Bools:
+    """Return, for each cell, whether it holds anything but spaces."""
     return pc.binary_length(pc.utf8_trim_whitespace(cells)).to_numpy() > 0
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int = 0) -> list[Cells]:
+    """Turn rows of text into at least `width` columns. Short rows are padded with empty cells."""
     columns = list(zip_longest(*rows, fillvalue=""))
     columns += [("",) * len(rows)] * (width - len(columns))
     return [pa.chunked_array([column], pa.string()) for column in columns]

@@ -1,4 +1,4 @@
-"""Column names: making them distinct, finding them, and what their words suggest."""
+"""Work with column names: make them distinct, find them, and see what their words suggest."""
 
 import re
 import unicodedata
@@ -18,29 +18,32 @@ TIME_WORDS = {*CALENDAR_WORDS, "date", "datetime", "timestamp", "time", "t", "we
 
 
 def tidy(text: str) -> str:
-    """One spelling for text that looks the same: composed accents, single spaces, nothing invisible."""
+    """Give one spelling to text that looks the same: composed accents, single spaces and nothing invisible."""
     return " ".join(unicodedata.normalize("NFC", re.sub("[\0\u200b\ufeff]", "", text)).split())
 
 
 def folded(text: str) -> str:
+    """Return the tidy text in a form that ignores letter case, for comparing."""
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
 def without_accents(text: str) -> str:
-    """For searching, so that `muller` finds Müller."""
+    """Return the folded text without its accents, so that a search for `muller` finds Müller."""
     return "".join(char for char in unicodedata.normalize("NFD", folded(text)) if not unicodedata.combining(char))
 
 
 def loose(name: str) -> str:
-    """`Petal_Length` and `petal length` are the same column."""
+    """Return a name without case, spaces or separators, so that `Petal_Length` matches `petal length`."""
     return re.sub(r"[\s_.-]+", "", folded(name)) or name
 
 
 def words(name: str) -> list[str]:
+    """Split a name into lower-case words: `petalLength_2` gives `petal` and `length`."""
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def distinct_names(headings: Sequence[str]) -> tuple[str, ...]:
+    """Give every column its own name. A blank heading is named by its place, and a repeated one is numbered."""
     wanted = [tidy(heading) or f"column_{number}" for number, heading in enumerate(headings, 1)]
     names: dict[str, None] = {}
     taken, copies = set(wanted), dict.fromkeys(wanted, 1)
@@ -54,19 +57,27 @@ def distinct_names(headings: Sequence[str]) -> tuple[str, ...]:
 
 
 def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
-    """Where each wanted name is: spelled exactly, or else loosely if that leaves no doubt."""
+    """Return the position in `names` of each wanted name, or None for one that is not there.
+
+    An exact spelling comes first. A loose spelling counts if only one column has it.
+    """
     exact = {name: number for number, name in enumerate(names)}
     near: dict[str, list[int]] = {}
     if any(name not in exact for name in wanted):
         for name in exact.keys() - set(wanted):
             near.setdefault(loose(name), []).append(exact[name])
-    return [
-        exact[name] if name in exact else only[0] if len(only := near.pop(loose(name), [])) == 1 else None
-        for name in wanted
-    ]
+    positions: list[int | None] = []
+    for name in wanted:
+        if name in exact:
+            positions.append(exact[name])
+        else:
+            candidates = near.pop(loose(name), [])
+            positions.append(candidates[0] if len(candidates) == 1 else None)
+    return positions
 
 
 def find_columns(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Return the position in `names` of each wanted name. Raise KNNLabError if one is not there."""
     found = match_names(wanted, names)
     if None in found:
         raise KNNLabError(

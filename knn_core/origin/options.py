@@ -1,4 +1,4 @@
-"""The user's overrides for everything the reader would otherwise guess."""
+"""Define the reading options, with which the user overrides what the reader of a file would guess."""
 
 import csv
 import io
@@ -31,20 +31,20 @@ ENCODINGS = (
 
 
 FILE_OPTIONS = ("header", "separator", "decimal", "encoding", "sheet")
-"""Those that are about a file and not its columns. A test file has its own, which start with `test_`."""
+"""These options are about a file and not its columns. A test file has its own, which start with `test_`."""
 
 COLUMN_LISTS = ("features", "drop", "keep", "numeric", "categorical", "missing", "order", "thousands")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None, or an empty tuple, leaves the choice to the reader."""
+    """These options say how to read a table. None, or an empty tuple, leaves the choice to the reader."""
 
     label: str | None = None
     task: str | None = None
-    features: tuple[str, ...] | None = None  # exactly these
-    drop: tuple[str, ...] = ()  # the reader's choice without these
-    keep: tuple[str, ...] = ()  # and with these
+    features: tuple[str, ...] | None = None  # Exactly these columns are the features.
+    drop: tuple[str, ...] = ()  # These are removed from the reader's choice of features.
+    keep: tuple[str, ...] = ()  # These are added to it.
     numeric: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # VALUE, or NAME=VALUE for one column
@@ -70,21 +70,25 @@ class ReadOptions:
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "ReadOptions":
+        """Make the options from a mapping. Raise KNNLabError if it has an unknown name."""
         if unknown := options.keys() - vars(cls()):
             raise KNNLabError(f"There is no reading option {quoted(min(unknown))}.")
         return cls(**options)
 
     def overruled(self, given: Mapping[str, Any]) -> "ReadOptions":
-        """These saved options with the given ones in their place, and without any that would undo those."""
+        """Return these saved options with the given ones in their place, and without any that would undo those."""
 
         def without(saved: Iterable[str], *options: str) -> list[str]:
             named = {loose(name) for option in options for name in _tidied("keep", given.get(option, ()))}
             return [entry for entry in saved if not named & {loose(entry), loose(entry.partition("=")[0])}]
 
+        features = self.features
+        if features:
+            features = tuple(without(features, "label"))
         kept = replace(
             self,
             task=None if "label" in given else self.task,
-            features=self.features and tuple(without(self.features, "label")),
+            features=features,
             drop=tuple(without(self.drop, "keep", "features")),
             keep=() if "features" in given else self.keep,
             numeric=tuple(without(self.numeric, "categorical")),
@@ -94,7 +98,7 @@ class ReadOptions:
         return replace(kept, **given)
 
     def answered(self, answer: Mapping[str, Any]) -> "ReadOptions":
-        """These options with those of an answer. A list is added to, and a column is never both kept and dropped."""
+        """Return these options with those of an answer. A list is added to, and no column is both kept and dropped."""
         changes = dict(answer)
         for option in answer.keys() & set(COLUMN_LISTS):
             changes[option] = tuple(dict.fromkeys([*(getattr(self, option) or ()), *answer[option]]))
@@ -104,23 +108,28 @@ class ReadOptions:
         return replace(self, **changes)
 
     def without_column_choices(self) -> "ReadOptions":
-        """Only the options that say how the file is read, and what kind of label is wanted."""
+        """Return only the options that say how the file is read, and what kind of label is wanted."""
         return ReadOptions(task=self.task, **{name: getattr(self, name) for name in FILE_OPTIONS})
 
     def for_test_file(self) -> "ReadOptions":
+        """Return the `test_` options as the ordinary options for reading the test file."""
         return ReadOptions(**{name: getattr(self, f"test_{name}") for name in FILE_OPTIONS})
 
     def missing_in(self, column: str) -> list[str]:
-        """What the user has declared to mean "no answer" there."""
+        """Return the values that the user has declared to mean "no answer" in this column."""
         return [*(entry for entry in self.missing if "=" not in entry), *about(column, self.missing)]
 
     def changed(self) -> dict[str, Any]:
+        """Return the options that differ from their defaults, by name."""
         defaults = vars(ReadOptions())
         return {name: value for name, value in vars(self).items() if value != defaults[name]}
 
 
 def _tidied(option: str, value: Any) -> Any:
-    """Names become text, because a DataFrame's columns may be named by numbers."""
+    """Check an option's value, and return it in its standard form.
+
+    Names become text, because a DataFrame's columns may be named by numbers.
+    """
     if option == "order" and isinstance(value, Mapping):
         return tuple(f"{name}={'<'.join(_tidied('keep', levels))}" for name, levels in value.items())
     if option == "missing" and isinstance(value, Mapping):
@@ -148,25 +157,33 @@ def _tidied(option: str, value: Any) -> Any:
 
 
 def about(column: str, entries: Iterable[str]) -> list[str]:
-    """The values of those NAME=VALUE entries that name this column. Either part may itself hold a `=`."""
+    """Return the values of the NAME=VALUE entries that name this column. Either part may itself hold a `=`."""
     cuts = ((entry, at) for entry in entries for at, mark in enumerate(entry) if mark == "=")
     return [entry[at + 1 :].strip() for entry, at in cuts if loose(entry[:at]) == loose(column)]
 
 
 def as_options(values: Mapping[str, object]) -> list[str]:
-    """Reading options or settings as the words of a command."""
+    """Write reading options or settings as the words of a command line."""
     words = []
     for name, value in values.items():
         option = name.replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{option}" if value else f"--no-{option}")
             continue
-        text = _comma_list(value) if type(value) is tuple else "" if value is None else str(value)
+        if type(value) is tuple:
+            text = _comma_list(value)
+        elif value is None:
+            text = ""
+        else:
+            text = str(value)
         if name.endswith("separator"):
             text = {mark: word for word, mark in SEPARATORS.items()}.get(text, text)
         if name.endswith("decimal"):
             text = {mark: word for word, mark in DECIMALS.items()}.get(text, text)
-        words += [f"--{option}={text}"] if text.startswith("-") else [f"--{option}", text]
+        if text.startswith("-"):  # As a word of its own, it would be taken for another option.
+            words.append(f"--{option}={text}")
+        else:
+            words += [f"--{option}", text]
     return words
 
 

@@ -1,4 +1,4 @@
-"""The file behind a Dataset, and what the reader made of it."""
+"""Record the file behind a Dataset, and what the reader made of it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -19,12 +19,12 @@ NOT_CHOSEN = "not chosen"
 
 
 def is_leak(reason: str) -> bool:
-    """Whether a column is left out because it gives the label away."""
+    """Return whether this reason for leaving a column out is that it gives the label away (data leakage)."""
     return reason.endswith("(a leak)")
 
 
 class Whole(NamedTuple):
-    """For lookups, which predict nothing: with the rows that have no label."""
+    """This is the whole table, including the rows without a label. A search for similar rows can use those too."""
 
     table: Table
     values: Floats
@@ -33,6 +33,8 @@ class Whole(NamedTuple):
 
 @dataclass(frozen=True)
 class Origin:
+    """An origin says where a dataset came from, and what was decided while its file was read."""
+
     table: Table  # the labelled rows, as text
     form: str
     options: ReadOptions
@@ -47,41 +49,45 @@ class Origin:
     test_name: str | None = None
     test_options: ReadOptions = ReadOptions()  # how the test file was read, whether that was given or guessed
     declared: frozenset[str] = frozenset()  # columns whose categories the format declares
-    found_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # for "no answer" -> the columns with it
+    found_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # missing-value code -> its columns
     kept_leaks: tuple[str, ...] = ()  # features only because the user insists
     name_column: str | None = None  # the one that was left out because it names the rows
     thumbnails: tuple[bytes, ...] = ()  # a JPEG for each row, if the rows are pictures
-    whole: Whole | None = None  # if it has more than the dataset
-    sample: bool = False  # bundled, and so known to need no guards
+    whole: Whole | None = None  # set only if some rows have no label
+    sample: bool = False  # A bundled sample is known to be clean, so it needs no checks.
     settings: Settings = Settings()  # those of a saved run
     saved_plans: dict[tuple[str, str | None], Plan] = field(default_factory=dict)  # by the settings `split` and `by`
-    is_old_run: bool = False  # it was saved without its split
+    is_old_run: bool = False  # whether the run was saved without its split
 
     @property
     def label_question(self) -> Question | None:
+        """Return the question about which column is the label, if it is still open."""
         return next((question for question in self.questions if question.kind == LABEL), None)
 
     @property
     def names_rows(self) -> list[str]:
-        """The columns that were left out because they name the rows or their subjects."""
+        """List the columns that were left out because they name the rows or their subjects."""
         naming = (IDENTIFIER, ROW_NAMES, FREE_TEXT)
         return [name for name, reason in self.ignored.items() if reason in naming]
 
     @property
     def identifiers(self) -> list[str]:
+        """List the columns that were left out as identifiers or row names."""
         return [name for name, reason in self.ignored.items() if reason in (IDENTIFIER, ROW_NAMES)]
 
     @property
     def dates(self) -> list[str]:
+        """List the columns that were left out as dates or times."""
         return [name for name, reason in self.ignored.items() if reason == DATE]
 
     @property
     def leaks(self) -> list[str]:
+        """List the columns that were left out because they give the label away."""
         return [name for name, reason in self.ignored.items() if is_leak(reason)]
 
     @property
     def left_out(self) -> list[str]:
-        """One sentence for each reason."""
+        """Say which columns were left out, in one sentence for each reason."""
         by_reason: dict[str, list[str]] = {}
         for name, reason in self.ignored.items():
             by_reason.setdefault(reason, []).append(name)
@@ -89,21 +95,22 @@ class Origin:
 
     @property
     def remarks(self) -> list[str]:
+        """List everything to tell the user about the file, the most urgent first."""
         return [*map(str, self.questions), *self.warnings, *self.left_out, *self.notes]
 
     @property
     def row_numbers(self) -> Ints:
-        """Each row's number in its own file, as a spreadsheet would show it."""
+        """Return each row's number in its own file, as a spreadsheet would show it."""
         return np.concatenate([table.row_numbers for table in (self.table, self.test_table) if table])
 
     def names_of(self, rows: Ints) -> list[str | None]:
-        """Of rows of the training file."""
+        """Return the names of these rows of the training file, with None for a row that has no name."""
         if self.name_column is None:
             return [None] * len(rows)
         return [name.strip() or None for name in self.table.column(self.name_column).take(rows).to_pylist()]
 
     def file_rows(self, rows: Ints) -> tuple[Table, Ints]:
-        """The file that these rows come from, and their places in it."""
+        """Return the table that these rows come from, and their positions in it. All must be from one file."""
         if self.test_table and len(rows) and rows[0] >= len(self.table):
             return self.test_table, rows - len(self.table)
         return self.table, rows

@@ -1,4 +1,9 @@
-"""Choose the split: as the settings say, or else by scoring each stricter split beside the random one."""
+"""Choose how the rows are split into training rows and test rows.
+
+A random split can cause data leakage: a test row may have a copy, or another row of the same subject, among the
+training rows, and then the score is too high. Unless the settings name a split, each stricter split is scored
+beside the random one, and it is chosen if it scores clearly lower.
+"""
 
 from dataclasses import replace
 
@@ -21,12 +26,16 @@ from knn_core.tasks.targets import SIMILAR
 
 
 def planned(dataset: Dataset, settings: Settings) -> Dataset:
-    """The dataset with its plan, and without the plan's column among its features. One that has a plan keeps it."""
+    """Return the dataset with a plan for its split. A dataset that already has a plan keeps it.
+
+    If a column decides the split, that column is removed from the features.
+    """
     if dataset.plan:
         return dataset
     origin = dataset.origin
     plan = origin.saved_plans.get((settings.split, settings.by))
-    plan = plan or _with_seen_rows(dataset, _plan(dataset, settings), settings)
+    if plan is None:
+        plan = _with_seen_rows(dataset, _plan(dataset, settings), settings)
     if origin.is_old_run and settings.split == AUTO and not settings.by and _had_a_choice(dataset):
         warning = (
             "This run was saved by version 2.0.0, which did not record its split. The split is now chosen by "
@@ -38,8 +47,9 @@ def planned(dataset: Dataset, settings: Settings) -> Dataset:
 
 
 def description(dataset: Dataset, split: Split) -> str:
-    """What the model was tested on, and why."""
-    plan, (_, test) = dataset.plan or Plan(), split
+    """Tell the user which rows the model was tested on, and why."""
+    plan = dataset.plan or Plan()
+    _, test = split
     rows = counted(len(test), "row")
     if dataset.test_start is not None:
         in_file = len(dataset) - dataset.test_start
@@ -54,23 +64,28 @@ def description(dataset: Dataset, split: Split) -> str:
     elif plan.kind == GROUP:
         groups = counted(plan.count_units(test), "group")
         said = f"Tested on {groups} that the model has never seen."
-        said += f" {what_a_group_is(dataset, plan)}" if plan.by else ""
+        if plan.by:
+            said += f" {what_a_group_is(dataset, plan)}"
     elif plan.kind == LAST:
-        said = f"Tested on the last {rows} {f'by {quoted(plan.by)}' if plan.by else 'of the file'}."
+        order = f"by {quoted(plan.by)}" if plan.by else "of the file"
+        said = f"Tested on the last {rows} {order}."
     else:
         said = f"Tested on {rows} drawn at random."
     return f"{said} {plan.why}".strip()
 
 
 def _plan(dataset: Dataset, settings: Settings) -> Plan:
+    """Make the plan that the settings ask for, or choose one if they leave it open."""
     rows, kind = dataset.training_file(), settings.split
-    by = settings.by and _column_named(settings.by, dataset)
+    by = settings.by
+    if by:
+        by = _column_named(by, dataset)
     if kind == AUTO and by:
         kind = LAST if is_time(rows, by) else GROUP
     if kind == AUTO:
         return _lowest_scoring(rows, _stricter_plans(rows))
     if kind == GROUP:
-        return groups_plan(rows, by) if by else _own_groups(rows)
+        return groups_plan(rows, by) if by else _detected_groups(rows)
     if kind == LAST:
         return order_plan(rows, by)
     if kind == COPIES:
@@ -79,7 +94,7 @@ def _plan(dataset: Dataset, settings: Settings) -> Plan:
 
 
 def _stricter_plans(dataset: Dataset) -> list[Plan]:
-    """Those that the table allows, from the least strict to the most."""
+    """List the plans, other than the random one, that the table allows. The least strict comes first."""
     if dataset.origin.sample or dataset.task == SIMILAR or len(dataset) < ENOUGH_ROWS:
         return []
     plans = [*possible_copies(dataset), *possible_groups(dataset), *possible_orders(dataset)]
@@ -88,7 +103,7 @@ def _stricter_plans(dataset: Dataset) -> list[Plan]:
 
 
 def _lowest_scoring(dataset: Dataset, plans: list[Plan]) -> Plan:
-    """The random split, unless a plan scores clearly lower. A later plan must score clearly lower again."""
+    """Return the random plan, unless another scores clearly lower. A later plan must score clearly lower again."""
     best, names = Plan(), [feature.name for feature in dataset.features]
     trials: dict[str | None, Trial] = {}
     for plan in plans:
@@ -97,21 +112,21 @@ def _lowest_scoring(dataset: Dataset, plans: list[Plan]) -> Plan:
         if without not in trials:
             trials[without] = Trial(dataset, [without] if without else [])
         trial = trials[without]
-        if (line := trial.clear_fall(trial.run(best), trial.run(plan))) is not None:
-            both = trial.in_words(trial.run(Plan()), trial.run(plan), line)
+        if (k_index := trial.clear_fall(trial.run(best), trial.run(plan))) is not None:
+            both = trial.in_words(trial.run(Plan()), trial.run(plan), k_index)
             best = replace(plan, why=f"{plan.why} A random split would flatter the model: {both}.".strip())
     return best
 
 
 def _had_a_choice(dataset: Dataset) -> bool:
-    """Whether any split but the plainest could have been picked."""
+    """Return whether any split but the plainest could have been picked."""
     if (start := dataset.test_start) is not None and (originals(dataset.values)[start:] < start).any():
         return True
     return bool(_stricter_plans(dataset.training_file()))
 
 
-def _own_groups(dataset: Dataset) -> Plan:
-    """For a user who asks for groups, and names no column."""
+def _detected_groups(dataset: Dataset) -> Plan:
+    """Find the groups for a user who asks for a split by group but names no column."""
     plans = [plan for plan in _stricter_plans(dataset) if plan.kind == GROUP]
     if (found := _lowest_scoring(dataset, plans)).kind != GROUP:
         raise KNNLabError("No column was found to hold groups; choose the column to split by.")
@@ -119,21 +134,22 @@ def _own_groups(dataset: Dataset) -> Plan:
 
 
 def _with_seen_rows(dataset: Dataset, plan: Plan, settings: Settings) -> Plan:
-    """The plan, with the rows of a test file that the model has as good as seen."""
+    """Add to the plan those rows of a test file that repeat a training row, or belong to a training group."""
     if dataset.test_start is None:
         return plan
     if settings.split in (AUTO, COPIES):
         plan = replace(plan, seen=seen_in_training(dataset, has_copies=plan.kind == COPIES))
-    if plan.kind == GROUP and len(seen := _of_trained_groups(dataset, plan)):
+    if plan.kind == GROUP and len(seen := _rows_of_trained_groups(dataset, plan)):
         seen = seen if plan.seen is None else np.union1d(seen, plan.seen)
         plan = replace(plan, seen=seen, seen_as=f"belong to groups of {quoted(plan.by)} that were trained on")
     return plan
 
 
-def _of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
-    """The test file's rows whose group was trained on.
+def _rows_of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
+    """Find the rows of the test file whose group also has rows in the training file.
 
-    A file may number other subjects afresh. Then a test row's nearest training row is seldom of its own number.
+    Both files may number their subjects from the start, so that one number means two different subjects. We can
+    tell, because a test row's nearest training row then seldom has the same number.
     """
     start, groups = dataset.test_start or 0, groups_of_both_files(dataset, plan)
     if groups is None or not len(seen := start + np.flatnonzero(np.isin(groups[start:], groups[:start]))):
@@ -143,7 +159,10 @@ def _of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
     search = Estimator(1).fit(encoder.transform(compared.values[:start]))
     nearest = search.kneighbors(encoder.transform(compared.take(asked)))[1][:, 0]
     by_chance = np.square(np.bincount(groups[:start]) / start).sum()
-    return seen if (groups[nearest] == groups[asked]).mean() > np.sqrt(by_chance) else seen[:0]
+    share_in_same_group = (groups[nearest] == groups[asked]).mean()
+    if share_in_same_group > np.sqrt(by_chance):
+        return seen
+    return np.empty(0, int)
 
 
 def _column_named(name: str, dataset: Dataset) -> str:
@@ -155,6 +174,7 @@ def _column_named(name: str, dataset: Dataset) -> str:
 
 
 def _without(dataset: Dataset, name: str) -> Dataset:
+    """Remove the column that decides the split from the features, with its warnings and questions."""
     kept = [place for place, feature in enumerate(dataset.features) if feature.name != name]
     if not kept:
         raise KNNLabError(f"{quoted(name)} is the only feature, so it cannot decide the split.")

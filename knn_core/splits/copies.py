@@ -1,4 +1,7 @@
-"""Rows that were copied, as against rows that are equal because there are few ways to differ."""
+"""Find duplicate rows, so that a row and its copy stay on the same side of the split.
+
+Equal rows are not always copies. If the features have few possible values, some rows are equal by chance.
+"""
 
 import math
 
@@ -9,20 +12,22 @@ from knn_core.dataset import Dataset
 from knn_core.search.speed.copies import first_copies
 from knn_core.splits.plan import COPIES, Plan
 
-_WORTH_GUARDING = 0.01  # of the rows
+_WORTH_GUARDING = 0.01  # A smaller share of the rows is too small to matter.
 
 
 def copies_plan(dataset: Dataset) -> Plan:
+    """Make the plan that keeps rows with equal features together."""
     return Plan(COPIES, np.unique(originals(dataset.values), return_inverse=True)[1])
 
 
 def possible_copies(dataset: Dataset) -> list[Plan]:
-    """The plan that keeps copies together, if there are far more of them than chance would give."""
+    """Return the plan that keeps copies together if there are far more than chance would give, or else no plan."""
     firsts = originals(dataset.values)
     copies = _count_copies(firsts)
     if copies < _WORTH_GUARDING * len(dataset):
         return []
-    shuffled = np.random.default_rng(0).permuted(dataset.values, axis=0)  # each column by itself
+    # Shuffling each column by itself shows how many rows would be equal by chance.
+    shuffled = np.random.default_rng(0).permuted(dataset.values, axis=0)
     if not _beyond_chance(copies, _count_copies(originals(shuffled)), len(dataset)):
         return []
     why = f"{copies:,} of the {len(dataset):,} rows repeat an earlier one."
@@ -30,10 +35,14 @@ def possible_copies(dataset: Dataset) -> list[Plan]:
 
 
 def seen_in_training(dataset: Dataset, has_copies: bool) -> Ints | None:
-    """The test file's rows that have the features of a training row, unless such repeats are natural.
+    """Find the rows of the test file that have the same features as a training row.
 
-    They are natural if the training rows repeat each other about as often, and those repeats flatter no score.
-    `has_copies` says that they do.
+    Args:
+        has_copies: whether repeats among the training rows were found to make the score too high.
+
+    Returns:
+        Those rows, or None if they are very few or natural. They are natural if the training rows repeat each other
+            about as often, and those repeats do not raise the score.
     """
     start = dataset.test_start or 0
     firsts, test_rows = originals(dataset.values), np.arange(start, len(dataset))
@@ -49,7 +58,7 @@ def seen_in_training(dataset: Dataset, has_copies: bool) -> Ints | None:
 
 
 def originals(values: Floats) -> Ints:
-    """For each row, the first with the same features. Gaps are equal to each other."""
+    """Return, for each row, the first row with the same features. Missing values count as equal to each other."""
     gaps = np.isnan(values)
     firsts = first_copies(np.where(gaps, np.pi, values) if gaps.any() else values)
     return np.arange(len(values)) if firsts is None else firsts
@@ -60,6 +69,9 @@ def _count_copies(firsts: Ints) -> int:
 
 
 def _beyond_chance(equal: int, by_chance: float, rows: int) -> bool:
-    """Whether there are twice the equal rows that chance gives, or half the distinct ones, with room for luck."""
+    """Return whether far more rows are equal than chance explains.
+
+    That takes twice as many equal rows as chance gives, or half as many distinct rows, with room for luck.
+    """
     far_more = equal > 2 * by_chance or (rows - equal) * 2 < rows - by_chance
     return far_more and equal - by_chance > 3 * math.sqrt(1 + by_chance * (1 - by_chance / rows))

@@ -1,4 +1,8 @@
-"""Find subjects with several rows each, such as a person recorded six times or a machine sampled all day."""
+"""Find groups of rows, so that each group can stay on one side of the split.
+
+A group is the rows of one subject, such as a person recorded six times or a machine sampled all day. The stem of
+an identifier is the part that names the subject: `S07` in `S07_2`.
+"""
 
 import math
 from collections.abc import Iterator
@@ -18,29 +22,29 @@ from knn_core.splits.trial import MOST_TRIED
 from knn_core.tables.guess.evidence import rank_correlation
 
 _BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(?:\.[a-z]{2,4})?$"
-# Where in an identifier its subject may be, as the part of a pattern that is kept.
+# Each pattern captures a part of an identifier that may be its stem.
 _STEMS = (
-    "",  # all of it
+    "",  # the whole identifier
     rf"^(.*?)(?:{_BREAK}{_PART}|\d+|[a-z]+){_SUFFIX}",  # S07_2 or S07b
     rf"^(.*?)(?:{_BREAK}{_PART}){{2}}{_SUFFIX}",  # S07_visit1_2
     r"^(\D*\d+).*",  # sub-07_ses-1_run-2
     rf"^{_PART}{_BREAK}({_PART}).*",  # 2_S07 or day1_S07_2
 )
 _FEWEST_GROUPS = 6
-_REPEATED = 0.9  # groups for each row; with more, hardly any row has a fellow
-_IN_STEP = 0.95  # a rank correlation
-_LARGEST_GROUP = 0.4  # of the rows
+_REPEATED = 0.9  # With more groups per row than this, hardly any row shares its group.
+_IN_STEP = 0.95  # Above this rank correlation, two features rise and fall together.
+_LARGEST_GROUP = 0.4  # No group may hold a larger share of the rows.
 _MOST_COLUMNS = 30
 
 
 def possible_groups(dataset: Dataset) -> list[Plan]:
-    """The ways in which the rows may belong to subjects, the finest first."""
+    """List a plan for each way in which the rows may form groups. The plan with the most groups comes first."""
     plans = [*_groups_of_unused_columns(dataset), *_groups_of_features(dataset)][:MOST_TRIED]
     return sorted(plans, key=lambda plan: -plan.count_units(np.arange(len(dataset))))
 
 
 def groups_plan(dataset: Dataset, by: str) -> Plan:
-    """The values of `by` if they repeat, or else their stems."""
+    """Make the plan that groups the rows by the values of the column `by`, or by their stems if few values repeat."""
     cells = _identifiers(dataset, dataset.origin.table.column(by))
     for stem in _STEMS:
         groups = _numbered(cells, stem)
@@ -52,7 +56,7 @@ def groups_plan(dataset: Dataset, by: str) -> Plan:
 
 
 def what_a_group_is(dataset: Dataset, plan: Plan) -> str:
-    """A sentence with an example."""
+    """Explain the plan's groups to the user in one sentence, with an example from the largest group."""
     assert plan.by
     assert plan.units is not None
     rows = np.flatnonzero(plan.units == np.bincount(plan.units).argmax())
@@ -67,7 +71,10 @@ def what_a_group_is(dataset: Dataset, plan: Plan) -> str:
 
 
 def groups_of_both_files(dataset: Dataset, plan: Plan) -> Ints | None:
-    """The group of each row of the training file and then the test file, if the test file has the plan's column."""
+    """Return the group of each row of the training file and then of the test file.
+
+    The result is None if the groups cannot be found in the test file.
+    """
     training, test, units = dataset.origin.table, dataset.origin.test_table, plan.units
     if not (test and plan.by) or units is None or (place := match_names([plan.by], test.names)[0]) is None:
         return None
@@ -75,71 +82,79 @@ def groups_of_both_files(dataset: Dataset, plan: Plan) -> Ints | None:
     cells = _identifiers(dataset, cells)
     for stem in _STEMS:
         groups = _numbered(cells, stem)
-        if _nests(groups[:start], units) and _nests(units, groups[:start]):  # the reading that the plan was made by
+        # The stem that gives the plan's own groups is the one that the plan was made with.
+        if _nests(groups[:start], units) and _nests(units, groups[:start]):
             return groups
     return None
 
 
 def _identifiers(dataset: Dataset, cells: Cells) -> Cells:
-    """Without the class's folder, if all have one, or `cat/a_1.png` and `dog/a_2.png` would seem two subjects."""
+    """Return the cells without the folder of their class, if every cell is a path with such a folder.
+
+    Otherwise `cat/a_1.png` and `dog/a_2.png` would seem to be two subjects.
+    """
     if not dataset.target.class_names or "/" not in cells[0].as_py():
         return cells
     paths = []
     for path, label in zip(cells.to_pylist(), dataset.labels.tolist(), strict=True):
         *folders, last = path.lower().split("/")
-        if (own := dataset.classes[label].lower()) not in folders:
+        if (class_folder := dataset.classes[label].lower()) not in folders:
             return cells
-        folders.remove(own)
+        folders.remove(class_folder)
         paths.append("/".join([*folders, last]))
     return pa.chunked_array([paths])
 
 
 def _nests(inner: Ints, outer: Ints) -> bool:
-    """Whether each inner group lies within one outer group."""
+    """Return whether each inner group lies within one outer group."""
     outer_of = np.empty(inner.max() + 1, int)
     outer_of[inner] = outer
     return bool((outer_of[inner] == outer).all())
 
 
 def _groups_of_unused_columns(dataset: Dataset) -> Iterator[Plan]:
-    """Each different way in which a column that was left out repeats, whole or by its stems."""
+    """Yield a plan for each different way in which a left-out column repeats, as a whole or by its stems."""
     origin = dataset.origin
-    for name in [name for name in origin.ignored if not is_time(dataset, name) and name not in origin.leaks][
-        :_MOST_COLUMNS
-    ]:
+    names = [name for name in origin.ignored if not is_time(dataset, name) and name not in origin.leaks]
+    for name in names[:_MOST_COLUMNS]:
         cells = _identifiers(dataset, origin.table.column(name))
         # A sample shows which stems are worth a pass over all the cells. It must be large enough to hold pairs.
-        glance = pick(cells, thinned(np.arange(len(cells)), SAMPLE_ROWS + math.isqrt(_MOST_COLUMNS * len(cells))))
-        is_plain_number = pc.all(pc.match_substring_regex(glance, r"^[-\d\s]*$")).as_py()
+        sample = pick(cells, thinned(np.arange(len(cells)), SAMPLE_ROWS + math.isqrt(_MOST_COLUMNS * len(cells))))
+        is_plain_number = pc.all(pc.match_substring_regex(sample, r"^[-\d\s]*$")).as_py()
         seen: list[Ints] = []
-        for stem in _STEMS[:1] if is_plain_number else _STEMS:
-            groups = _numbered(glance, stem)
+        stems = ("",) if is_plain_number else _STEMS  # A plain number has no parts, so it is taken whole.
+        for stem in stems:
+            groups = _numbered(sample, stem)
             if groups.max() + 1 == len(groups) or any(np.array_equal(groups, earlier) for earlier in seen):
                 continue
             seen.append(groups)
             groups = _numbered(cells, stem)
-            if _are_many(groups) and (name in origin.names_rows or _were_collected(groups, dataset)):
+            if _are_plausible_groups(groups) and (name in origin.names_rows or _were_collected(groups, dataset)):
                 yield Plan(GROUP, groups, name)
 
 
 def _groups_of_features(dataset: Dataset) -> Iterator[Plan]:
-    """Features whose values could be the codes of subjects."""
+    """Yield a plan for each feature whose values could be the codes of subjects."""
     if dataset.origin.thumbnails:
         return
-    glance = np.sort(dataset.take(thinned(np.arange(len(dataset)), _MOST_COLUMNS * _FEWEST_GROUPS)), axis=0)
-    reach = max(int(len(glance) * _LARGEST_GROUP), 1)
-    is_spread_out = (glance[reach:] != glance[:-reach]).all(axis=0)
-    is_whole = ~(glance % 1 > 0).any(axis=0)
+    sample = np.sort(dataset.take(thinned(np.arange(len(dataset)), _MOST_COLUMNS * _FEWEST_GROUPS)), axis=0)
+    reach = max(int(len(sample) * _LARGEST_GROUP), 1)
+    # Each column is sorted, so two values that are `reach` rows apart are equal only if that value is very common.
+    is_spread_out = (sample[reach:] != sample[:-reach]).all(axis=0)
+    is_whole = ~(sample % 1 > 0).any(axis=0)
     for place in np.flatnonzero(is_whole & is_spread_out)[:_MOST_COLUMNS].tolist():
         name, groups = dataset.features[place].name, _coded(dataset.values[:, place])
-        if is_time(dataset, name) or not _are_many(groups):
+        if is_time(dataset, name) or not _are_plausible_groups(groups):
             continue
         if _were_collected(groups, dataset, place) and not _follows_another_feature(dataset, place):
             yield Plan(GROUP, groups, name)
 
 
 def _follows_another_feature(dataset: Dataset, place: int) -> bool:
-    """A subject's number is arbitrary. An age by which the table was sorted goes with other measurements."""
+    """Return whether this feature rises or falls with another one.
+
+    A subject's number is arbitrary, so it does not. An age by which the table was sorted does.
+    """
     if place not in dataset.numeric:
         return False
     values = np.nan_to_num(dataset.take(thinned(np.arange(len(dataset)), SAMPLE_ROWS)))
@@ -147,21 +162,21 @@ def _follows_another_feature(dataset: Dataset, place: int) -> bool:
     return any(abs(rank_correlation(values[:, place], values[:, other])) > _IN_STEP for other in others)
 
 
-def _are_many(groups: Ints) -> bool:
-    """Whether there are many groups, which repeat, and none of which dominates."""
+def _are_plausible_groups(groups: Ints) -> bool:
+    """Return whether there are many groups, which repeat, and none of which dominates."""
     sizes = np.bincount(groups)
     return _FEWEST_GROUPS <= len(sizes) <= _REPEATED * len(groups) and sizes.max() <= _LARGEST_GROUP * len(groups)
 
 
 def _were_collected(groups: Ints, dataset: Dataset, place: int | None = None) -> bool:
-    """Whether the groups look like subjects that somebody recorded in turn, and not like an ordinary category.
+    """Return whether the groups look like subjects that were recorded in turn, and not like an ordinary category.
 
     Then each has one label of its own, or their sizes are more even than chance would leave them, or they follow
     each other in runs of similar length. `place` is that of the feature which holds the groups, if one does.
     """
     sizes, one_of_each = np.bincount(groups), np.unique(groups, return_index=True)[1]
     if (dataset.targets[one_of_each][groups] == dataset.targets).all():
-        if len(sizes) < _FEWEST_GROUPS * (dataset.strata.max() + 1) / 2:  # they are kinds within a class
+        if len(sizes) < _FEWEST_GROUPS * (dataset.strata.max() + 1) / 2:  # So few groups are kinds within a class.
             return False
         if place not in dataset.numeric or not _separates_classes(
             dataset.values[one_of_each, place], dataset.strata[one_of_each]
@@ -172,17 +187,17 @@ def _were_collected(groups: Ints, dataset: Dataset, place: int | None = None) ->
 
 
 def _separates_classes(numbers: Floats, labels: Ints) -> bool:
-    """Whether each class has its own range of the numbers, as it may have of any good measurement."""
+    """Return whether each class has its own range of the numbers, as it may have of any good measurement."""
     return np.count_nonzero(np.diff(labels[np.argsort(numbers)])) <= labels.max()
 
 
 def _coded(values: Floats) -> Ints:
-    """A number for each distinct value, found without sorting."""
+    """Give each distinct value a number, without sorting."""
     return pa.array(values).dictionary_encode().indices.to_numpy()
 
 
 def _numbered(cells: Cells, stem: str) -> Ints:
-    """A number for each distinct stem, whatever its letter case. A blank cell is a group of its own."""
+    """Give each distinct stem a number, whatever its letter case. A blank cell is a group of its own."""
     stems = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
     if stem:
         shorter = pc.replace_substring_regex(stems, stem, r"\1", max_replacements=1)

@@ -1,4 +1,4 @@
-"""Find the order in time of a table's rows, so that the last of them can be tested on."""
+"""Find the order of the rows in time, so that the model is trained on the past and tested on the future."""
 
 import numpy as np
 
@@ -12,11 +12,17 @@ from knn_core.tables.cells.dates import read_order
 
 
 def is_time(dataset: Dataset, name: str) -> bool:
-    return name in dataset.origin.dates or not TIME_WORDS.isdisjoint(words(name)[:1] + words(name)[-1:])
+    """Return whether a column holds dates, or its name begins or ends with a word for time."""
+    if name in dataset.origin.dates:
+        return True
+    name_words = words(name)
+    if not name_words:
+        return False
+    return name_words[0] in TIME_WORDS or name_words[-1] in TIME_WORDS
 
 
 def possible_orders(dataset: Dataset) -> list[Plan]:
-    """The plan for the finest clock in the table, if it has one.
+    """Return the plan for the clock with the most distinct times, or no plan if the table has no clock.
 
     A clock is a date, a calendar in several columns, or a column that is named after time and never turns back.
     """
@@ -38,7 +44,7 @@ def possible_orders(dataset: Dataset) -> list[Plan]:
 
 
 def order_plan(dataset: Dataset, by: str | None) -> Plan:
-    """By that column, or else by the table's own dates, or else in the order of the file."""
+    """Make the plan that tests on the last rows: by the column `by`, or else by a clock, or else in file order."""
     if by is None:
         return next(iter(possible_orders(dataset)), Plan(LAST, np.arange(len(dataset))))
     if not (moments := _ranks(_times(dataset, by))).any():
@@ -47,7 +53,7 @@ def order_plan(dataset: Dataset, by: str | None) -> Plan:
 
 
 def _calendar(names: list[str]) -> list[str]:
-    """The columns of one date, such as year, month and day, with no step left out."""
+    """Find the columns that make up one date, such as year, month and day, with no step left out."""
     by_words, parts = {" ".join(words(name)): name for name in names}, []
     for part in CALENDAR_WORDS:
         if part in by_words:
@@ -58,6 +64,7 @@ def _calendar(names: list[str]) -> list[str]:
 
 
 def _is_one_way(moments: Ints) -> bool:
+    """Return whether the times never fall, or never rise."""
     steps = np.diff(moments)
     return bool((steps >= 0).all() or (steps <= 0).all())
 
@@ -70,5 +77,5 @@ def _times(dataset: Dataset, name: str) -> Floats:
 
 
 def _ranks(times: Floats | Ints) -> Ints:
-    """Rows without a time count as the earliest, so that they are never tested on."""
+    """Number the distinct times in order. Rows without a time count as the earliest, so they are never tested on."""
     return np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True)[1]

@@ -1,4 +1,8 @@
-"""Deal rows into training and test rows, and into folds, without parting those that belong together.
+"""Split rows into training rows and test rows, without parting the rows that belong together.
+
+A hold-out split sets some rows aside once, for testing. Cross-validation cuts the rows into parts called folds,
+and holds out each fold in turn. A split is stratified if every class has about the same share on each side.
+`strata` gives the class of each row for that purpose.
 
 RandomState is used because NumPy promises never to change its stream: a shared link keeps its numbers.
 """
@@ -20,26 +24,33 @@ SAMPLE_ROWS = 4000
 """A supporting curve of a larger table comes from a sample of about this many rows, and says so."""
 
 Split = tuple[Ints, Ints]
+"""A split is the training rows and the test rows."""
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Which rows stay on one side. `planning/` makes one from the settings and the evidence in the table."""
+    """A plan says which rows must stay on the same side of a split. `choice.py` makes one for a table.
+
+    Rows that stay together form a unit: a row and its copies, a group, or the rows of one moment in time. The
+    random plan has no units, and treats each row by itself.
+    """
 
     kind: str = RANDOM
-    units: Ints | None = None  # each row's number among the distinct rows, the groups, or the moments in order
+    units: Ints | None = None  # the number of each row's unit; moments are numbered in order of time
     by: str | None = None  # the column that the units come from
     why: str = ""  # the evidence in sentences, if nobody asked for this kind
-    seen: Ints | None = None  # the rows of a separate test file that the model has as good as seen
+    seen: Ints | None = None  # the rows of a separate test file that repeat a training row or group
     seen_as: str = "have the same features as a training row"
 
     def hold_out(self, strata: Ints, share: float, seed: int) -> Split:
-        """Training rows and test rows."""
+        """Return the training rows and the test rows. About `share` of the rows, or of the units, are for training."""
         if self.units is None:
             return hold_out(strata, share, seed)
         if self.kind == LAST:
             starts = _starts(self.units)
-            return _either_side(self.units, starts, 1 + int(np.abs(starts[1:] - share * len(strata)).argmin()))
+            # The first moment cannot be the boundary, because no row would be left to train on.
+            boundary = 1 + int(np.abs(starts[1:] - share * len(strata)).argmin())
+            return _either_side(self.units, starts, boundary)
         noun = "group" if self.kind == GROUP else "distinct row"
         training_units, _ = hold_out(_unit_strata(self.units, strata), share, seed, noun)
         shuffled = np.random.RandomState(seed).permutation(len(strata))
@@ -47,7 +58,11 @@ class Plan:
         return shuffled[is_training[shuffled]], np.flatnonzero(~is_training)
 
     def folds(self, rows: Ints, strata: Ints, count: int, seed: int) -> Iterator[Split]:
-        """(fitting, held-out) places among these training rows, for each fold."""
+        """Cut the training rows `rows` into `count` folds for cross-validation.
+
+        Returns:
+            For each fold, the positions in `rows` to fit on and the positions to hold out.
+        """
         if self.units is None:
             return folds(strata[rows], count, seed)
         _, units = np.unique(self.units[rows], return_inverse=True)
@@ -61,24 +76,41 @@ class Plan:
         return _as_folds(_dealt(_unit_strata(units, strata[rows]), count, seed)[units], count)
 
     def most_folds(self, rows: Ints) -> int:
-        return self.count_units(rows) - (self.kind == LAST)  # the first moment has no past to learn from
+        """Return the largest number of folds that these rows can be cut into."""
+        units = self.count_units(rows)
+        if self.kind == LAST:
+            return units - 1  # The first moment has no past to learn from.
+        return units
 
     def subjects(self, rows: Ints) -> Ints | None:
-        """Equal for those of the rows that may not be tested on each other."""
+        """Return the unit of each row, or None if the plan has no groups or copies.
+
+        A row must not be tested on a model that was trained on a row of the same unit.
+        """
         return self.units[rows] if self.units is not None and self.kind != LAST else None
 
     def in_order(self, rows: Ints) -> Ints:
-        """The places among these rows from the earliest to the latest."""
+        """Return the positions in `rows`, from the earliest row to the latest."""
         return np.argsort(rows if self.units is None else self.units[rows], kind="stable")
 
     def count_units(self, rows: Ints) -> int:
+        """Count the units among these rows. In the random plan, each row counts as one."""
         return len(rows) if self.units is None else len(np.unique(self.units[rows]))
 
 
 def hold_out(labels: Ints, share: float, seed: int, noun: str = "row") -> Split:
-    """Shuffled training rows, floor(share x n) of them, and test rows. Every class has a training row."""
+    """Make a stratified hold-out split, in which every class has at least one training row.
+
+    Args:
+        share: the share of the rows to train on. Their number is rounded down.
+        noun: what an error message calls a row.
+
+    Returns:
+        The training rows, shuffled, and the test rows, in order.
+    """
     sizes = np.bincount(labels)
     wanted = math.floor(round(share * len(labels), 9))  # 0.7 x 90 must be 63, not 62.999...
+    # A class's quota is its number of training rows. Quotas are rounded, and then adjusted until they add up.
     exact = sizes * wanted / len(labels)
     quotas = np.minimum(np.maximum(exact.astype(int), 1), sizes)
     while quotas.sum() < wanted:
@@ -99,7 +131,7 @@ def hold_out(labels: Ints, share: float, seed: int, noun: str = "row") -> Split:
 
 
 def folds(labels: Ints, count: int, seed: int) -> Iterator[Split]:
-    """(fitting, held-out) places for each fold, with the classes in proportion."""
+    """Make `count` stratified folds. Return the positions to fit on and the positions to hold out, for each fold."""
     require_whole("The number of folds", count, 2)
     if count > len(labels):
         raise KNNLabError(f"{count} folds need at least as many training rows, but there are {len(labels)}.")
@@ -107,14 +139,14 @@ def folds(labels: Ints, count: int, seed: int) -> Iterator[Split]:
 
 
 def thinned(rows: Ints, most: int) -> Ints:
-    """At most `most` of the rows, the same ones every time, in their order."""
+    """Return a random sample of at most `most` rows. It is the same every time, and keeps their order."""
     if len(rows) <= most:
         return rows
     return rows[np.sort(np.random.RandomState(0).permutation(len(rows))[:most])]
 
 
 def sampled(rows: Ints, strata: Ints, most: int) -> Ints:
-    """About `most` of the rows, in their order, with each class in proportion and none left out."""
+    """Return a stratified sample of about `most` rows. It keeps their order, and leaves no class out."""
     if len(rows) <= most:
         return rows
     shuffled, by_class = _shuffle(strata[rows], seed=0)
@@ -124,13 +156,13 @@ def sampled(rows: Ints, strata: Ints, most: int) -> Ints:
 
 
 def _shuffle(labels: Ints, seed: int) -> tuple[Ints, Ints]:
-    """A random order of the rows, and the places in it class by class."""
+    """Return a random order of the rows, and the positions that sort that order by class."""
     shuffled = np.random.RandomState(seed).permutation(len(labels))
     return shuffled, np.argsort(labels[shuffled], kind="stable")
 
 
 def _dealt(labels: Ints, count: int, seed: int) -> Ints:
-    """Each row's fold, when each class is shuffled and dealt out like cards."""
+    """Return each row's fold, when each class is shuffled and dealt out like cards."""
     shuffled, by_class = _shuffle(labels, seed)
     fold_of = np.empty(len(labels), int)
     fold_of[shuffled[by_class]] = np.arange(len(labels)) % count
@@ -142,24 +174,25 @@ def _as_folds(fold_of: Ints, count: int) -> Iterator[Split]:
 
 
 def _unit_strata(units: Ints, strata: Ints) -> Ints:
-    """Each unit's class. Units that mostly mix classes are not stratified."""
+    """Return the class of each unit. If the units mix classes too much, all get one class and are not stratified."""
     of_unit = strata[np.unique(units, return_index=True)[1]]
     return of_unit if (of_unit[units] == strata).mean() > 0.8 else np.zeros_like(of_unit)
 
 
 def _starts(moments: Ints) -> Ints:
-    """How many rows come before each moment."""
+    """Count the rows that come before each moment."""
     sizes = np.bincount(moments)
     return np.cumsum(sizes) - sizes
 
 
 def _either_side(moments: Ints, starts: Ints, boundary: int) -> Split:
+    """Split the rows into those before the moment `boundary` and the rest."""
     in_order = np.argsort(moments, kind="stable")
     return in_order[: starts[boundary]], np.sort(in_order[starts[boundary] :])
 
 
 def _forward_folds(moments: Ints, count: int) -> Iterator[Split]:
-    """The later half is cut into stretches, and each is predicted from all the rows before it."""
+    """Make time-series folds: the later half is cut into stretches, each predicted from all the rows before it."""
     total = int(moments.max()) + 1
     first = min(total // 2, total - count)
     edges = first + np.arange(count + 1) * (total - first) // count

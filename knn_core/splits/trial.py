@@ -1,4 +1,4 @@
-"""Score one split against another, to see whether the easier one flatters the model."""
+"""Score one split against another, to see whether the easier one makes the model look better than it is."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -13,29 +13,36 @@ from knn_core.splits.plan import LAST, SAMPLE_ROWS, Plan, Split, thinned
 from knn_core.tasks.lookup import task_for
 
 KS = (5, 1)
-"""The usual K, and the one that gains most from a near relative among the training rows."""
+"""A trial uses the usual K, and the one that gains most from a near relative among the training rows."""
 
 MOST_TRIED = 6
 """Scoring takes time, so only this many candidates of each kind are tried."""
 
-_FOLDS = 3  # each trains on about the usual share of the rows
-_STANDARD_ERRORS = 3  # a smaller difference could be luck
-_WORTH_GUARDING = 0.05  # of the rows outside the largest class; other folds alone can lose fewer
+_FOLDS = 3  # Each fold then trains on about the usual share of the rows.
+_STANDARD_ERRORS = 3  # A smaller difference could be luck.
+# This is a share of the rows outside the largest class. A mere change of folds can cause a smaller fall.
+_WORTH_GUARDING = 0.05
 
 
 class Outcome(NamedTuple):
-    """What the rows earned under one split: 1 or 0 for a class, and minus the squared error for a number."""
+    """An outcome holds the score of each tested row under one split.
+
+    A row scores 1 or 0 for a right or wrong class, and minus its squared error for a number.
+    """
 
     plan: Plan
     rows: Ints
-    earned: Floats  # (len(KS), rows)
+    row_scores: Floats  # (len(KS), rows)
 
 
 class Trial:
-    """Scores the default model, with fixed seeds, so that the choice of split does not depend on the settings."""
+    """A trial scores the default model on one dataset, under one plan after another.
+
+    Its seeds are fixed, so that the choice of split does not depend on the settings.
+    """
 
     def __init__(self, dataset: Dataset, without: Collection[str] = ()) -> None:
-        """The columns `without` are not used as features."""
+        """Scale the features once for all the plans. The columns in `without` are not used as features."""
         dataset = dataset.only_features([at for at, f in enumerate(dataset.features) if f.name not in without])
         self._dataset, self._rows = dataset, np.arange(len(dataset))
         self._task = task_for(dataset.target)
@@ -45,16 +52,20 @@ class Trial:
         self._outcomes: dict[int, Outcome] = {}
 
     def run(self, plan: Plan) -> Outcome:
-        """Each plan is scored once. A plan is known by its units, which are None for the random one."""
+        """Score a plan, or return its outcome if it was scored before.
+
+        A plan is recognized by its units, which are None for the random one.
+        """
         if id(plan.units) not in self._outcomes:
             self._outcomes[id(plan.units)] = self._scored(plan)
         return self._outcomes[id(plan.units)]
 
     def clear_fall(self, easier: Outcome, stricter: Outcome) -> int | None:
-        """The place in KS of a K at which the stricter split scores clearly lower, or None if there is no such K.
+        """Return the index in KS of a K at which the stricter split scores clearly lower, or None.
 
-        The standard error is taken row for row where both splits test the same rows. The rows of one of the easier
-        split's groups count as one.
+        The fall is compared with its standard error, which says how much it would vary by luck alone. That error
+        is paired, row for row, where both splits test the same rows. The rows of one of the easier split's groups
+        count as one observation.
         """
         rows = np.r_[easier.rows, stricter.rows]
         groups = easier.plan.subjects(rows)
@@ -62,28 +73,29 @@ class Trial:
         # Once the rows are known to have groups, it takes less to show that the groups are larger.
         enough = _STANDARD_ERRORS if groups is None else _STANDARD_ERRORS - 1
         least = _WORTH_GUARDING * (1 - np.bincount(self._dataset.strata).max() / len(self._rows))
-        for line in range(len(KS)):
-            high, low = easier.earned[line], stricter.earned[line]
+        for k_index in range(len(KS)):
+            high, low = easier.row_scores[k_index], stricter.row_scores[k_index]
             deviations = np.r_[(high - high.mean()) / len(high), (low.mean() - low) / len(low)]
             error = np.linalg.norm(np.bincount(units, deviations))
             if high.mean() - low.mean() > max(enough * error, least):
-                return line
+                return k_index
         return None
 
     def _scored(self, plan: Plan) -> Outcome:
-        rows, earned = [], []
+        rows, row_scores = [], []
         for train, test in self._splits(plan):
             if len(test):
                 rows.append(test)
-                earned.append(self._earned(train, test))
-        return Outcome(plan, np.concatenate(rows), np.hstack(earned))
+                row_scores.append(self._row_scores(train, test))
+        return Outcome(plan, np.concatenate(rows), np.hstack(row_scores))
 
-    def in_words(self, easier: Outcome, stricter: Outcome, line: int) -> str:
-        """Both figures, for the K in this line."""
-        means = float(easier.earned[line].mean()), float(stricter.earned[line].mean())
-        return f"at K = {KS[line]} {self._task.both_scores(*means)}"
+    def in_words(self, easier: Outcome, stricter: Outcome, k_index: int) -> str:
+        """Put the scores of both splits into words, for the K at this index of KS."""
+        means = float(easier.row_scores[k_index].mean()), float(stricter.row_scores[k_index].mean())
+        return f"at K = {KS[k_index]} {self._task.both_scores(*means)}"
 
     def _splits(self, plan: Plan) -> list[Split]:
+        """List the splits to score: one hold-out for a split by time, and otherwise one for each fold."""
         strata = self._dataset.strata
         if plan.kind == LAST:
             train, test = plan.hold_out(strata, 1 - 1 / _FOLDS, seed=0)
@@ -91,7 +103,8 @@ class Trial:
         folds = plan.folds(self._rows, strata, _FOLDS, seed=0)
         return [(train, np.intersect1d(test, self._tested)) for train, test in folds]
 
-    def _earned(self, train: Ints, test: Ints) -> Floats:
+    def _row_scores(self, train: Ints, test: Ints) -> Floats:
+        """Fit on the training rows and score each test row. The result has one line for each K in KS."""
         ks = np.minimum(KS, len(train))
         model = self._task.fitted_model(Settings(int(ks.max())), self._points[train], train)
         predicted = model.predict_each_k(self._points[test])[ks - 1]

@@ -1,4 +1,4 @@
-"""From a table of text to a Dataset, with a record of all that was decided on the way."""
+"""Turn a table of text into a Dataset, with a record of all that was decided on the way."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -33,7 +33,7 @@ _CELLS = 1 << 20
 
 @dataclass(frozen=True)
 class Reading:
-    """One table, and one way of reading it."""
+    """A reading is one table together with one way of reading it. `dataset()` gives the result."""
 
     grid: Grid
     table: Table
@@ -44,7 +44,7 @@ class Reading:
     decimals: Mapping[str, str] = field(default_factory=dict)  # column -> its decimal mark, if a saved run has it
 
     def dataset(self) -> Dataset:
-        """If the label is in doubt, the dataset has the likeliest one and a question about it."""
+        """Build the dataset. If the label is in doubt, it has the likeliest one and a question about it."""
         if len(self.table.names) < 2:
             raise KNNLabError(
                 "The file has only one column; it needs a label and at least one feature, "
@@ -54,16 +54,19 @@ class Reading:
             raise KNNLabError("The file has only one row of data; finding neighbours needs at least two.")
         if self.options.task == SIMILAR:
             return self._built(None)
-        if (given := self.options.label if self.options.label is not None else self.table.label) is not None:
+        given = self.options.label
+        if given is None:
+            given = self.table.label
+        if given is not None:
             return self._built(given)
-        if self.grid.thumbnails:  # they lie in no folders of classes
+        if self.grid.thumbnails:  # These pictures are not in folders of classes, so they have no label.
             return self._built(None)
         guess = self._guess()
         names = [column.name for column in guess.ranked]
         if not guess.doubt or self.is_sample:
             return self._built(names[0], is_guessed=not self.is_sample)
         question = label_question(names, guess.doubt)
-        with suppress(KNNLabError):  # the likeliest label may not work, and another may
+        with suppress(KNNLabError):  # The likeliest label may not work, but the user may choose another that does.
             return self._built(names[0] if names else None, is_guessed=True, question=question)
         return self._built(None, is_guessed=True, question=question)
 
@@ -73,14 +76,16 @@ class Reading:
 
     @cached_property
     def _reasons(self) -> dict[str, str]:
-        """Why some columns are no features, whatever the label is."""
+        """Say, by column name, why some columns cannot be features, whatever the label is."""
         reasons = dict.fromkeys(self.table.names[: self.grid.row_names], ROW_NAMES)
         if self.grid.thumbnails:
-            return reasons | ({self.table.label: "the picture's folder"} if self.table.label else {})
+            if self.table.label:
+                reasons[self.table.label] = "the picture's folder"
+            return reasons
         return reasons | reasons_to_leave_out(self._typed.columns, self.table, self.limits)
 
     def _guess(self) -> Guess:
-        """The guess ignores the choices about columns, so that none of them can change the label."""
+        """Guess the label. The guess ignores the user's choices about columns, so that none of them can change it."""
         options = self.options
         plain = options.without_column_choices()
         is_typed_alike = replace(plain, features=options.features, drop=options.drop, keep=options.keep) == options
@@ -92,13 +97,20 @@ class Reading:
         guess = guess_label(columns, usable, has_names, options.task, self.limits)
         as_features = match_names([*(options.features or ()), *options.keep, *options.drop], self.table.names)
         ranked = [column for column in guess.ranked if self.table.names.index(column.name) not in as_features]
-        if ranked[:1] == guess.ranked[:1] or self.is_sample:
+        is_best_taken = bool(guess.ranked) and guess.ranked[0] not in ranked
+        if not is_best_taken or self.is_sample:
             return guess
         return Guess(
             ranked, f"{quoted(guess.ranked[0].name)} looks like the label, but your choice of features names it."
         )
 
     def _built(self, label_name: str | None, is_guessed: bool = False, question: Question | None = None) -> Dataset:
+        """Build the dataset with this label, or with none.
+
+        Args:
+            is_guessed: whether the label is a guess, so that the table may be wanted again without it.
+            question: the open question about the label, if there is one.
+        """
         grid, table, limits, notes = self.grid, self.table, self.limits, list(self.notes)
         columns, is_trusted = self._typed.columns, self.is_sample or bool(grid.thumbnails)
         label = None if label_name is None else columns[find_columns([label_name], table.names)[0]]
@@ -112,6 +124,7 @@ class Reading:
         questions = [question] if question else []
         if not is_trusted:
             questions += [*thousands_questions(in_use), *_missing_questions(self._typed.far_values, in_use)]
+        thumbnails = tuple(grid.thumbnails[row] for row in labelled) if grid.thumbnails else ()
         origin = Origin(
             table.subset(labelled),
             _form(grid, table, in_use),
@@ -132,7 +145,7 @@ class Reading:
             },
             kept_leaks=tuple(name for name, why in roles.risky.items() if is_leak(why)),
             name_column=roles.name_column,
-            thumbnails=grid.thumbnails and tuple(grid.thumbnails[row] for row in labelled),
+            thumbnails=thumbnails,
             whole=None if grid.thumbnails else _whole(roles, table),
         )
         unlabelled = replace(self, options=replace(self.options, task=SIMILAR)).dataset if is_guessed else None
@@ -140,7 +153,10 @@ class Reading:
 
 
 def thousands_questions(columns: list[Column], prefix: str = "") -> list[Question]:
-    """For the columns in which a cell such as 1,234 could be read in two ways."""
+    """Ask about each column in which a cell such as 1,234 could be read in two ways.
+
+    `prefix` is `test_` if the columns are from a test file.
+    """
     questions = []
     for column in columns:
         if cell := column.ambiguous:
@@ -150,6 +166,7 @@ def thousands_questions(columns: list[Column], prefix: str = "") -> list[Questio
 
 
 def _missing_questions(far_values: list[FarValue], in_use: list[Column]) -> list[Question]:
+    """Ask about each far value that may be a code for a missing value, in the columns that are used."""
     questions, names = [], {column.name for column in in_use}
     for far in far_values:
         if not far.is_sure and (columns := [column for column in far.columns if column.name in names]):
@@ -160,6 +177,7 @@ def _missing_questions(far_values: list[FarValue], in_use: list[Column]) -> list
 
 
 def _form(grid: Grid, table: Table, in_use: list[Column]) -> str:
+    """Say how the file was read, in words for the user."""
     if grid.thumbnails:
         return grid.form
     form = f"{grid.form}, {'with' if table.has_header else 'no'} header"
@@ -168,14 +186,14 @@ def _form(grid: Grid, table: Table, in_use: list[Column]) -> str:
 
 
 def _whole(roles: Roles, table: Table) -> Whole | None:
-    """None if the label has cost the table no row."""
+    """Return the table with its unlabelled rows too, or None if every row has a label."""
     if len(roles.labelled) == len(table):
         return None
     return Whole(table, stack([column.values for column in roles.used], np.arange(len(table))), roles.target)
 
 
 def stack(columns: list[Floats], rows: Ints) -> Floats:
-    """(rows, columns), stored column by column."""
+    """Put these rows of the columns into one array of shape (rows, columns), stored column by column."""
     stacked, has_all_rows = np.empty((len(columns), len(rows))), len(rows) == len(columns[0])
 
     def copy(part: slice) -> None:
@@ -187,19 +205,21 @@ def stack(columns: list[Floats], rows: Ints) -> Floats:
 
 
 def feature_notes(columns: list[Column], values: Floats, table: Table) -> list[str]:
+    """Tell the user how the features were read, and how missing values are filled in (imputation)."""
     notes = [note for column in columns for note in column_notes(column, table)]
     if len(notes) > _NOTES_ON_COLUMNS:
         notes[_NOTES_ON_COLUMNS:] = [
             f"There are {len(notes) - _NOTES_ON_COLUMNS:,} more notes like these on other columns."
         ]
-    if gappy := np.flatnonzero(np.isnan(values.min(axis=0))).tolist():
-        cells = counted(sum(int(np.isnan(values[:, at]).sum()) for at in gappy), "missing cell")
-        names = listed([columns[at].name for at in gappy])
+    if with_gaps := np.flatnonzero(np.isnan(values.min(axis=0))).tolist():
+        cells = counted(sum(int(np.isnan(values[:, at]).sum()) for at in with_gaps), "missing cell")
+        names = listed([columns[at].name for at in with_gaps])
         notes.append(f"Filled {cells} in {names} with the training rows' median or commonest category.")
     return notes
 
 
 def _feature(column: Column, limits: Limits) -> Feature:
+    """Describe a column as a feature. Raise KNNLabError if it cannot be one."""
     if column.numbers is not None:
         if np.isnan(column.numbers[0]) and np.isnan(column.numbers).all():
             raise KNNLabError(f"{quoted(column.name)} holds no numbers, so it cannot be a numeric feature.")

@@ -1,4 +1,4 @@
-"""The one way in for every table: dashboard uploads, the command line and Python."""
+"""Load a table. Dashboard uploads, the command line and Python all come in through this module."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -57,7 +57,10 @@ def run_of(
     limits: Limits = LOCAL,
     **options: Any,
 ) -> Run:
-    """The files and options behind `load_table`. Those that are given replace a saved run's."""
+    """Gather the files and options for `load_table`, which takes the same arguments, without reading the table yet.
+
+    If the source is a saved run, the options that are given replace its own.
+    """
     content, given = _content_of(source, limits, size, noise), ReadOptions.of(options).changed()
     if isinstance(content, bytes) and is_run(content):
         run = read_run(content, limits)
@@ -67,10 +70,10 @@ def run_of(
         with _blamed_on("Test file"):
             run = replace(run, test_name=_name_of(test), test=_content_of(test, limits))
         afresh: dict[str, Any] = {f"test_{name}": None for name in FILE_OPTIONS}
-        decisions = run.decisions and run.decisions.without_test_file()
+        decisions = run.decisions.without_test_file() if run.decisions else None
         run = replace(run, reading=replace(run.reading, **afresh), decisions=decisions)
     if any(loose(given[name]) != loose(getattr(run.reading, name) or "") for name in given.keys() & {"label", "task"}):
-        run = replace(run, settings=replace(run.settings, cutoff=None))  # it is about the saved label
+        run = replace(run, settings=replace(run.settings, cutoff=None))  # The cut-off was for the saved label.
     return replace(run, reading=run.reading.overruled(given), decisions=None) if given else run
 
 
@@ -79,7 +82,7 @@ def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
     if (decisions := run.decisions) is None:
         return _read(run, run.reading, {}, limits)
     dataset = None
-    with suppress(KNNLabError):  # the decisions may be the cure
+    with suppress(KNNLabError):  # If this fails, reading with the saved decisions may still work.
         dataset = _read(run, run.reading, {}, limits)
     if dataset is None or not decisions.hold_for(dataset):
         dataset = _read(run, replace(run.reading, **decisions.options), decisions.decimals, limits)
@@ -87,10 +90,8 @@ def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
     if decisions.version == 1:
         warnings = version_1.warnings_about(dataset)
     elif not decisions.hold_for(dataset):
-        warnings, plans = (
-            ["The data is not read exactly as it was when this run was saved, so its score may differ."],
-            {},
-        )
+        warnings = ["The data is not read exactly as it was when this run was saved, so its score may differ."]
+        plans = {}
     for plan in plans.values():
         check_plan(plan, dataset)
     warned = (*dataset.origin.warnings, *warnings)
@@ -99,6 +100,7 @@ def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
 
 
 def _read(run: Run, options: ReadOptions, decimals: Mapping[str, str], limits: Limits) -> Dataset:
+    """Read a run's table with these options, and then its test file if it has one."""
     known = replace(options, encoding="utf-8", separator=",") if run.sample else options
     with _offering_sheets(run, limits):
         grid = read_grid(run.content, known, limits)
@@ -117,7 +119,10 @@ def _read(run: Run, options: ReadOptions, decimals: Mapping[str, str], limits: L
 
 
 def with_settings(data: Data, settings: Settings | None) -> tuple[Dataset, Settings]:
-    """What a table function was given. Without settings, a saved run brings its own."""
+    """Return the dataset and the settings to work with, loading the data if need be.
+
+    If no settings are given, a saved run brings its own, and any other table has the defaults.
+    """
     if not isinstance(settings, Settings | None):
         raise KNNLabError(f"The settings must be a Settings(...), not {type(settings).__name__}.")
     dataset = data if isinstance(data, Dataset) else load_table(data)
@@ -126,17 +131,22 @@ def with_settings(data: Data, settings: Settings | None) -> tuple[Dataset, Setti
 
 
 def without_guessed_label(dataset: Dataset) -> Dataset:
-    """For finding similar rows, which have no label unless the user, a saved run or the file's format names one."""
+    """Return the dataset without its label, if that label was only a guess.
+
+    A search for similar rows has no label unless the user, a saved run or the file's format names one.
+    """
     return dataset.unlabelled() if dataset.unlabelled else dataset
 
 
 class Outline(NamedTuple):
+    """An outline holds the names of a file's columns and sheets."""
+
     names: tuple[str, ...]
     sheets: tuple[str, ...]
 
 
 def outline_of(content: Content, options: ReadOptions, limits: Limits) -> Outline:
-    """As much as can be learned of a file that is refused, so that the user can choose differently."""
+    """Learn as much as possible about a file that was refused, so that the user can choose differently."""
     names: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     with suppress(KNNLabError):
@@ -146,6 +156,7 @@ def outline_of(content: Content, options: ReadOptions, limits: Limits) -> Outlin
 
 
 def load_new_rows(source: Source, dataset: Dataset, limits: Limits = LOCAL, **options: Any) -> NewRows:
+    """Read a file of rows to predict, with the features of `dataset`. `options` say how to read that file."""
     with _blamed_on("New file"):
         run = run_of(source, limits=limits, **options)
         return read_new_rows(run.content, dataset, run.reading, limits)
@@ -153,6 +164,7 @@ def load_new_rows(source: Source, dataset: Dataset, limits: Limits = LOCAL, **op
 
 @contextmanager
 def _blamed_on(file: str) -> Iterator[None]:
+    """Begin the message of any KNNLabError with the file that it is about."""
     try:
         yield
     except KNNLabError as error:
@@ -162,11 +174,13 @@ def _blamed_on(file: str) -> Iterator[None]:
 
 @contextmanager
 def _offering_sheets(run: Run, limits: Limits) -> Iterator[None]:
+    """Add the workbook's other sheets to the message of any KNNLabError."""
     try:
         yield
     except KNNLabError as error:
         sheets = sheets_of(run.content, limits)
-        tried = (run.reading.sheet or "".join(sheets[:1])).lower()
+        first_sheet = sheets[0] if sheets else ""
+        tried = (run.reading.sheet or first_sheet).lower()
         others = [name for name in sheets if name.lower() != tried]
         if 0 < len(others) < len(sheets):
             raise KNNLabError(f"{error} Or choose another sheet: {listed(others)}.") from None
@@ -178,13 +192,14 @@ def _name_of(source: Source) -> str:
 
 
 def _sample_named(source: Source) -> str | None:
-    """A file of the same name comes first."""
+    """Return the name of the sample that the source means, or None. A file of the same name comes first."""
     if not isinstance(source, str) or os.path.isfile(source):
         return None
     return next((name for name in SAMPLES if loose(name) == loose(source)), None)
 
 
 def _content_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE) -> Content:
+    """Return the bytes of a file, a folder or a sample. Bytes and DataFrames are returned as they are."""
     if not isinstance(source, str | os.PathLike):
         if isinstance(source, bytes | Frame):
             return source
@@ -196,7 +211,7 @@ def _content_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise:
         if path.is_dir():
             return zipped(path, limits)
         limits.check("file_megabytes", path.stat().st_size / MEGABYTE, "The file")
-        with path.open("rb") as file:  # a pipe has no size to check beforehand
+        with path.open("rb") as file:  # A pipe has no size to check beforehand.
             return file.read() if path.is_file() else file.read(limits.file_megabytes * MEGABYTE + 1)
     except FileNotFoundError:
         raise KNNLabError(f"There is no file {quoted(source, 200)}; the samples are {', '.join(SAMPLES)}.") from None

@@ -1,4 +1,4 @@
-"""Read a second file, of test rows or new rows, with the training file's roles."""
+"""Read a second file, of test rows or new rows, so that its columns match those of the training file."""
 
 import shlex
 from collections.abc import Mapping
@@ -34,6 +34,8 @@ _MOST_SHEETS = 8
 
 @dataclass(frozen=True)
 class NewRows:
+    """This holds the rows of a second file, with their features in the same form as the training rows."""
+
     table: Table  # every row and column of the file
     values: Floats  # (rows, features), as in the Dataset
     label: Column | None
@@ -48,7 +50,11 @@ class NewRows:
 def read_new_rows(
     raw: Content, dataset: Dataset, options: ReadOptions, limits: Limits, is_test: bool = False
 ) -> NewRows:
-    """From the sheet asked for, or else the fullest that fits: with labels for a test, and otherwise without."""
+    """Read a second file with the features of `dataset`. `is_test` says that it is a test file.
+
+    In a workbook, the sheet that was asked for is read. Otherwise it is the fullest sheet that fits, preferably
+    one with labels for a test file, and one without labels for new rows.
+    """
     if isinstance(raw, bytes) and (is_picture(raw) or is_album(raw, limits)):
         return _read_pictures(raw, dataset, limits)
     sheets = sheets_of(raw, limits) if options.sheet is None else ()
@@ -63,7 +69,8 @@ def read_new_rows(
             errors.append(error)
             continue
         rows.notes.insert(0, f"Read the sheet {quoted(sheet)}.")
-        if bool(rows.label and rows.label.filled) == is_test:
+        has_labels = bool(rows.label and rows.label.filled)
+        if has_labels == is_test:
             return rows
         fitting.append(rows)
     if not fitting:
@@ -72,19 +79,24 @@ def read_new_rows(
 
 
 def _read_pictures(raw: bytes, dataset: Dataset, limits: Limits) -> NewRows:
+    """Read pictures as rows, with the same pixels as the training rows."""
     if not (pixels := pixels_for(dataset)):
         raise KNNLabError("It is a picture, but the features are not all the pixels of one; give a table of them.")
     grid = read_pictures(raw, limits, ([feature.name for feature in dataset.features], pixels))
     table = find_table(grid, True, [])
     names = tuple(dataset.label if name == CLASS else name for name in table.names)
     rows = _match(replace(table, names=names), notation_of(table, ",", ".", False), dataset, list(grid.notes))
-    about = [at for at in range(len(names)) if not 0 < at <= len(dataset.features)]  # nobody wants the pixels back
-    shown = replace(table, names=tuple(names[at] for at in about), cells=[table.cells[at] for at in about])
+    # The pixel columns follow the first column. They are not shown, because nobody wants the pixels back.
+    kept = [at for at in range(len(names)) if not 0 < at <= len(dataset.features)]
+    shown = replace(table, names=tuple(names[at] for at in kept), cells=[table.cells[at] for at in kept])
     return replace(rows, table=shown, notes=grid.notes, thumbnails=grid.thumbnails)
 
 
 def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Limits, is_test: bool) -> NewRows:
-    """The second file may be saved differently, so it has its own options and is read on its own evidence."""
+    """Read one table of the second file, and match its columns to the features.
+
+    The second file may be saved differently, so it has its own options and is read on its own evidence.
+    """
     training = dataset.origin.table
     grid = read_grid(raw, options, limits)
     if len(dataset.features) == 1 and grid.separator in (",", " ", ":") and _is_one_column(grid, dataset.features[0]):
@@ -92,56 +104,64 @@ def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Li
     notes = list(grid.notes)
     classes = dataset.target.class_names
     values = {folded(name) for names in (classes, *(f.categories or () for f in dataset.features)) for name in names}
-    like = Training(training.names if training.has_header else (), len(training.names), values, keep_all=not is_test)
-    table = find_table(grid, options.header, notes, like)
+    expected = Training(
+        training.names if training.has_header else (), len(training.names), values, keep_all=not is_test
+    )
+    table = find_table(grid, options.header, notes, expected)
     limits.check("cells", len(table) * encoded_width(dataset.features))
     notation = notation_of(table, grid.separator, options.decimal, dataset.origin.options.keep_case)
-    if grid.separator == dataset.origin.separator and not options.decimal:  # a few rows may not show their marks
+    # A few rows may not show their decimal marks, so those of the training file are used.
+    if grid.separator == dataset.origin.separator and not options.decimal:
         usual = dataset.decimal if notation.guessed else notation.usual_decimal
         known = _decimals_of(dataset, table) if usual == dataset.decimal else {}
         notation = replace(notation, usual_decimal=usual, guessed=False, known=known)
     rows = _match(table, notation, dataset, notes)
-    if not is_test:
-        notes += [
-            f"{doubt.text} Check the result, and set the decimal mark to be sure." for doubt in rows.questions[:1]
-        ]
+    if not is_test and rows.questions:
+        notes.append(f"{rows.questions[0].text} Check the result, and set the decimal mark to be sure.")
     read = replace(options, header=table.has_header, separator=grid.separator, encoding=grid.encoding, sheet=grid.sheet)
     return replace(rows, options=read, decimal=notation.usual_decimal)
 
 
 def _decimals_of(dataset: Dataset, table: Table) -> dict[str, str]:
-    """For the columns of a second file, the decimal marks of their namesakes in the training file."""
+    """Give each column of a second file the decimal mark of the training column with the same name."""
     marks = dataset.decimals
     places = match_names(list(marks), table.names)
     return {table.names[at]: mark for at, mark in zip(places, marks.values(), strict=True) if at is not None}
 
 
 def _is_one_column(grid: Grid, feature: Feature) -> bool:
-    """Whether the file is that feature alone, cut by mistake at the space in `New York` or the comma in `1,5`."""
+    """Return whether the file is that feature alone, cut into columns by mistake.
+
+    The cut may be at the space in `New York`, or at the comma in `1,5`.
+    """
     first = loose(" ".join(grid.rows([0])[0]))
-    return first in map(loose, (feature.name, *(feature.categories or ()))) or (
-        feature.decimal == "," == grid.separator and len(grid.columns) == 2 and grid.rows([0])[0][1].isdecimal()
-    )
+    if first in map(loose, (feature.name, *(feature.categories or ()))):
+        return True
+    is_cut_at_decimal_comma = feature.decimal == "," and grid.separator == "," and len(grid.columns) == 2
+    return is_cut_at_decimal_comma and grid.rows([0])[0][1].isdecimal()
 
 
 def typed_row(typed: Mapping[str, str], dataset: Dataset) -> Floats:
-    """One row of values, (1, features), from what was typed for each feature, read as the file's cells are."""
+    """Read what the user typed for each feature, as the file's cells are read. The result has shape (1, features)."""
     texts = (typed.get(feature.name, "").strip() for feature in dataset.features)
     return np.array([list(map(_typed_value, texts, dataset.features, dataset.values.T))])
 
 
 def as_typed(feature: Feature, value: float) -> str:
-    """A value as the file would write it."""
+    """Write a feature's value as the file would write it."""
     names = feature.categories or feature.levels
     return names[int(value)] if names else f"{value:.10g}".replace(".", feature.decimal)
 
 
 def _typed_value(text: str, feature: Feature, known: Floats) -> float:
+    """Read one typed value. `known` holds the feature's values in the dataset."""
     if not text or text in feature.missing:
         return np.nan
     if names := feature.categories or feature.levels:
         (place,) = match_categories([text], names)
-        return (np.nan if feature.levels else UNSEEN) if place is None else place
+        if place is not None:
+            return place
+        return np.nan if feature.levels else UNSEEN
     for decimal in (feature.decimal, ".", ","):
         if (value := parse_number(without_unit(text, feature.unit), decimal)) is not None:
             is_bare = feature.unit == PERCENT and "%" not in text
@@ -150,6 +170,7 @@ def _typed_value(text: str, feature: Feature, known: Floats) -> float:
 
 
 def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
+    """Return the dataset with the labelled rows of a test file added after its training rows."""
     test = read_new_rows(raw, dataset, dataset.origin.options.for_test_file(), limits, is_test=True)
     if test.label is None:
         raise KNNLabError(f"It has no label column {quoted(dataset.label)}; use Predict for rows without labels.")
@@ -164,16 +185,17 @@ def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
         warnings = dataset.origin.warnings
     else:
         target, warnings = _joined_classes(dataset, test.label.classes, test, labelled, limits)
+    thumbnails: tuple[bytes, ...] = ()
+    if dataset.origin.thumbnails and test.thumbnails:
+        thumbnails = (*dataset.origin.thumbnails, *(test.thumbnails[row] for row in labelled))
     origin = replace(
         dataset.origin,
         notes=(*dataset.origin.notes, *(f"Test file: {note}" for note in test.notes)),
         warnings=warnings,
-        questions=(*dataset.origin.questions, *test.questions[:1]),  # one answer settles the whole file
+        questions=(*dataset.origin.questions, *test.questions[:1]),  # One answer settles the whole file.
         test_options=test.options,
         test_table=test.table.subset(labelled),
-        thumbnails=dataset.origin.thumbnails
-        and test.thumbnails
-        and (*dataset.origin.thumbnails, *(test.thumbnails[row] for row in labelled)),
+        thumbnails=thumbnails,
     )
     values = np.concatenate([dataset.values.T, test.values[labelled].T], axis=1).T
     return replace(dataset, values=values, target=target, origin=origin)
@@ -182,12 +204,12 @@ def with_test_file(dataset: Dataset, raw: Content, limits: Limits) -> Dataset:
 def _joined_classes(
     dataset: Dataset, found: Categories, test: NewRows, labelled: Ints, limits: Limits
 ) -> tuple[Classes, tuple[str, ...]]:
-    """The classes of both files, and the warnings."""
+    """Number the classes of both files together. Return them, and the dataset's warnings with any new one."""
     places = match_categories(found.names, dataset.classes)
     names = [name if at is None else dataset.classes[at] for name, at in zip(found.names, places, strict=True)]
     unknown = [name for name, at in zip(found.names, places, strict=True) if at is None]
-    strangers = int(np.isin(found.codes, [code for code, at in enumerate(places) if at is None]).sum())
-    if strangers * 2 > len(labelled):
+    unknown_rows = int(np.isin(found.codes, [code for code, at in enumerate(places) if at is None]).sum())
+    if unknown_rows * 2 > len(labelled):
         raise KNNLabError(f"It has the unknown class {listed(unknown)}, where training has {listed(dataset.classes)}.")
     if respelled := [
         f"{quoted(old)} as {quoted(new)}" for old, new in zip(found.names, names, strict=True) if old != new
@@ -195,7 +217,7 @@ def _joined_classes(
         test.notes.append(f"Read the class {', '.join(respelled[:5])}.")
     warnings = dataset.origin.warnings
     if unknown:
-        rows = counted(strangers, "test row")
+        rows = counted(unknown_rows, "test row")
         warnings += (
             f"The class {listed(unknown)} is not in the training file, so {rows} cannot be predicted correctly.",
         )
@@ -211,15 +233,17 @@ def _joined_classes(
 
 
 def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str]) -> NewRows:
+    """Find each feature, and the label if it is there, among the table's columns, and read their values."""
     wanted = [*(feature.name for feature in dataset.features), dataset.label]
     *found, label_place = _places(wanted, table, dataset)
     if missing := [name for name, place in zip(wanted, found, strict=False) if place is None]:
         raise _lacking(missing, table, dataset)
     places = [place for place in (*found, label_place) if place is not None]
     needed = replace(table, names=tuple(table.names[at] for at in places), cells=[table.cells[at] for at in places])
-    columns = _read_like(dataset, needed, notation)
+    columns = _read_as_in_training(dataset, needed, notation)
     used = [
-        ranked(c, f.levels, strict=False) if f.levels else c for c, f in zip(columns, dataset.features, strict=False)
+        ranked(column, feature.levels, strict=False) if feature.levels else column
+        for column, feature in zip(columns, dataset.features, strict=False)
     ]
     values = [_values(column, feature, notes) for column, feature in zip(used, dataset.features, strict=True)]
     matrix = stack(values, np.arange(len(table)))
@@ -234,6 +258,7 @@ def _match(table: Table, notation: Notation, dataset: Dataset, notes: list[str])
 
 
 def _lacking(missing: list[str], table: Table, dataset: Dataset) -> KNNLabError:
+    """Make the error for a file that lacks features. If it has some, offer to leave the others out."""
     said = f"It lacks the feature {listed(missing)}; its columns are {listed(table.names, 8)}."
     if len(missing) == len(dataset.features):
         return KNNLabError(said)
@@ -243,33 +268,45 @@ def _lacking(missing: list[str], table: Table, dataset: Dataset) -> KNNLabError:
     return error
 
 
-def _read_like(dataset: Dataset, table: Table, notation: Notation) -> list[Column]:
-    """The table has the features in their order, and then perhaps the label."""
-    models = list(dataset.features)
-    if len(table.names) > len(models):
+def _read_as_in_training(dataset: Dataset, table: Table, notation: Notation) -> list[Column]:
+    """Read each column in the way that its training column was read.
+
+    The table has the features in their order, and then perhaps the label.
+    """
+    features = list(dataset.features)
+    if len(table.names) > len(features):
         label = dataset.target.as_feature()
         if label.categories is not None:
             # A label that is blank throughout is unknown. It is not a column in which nothing is ticked.
             categories = label.categories if is_filled(table.cells[-1]).any() else ()
             label = replace(label, categories=categories, missing=tuple(dataset.origin.options.missing_in(label.name)))
-        models.append(label)
-    cells = [blanked(own, model.missing, notation) for own, model in zip(table.cells, models, strict=True)]
+        features.append(label)
     cells = [
-        blanks_named(own) if UNTICKED in (model.categories or ()) else own
-        for own, model in zip(cells, models, strict=True)
+        blanked(column_cells, feature.missing, notation)
+        for column_cells, feature in zip(table.cells, features, strict=True)
     ]
-    units = {at: model.unit for at, model in enumerate(models) if model.categories is None and not model.levels}
-    columns = read_columns(replace(table, cells=cells), notation, units, set(range(len(models))) - units.keys())
-    for at, (model, known) in enumerate(zip(models, [*dataset.values.T, dataset.targets], strict=False)):
-        if model.name in dataset.origin.declared:
+    cells = [
+        blanks_named(column_cells) if UNTICKED in (feature.categories or ()) else column_cells
+        for column_cells, feature in zip(cells, features, strict=True)
+    ]
+    units = {
+        at: feature.unit for at, feature in enumerate(features) if feature.categories is None and not feature.levels
+    }
+    columns = read_columns(replace(table, cells=cells), notation, units, set(range(len(features))) - units.keys())
+    for at, (feature, known) in enumerate(zip(features, [*dataset.values.T, dataset.targets], strict=False)):
+        if feature.name in dataset.origin.declared:
             columns[at] = replace(columns[at], declared=True)
-        if model.unit == PERCENT:
+        if feature.unit == PERCENT:
             columns[at] = with_percent_signs(columns[at], known)
     return columns
 
 
 def _places(wanted: list[str], table: Table, dataset: Dataset) -> list[int | None]:
-    """By name when both files have a header. Otherwise by position: all columns, all but the label, or the features."""
+    """Return the position in the table of each wanted column, or None. The last wanted name is the label.
+
+    Columns are matched by name when both files have a header. Otherwise they are matched by position: the table
+    may have all the training columns, all but the label, or only the features.
+    """
     training = dataset.origin.table
     by_name = match_names(wanted, table.names)
     if table.has_header and (training.has_header or None not in by_name[:-1]):
@@ -284,6 +321,7 @@ def _places(wanted: list[str], table: Table, dataset: Dataset) -> list[int | Non
 
 
 def _values(column: Column, feature: Feature, notes: list[str]) -> Floats:
+    """Return a column's numbers, or the codes that its categories have in the training file."""
     if column.numbers is not None:
         if column.unreadable and len(column.sample) > 1 and np.isnan(column.numbers).all():
             raise KNNLabError(f"{quoted(column.name)} should hold numbers, but has {listed(column.unreadable, 3)}.")

@@ -1,4 +1,7 @@
-"""A saved run: the files as they were, how they are read, and the settings. docs/data.md describes the format."""
+"""Write and read saved runs. docs/data.md describes the format.
+
+A saved run is a ZIP file with the data files as they were, the options for reading them, and the settings.
+"""
 
 import hashlib
 import io
@@ -29,7 +32,10 @@ _COLUMNS = ("features", "numeric", "categorical")
 
 @dataclass(frozen=True)
 class Decisions:
-    """What the reader made of the files when a run was saved. It holds if a later release would guess otherwise."""
+    """These record what the reader made of the files when a run was saved.
+
+    They are followed even if a later release would guess otherwise.
+    """
 
     options: dict[str, Any]  # the reading options that leave nothing to guess
     decimals: dict[str, str] = field(default_factory=dict)  # each numeric column's decimal mark
@@ -38,17 +44,21 @@ class Decisions:
     version: int = VERSION
 
     def hold_for(self, dataset: Dataset) -> bool:
+        """Return whether the dataset was read as it was when the run was saved."""
         if self.checksum:
             return self.checksum == checksum_of(dataset)
         return all(self.options[name] == names for name, names in _columns_of(dataset).items())
 
     def without_test_file(self) -> "Decisions":
+        """Return only the decisions that still apply when the test file is replaced."""
         options = {name: value for name, value in self.options.items() if not name.startswith("test_")}
         return replace(self, options=options, checksum=None, plans={})
 
 
 @dataclass(frozen=True)
 class Run:
+    """A run holds all that is needed to repeat a result: the files, how they are read, and the settings."""
+
     name: str
     content: Content
     sample: bool = False
@@ -60,7 +70,11 @@ class Run:
 
 
 def is_run(raw: bytes) -> bool:
-    """We write the index first, so even the stump of a run is known as one. Another program may put it anywhere."""
+    """Return whether these bytes are a saved run, even a damaged one.
+
+    We write the index first, so a run that was cut short is still recognized. Another program may put the index
+    anywhere.
+    """
     if not raw.startswith(ZIP) or _INDEX.encode() not in raw[:100] + raw[-4096:]:
         return False
     with suppress(*ZIP_FAULTS), zipfile.ZipFile(io.BytesIO(raw)) as archive:
@@ -69,7 +83,7 @@ def is_run(raw: bytes) -> bool:
 
 
 def checksum_of(dataset: Dataset) -> str:
-    """It changes whenever a score could."""
+    """Return a hash of the features and the label. It changes whenever a change in the data could change a score."""
     names = [(feature.name, feature.categories) for feature in dataset.features]
     digest = hashlib.sha256(json.dumps([names, dataset.target.class_names]).encode())
     for values in (*dataset.values.T, dataset.target.values):
@@ -78,7 +92,12 @@ def checksum_of(dataset: Dataset) -> str:
 
 
 def run_bytes(run: Run, dataset: Dataset, plan: Plan) -> bytes:
-    """The saved file. `dataset` is the opened run, and `plan` its split. The same run always gives the same bytes."""
+    """Return the bytes of the saved file. The same run always gives the same bytes.
+
+    Args:
+        dataset: the opened run.
+        plan: the plan of its split.
+    """
     dataset.require_settled_label()
     settled = dataset.origin.options
     reading = replace(run.reading, label=settled.label, task=dataset.task, sheet=settled.sheet)
@@ -110,6 +129,7 @@ def run_bytes(run: Run, dataset: Dataset, plan: Plan) -> bytes:
 
 
 def read_run(raw: bytes, limits: Limits) -> Run:
+    """Unpack a saved run. Raise KNNLabError if it is damaged, or was saved by a newer release."""
     with opened_zip(raw, limits, DAMAGED) as archive:
 
         def member(name: str) -> bytes:
@@ -119,14 +139,17 @@ def read_run(raw: bytes, limits: Limits) -> Run:
             index = json.loads(member(_INDEX))
             if index["version"] > VERSION:
                 raise KNNLabError("The run was saved by a newer KNN Lab; upgrade to open it.")
-            test_name, settings = index["test_name"] and str(index["test_name"]), Settings(**index["settings"])
+            test_name = index["test_name"]
+            if test_name:
+                test_name = str(test_name)
+            settings = Settings(**index["settings"])
             if not isinstance(index["sample"], bool):
                 raise KNNLabError(DAMAGED)
             if index["version"] == 1:
                 decisions = Decisions({name: list(index["columns"][name]) for name in _COLUMNS}, version=1)
             else:
                 plans = {(settings.split, settings.by): _read_plan(index["split"], json.loads(member(_SPLIT)))}
-                ReadOptions.of(index["decisions"])
+                ReadOptions.of(index["decisions"])  # This raises if the saved options are not valid.
                 decisions = Decisions(index["decisions"], dict(index["decimals"]), str(index["checksum"]), plans)
             return Run(
                 str(index["name"]),
@@ -143,7 +166,7 @@ def read_run(raw: bytes, limits: Limits) -> Run:
 
 
 def check_plan(plan: Plan, dataset: Dataset) -> None:
-    """Raise unless a saved plan fits the rows that were read."""
+    """Raise KNNLabError unless a saved plan fits the rows that were read."""
     training = len(dataset.origin.table)
     has_units = plan.units is None or (len(plan.units) == training and bool(np.bincount(plan.units).all()))
     has_rows = plan.seen is None or bool(((training <= plan.seen) & (plan.seen < len(dataset))).all())
@@ -152,7 +175,7 @@ def check_plan(plan: Plan, dataset: Dataset) -> None:
 
 
 def _folder_of_index(archive: zipfile.ZipFile) -> str | None:
-    """A run that was unpacked and zipped again may lie in a folder."""
+    """Return the folder that holds the index, or None. A run that was unpacked and zipped again may be in one."""
     names = [name for name in archive.namelist() if name.rpartition("/")[2] == _INDEX]
     return names[0].removesuffix(_INDEX) if names else None
 
@@ -165,7 +188,7 @@ def _read_plan(about: dict[str, Any], rows: dict[str, Any]) -> Plan:
 
 
 def _columns_of(dataset: Dataset) -> dict[str, list[str]]:
-    """The reading options that give exactly these features."""
+    """Return the reading options that give exactly these features."""
     names = [feature.name for feature in dataset.features]
     numeric = [names[place] for place in dataset.numeric]
     categorical = [feature.name for feature in dataset.features if feature.categories is not None]
@@ -173,11 +196,12 @@ def _columns_of(dataset: Dataset) -> dict[str, list[str]]:
 
 
 def _decided_options(dataset: Dataset) -> dict[str, Any]:
+    """Return reading options that repeat every guess that was made about this dataset."""
     origin = dataset.origin
     found = [f"{name}={code}" for code, names in origin.found_codes.items() for name in names]
     options: dict[str, Any] = {
         **_columns_of(dataset),
-        "missing": [*origin.options.missing, *found, ""],  # the empty entry says that nothing else is missing
+        "missing": [*origin.options.missing, *found, ""],  # The empty entry says that nothing else is missing.
         "names": origin.name_column or "",
         "header": origin.table.has_header,
         "separator": origin.separator,

@@ -1,4 +1,4 @@
-"""Say where a run of format version 1 is now read otherwise than when it was saved.
+"""Warn where a run in format version 1 is now read differently from when it was saved.
 
 That format recorded the features, but not the guesses about their values. Two of those guesses have been mended.
 """
@@ -16,9 +16,10 @@ _NINES = [sign * (10.0**digits - 1) for digits in range(2, 10) for sign in (1, -
 
 
 def warnings_about(dataset: Dataset) -> list[str]:
+    """Return one warning that lists what is now read differently in this dataset, or no warning if nothing is."""
     origin, changes = dataset.origin, []
     columns = {dataset.features[at].name: dataset.values[:, at] for at in dataset.numeric}
-    columns |= dict.fromkeys(dataset.target.decimals, dataset.target.values)  # a number to predict
+    columns |= dict.fromkeys(dataset.target.decimals, dataset.target.values)  # This adds the label if it is a number.
     if origin.thumbnails:
         names = origin.table.cells[0].to_pylist()
         if len(origin.notes) > 1 or not all(re.search(r"\.(png|jpe?g)$", name, re.IGNORECASE) for name in names):
@@ -37,7 +38,7 @@ def warnings_about(dataset: Dataset) -> list[str]:
 
 
 def _had_far_nines(numbers: Floats) -> bool:
-    """Whether version 2.0.0 would have taken one of the ends for "no answer"."""
+    """Return whether version 2.0.0 would have taken the lowest or highest value, such as 999, for "no answer"."""
     distinct = np.unique(numbers[~np.isnan(numbers)])
     ends = [end for end in distinct[[0, -1]] if end in _NINES]
     rest = np.setdiff1d(distinct, ends)
@@ -45,7 +46,7 @@ def _had_far_nines(numbers: Floats) -> bool:
 
 
 def _has_large_prices(dataset: Dataset, name: str) -> bool:
-    """Whether every price has a mark that could be either, and the file's own commas do not settle it."""
+    """Return whether every price has a mark that could be either, and the file's own commas do not settle it."""
     texts = [text for text in dataset.origin.table.column(name)[:200].to_pylist() if text.strip()]
     marks = "." if dataset.origin.separator in (",", None) else ".,"
     are_marked = all(any(currency_around(text)) and re.search(rf"\d[{marks}]\d", text) for text in texts)

@@ -1,4 +1,4 @@
-"""Rank the columns as the label. Each rule gives points for one kind of evidence.
+"""Guess which column is the label. Each rule gives a column points for one kind of evidence.
 
 Points are logarithms of odds: a column with one more is e times as likely to be the label. The user is asked unless
 one column is far ahead and the file follows a known custom. The ranking then only decides which columns are offered.
@@ -18,12 +18,14 @@ from knn_core.tasks.targets import CLASSIFICATION, REGRESSION
 
 _NAMED, _LIKELY_NAMED = 5, 3
 _FIRST, _LAST, _ONLY_WORDS = 2, 3, 2
-_SKILL = 5  # for a column that the others predict perfectly
-_SURE = 0.95  # the chance from which nobody is asked
+_SKILL = 5  # A column that the others predict perfectly gets this many points.
+_SURE = 0.95  # Below this probability, the user is asked.
 _MOST_WEIGHED, _MOST_OFFERED = 12, 4
 
 
 class Guess(NamedTuple):
+    """A guess lists the columns that could be the label, and says whether the user must be asked."""
+
     ranked: list[Column]  # the likeliest first
     doubt: str = ""  # a sentence that says why the user must be asked; empty if the first is sure
 
@@ -38,7 +40,7 @@ def guess_label(
         has_names: whether a column names the rows, as it does in a table for looking things up.
         task: the kind of label, if the user has said so.
     """
-    pool = [column for column in columns if column in usable or _by_name(column) == _NAMED]
+    pool = [column for column in columns if column in usable or _name_points(column) == _NAMED]
     varied = [column for column in pool if _varies(column)]
     amounts, classes = [], []
     for column in varied:
@@ -59,15 +61,19 @@ def guess_label(
     chance = 1 / (1 + sum(math.exp(rival - points[ranked[0]]) for rival in rivals))
     is_sure = chance >= _SURE and (bool(task and not rivals) or _is_customary(ranked[0], pool, classes, has_names))
     likely = [column for column in ranked[1:] if points[column] + _SKILL > points[ranked[0]] and column not in copies]
-    if ranked[0].numbers is not None and _by_name(ranked[0]) < _NAMED:  # names read better than their codes
+    if ranked[0].numbers is not None and _name_points(ranked[0]) < _NAMED:  # Names read better than their codes.
         ranked[0] = next((column for column in copies if column.numbers is None), ranked[0])
     offered = [ranked[0], *likely][:_MOST_OFFERED]
-    return Guess(offered, unfit or ("" if is_sure else "The file does not make it clear."))
+    if unfit:
+        return Guess(offered, unfit)
+    if is_sure:
+        return Guess(offered)
+    return Guess(offered, "The file does not make it clear.")
 
 
 def _is_customary(column: Column, pool: list[Column], classes: list[Column], has_names: bool) -> bool:
-    """Whether the column is called something like "class", or is a set of classes after nothing but numbers."""
-    if _by_name(column) == _NAMED:
+    """Return whether the column is called something like "class", or is a set of classes after nothing but numbers."""
+    if _name_points(column) == _NAMED:
         return True
     follows_numbers = column is pool[-1] and all(other.numbers is not None for other in pool[:-1])
     return follows_numbers and column in classes and not has_names
@@ -76,28 +82,36 @@ def _is_customary(column: Column, pool: list[Column], classes: list[Column], has
 def _points(
     pool: list[Column], varied: list[Column], amounts: list[Column], classes: list[Column]
 ) -> dict[Column, float]:
-    points = {column: _as_classes(column, varied) for column in classes}
-    for column in amounts:  # most measurements are features, so the more there are, the less likely is each
+    """Add up the points of the candidates, and return those of the leading ones.
+
+    Args:
+        pool: the columns that are considered, in the order of the file.
+        varied: those of them whose values differ.
+        amounts: those that could be a number to predict.
+        classes: those that could be a set of classes.
+    """
+    points = {column: _class_points(column, varied) for column in classes}
+    for column in amounts:  # Most measurements are features, so the more there are, the less likely each is.
         points[column] = -math.log(len(amounts))
     for column in points:
-        points[column] += _by_name(column) + _by_place(column, pool, classes)
+        points[column] += _name_points(column) + _place_points(column, pool, classes)
     # Skill takes time to measure, so it is measured only for the leaders.
     leaders = sorted(points, key=points.__getitem__, reverse=True)[:_MOST_WEIGHED]
     relations = Relations(varied) if varied else None
     return {
-        column: points[column] + _by_skill(column, column in classes, relations, _copies_of(column, leaders))
+        column: points[column] + _skill_points(column, column in classes, relations, _copies_of(column, leaders))
         for column in leaders
         if relations
     }
 
 
 def _meant_but_unfit(columns: list[Column], fit: list[Column], limits: Limits) -> str:
-    """A sentence about a column that looks like the label by its name or place, but cannot be one."""
-    if any(_by_name(column) == _NAMED for column in fit):
+    """Describe a column that looks like the label by its name or place, but cannot be one. Return "" if none does."""
+    if any(_name_points(column) == _NAMED for column in fit):
         return ""
     for column in columns:
         is_last_word = column is columns[-1] and column.numbers is None and column.distinct * 2 < column.filled
-        if column not in fit and (is_last_word or _by_name(column) == _NAMED) and column.filled:
+        if column not in fit and (is_last_word or _name_points(column) == _NAMED) and column.filled:
             problem = unfit_for_classes(column, limits) if _varies(column) else "it has only one class"
             if problem:
                 return f"{quoted(column.name)} looks like the label, but {problem}."
@@ -105,14 +119,20 @@ def _meant_but_unfit(columns: list[Column], fit: list[Column], limits: Limits) -
 
 
 def _varies(column: Column) -> bool:
-    """Counting a measurement's distinct values would take longer than reading it."""
+    """Return whether the column has more than one value.
+
+    A measurement is assumed to, because counting its distinct values would take longer than reading it.
+    """
     if column.numbers is None:
         return len(column.classes.names) > 1 if column.distinct == 1 else column.distinct > 1
     return column.distinct > 1 if column.whole else bool(column.filled)
 
 
-def _by_name(column: Column) -> float:
-    """Only a hint, in a few languages. Among other words, a telling one says less."""
+def _name_points(column: Column) -> float:
+    """Give points for a name that suggests a label, and take some away for one that suggests a feature.
+
+    A name is only a hint, and only a few languages are known. A telling word says less among other words.
+    """
     if LABEL_WORDS.intersection(column.words):
         return _NAMED if len(column.words) == 1 else _LIKELY_NAMED
     if LIKELY_LABEL_WORDS.intersection(column.words):
@@ -120,10 +140,11 @@ def _by_name(column: Column) -> float:
     return -_LIKELY_NAMED if FEATURE_WORDS.intersection(column.words) else 0
 
 
-def _by_place(column: Column, pool: list[Column], classes: list[Column]) -> float:
-    """The last place says little about one of several flags in a row.
+def _place_points(column: Column, pool: list[Column], classes: list[Column]) -> float:
+    """Give points for being the last column or the first.
 
-    Features have to start somewhere, so a measurement gets nothing for being first if classes come last.
+    The last place says little about one of several yes-or-no columns in a row. Features have to start somewhere,
+    so a measurement gets nothing for being first if classes come last.
     """
     if column is pool[-1]:
         is_among_flags = all(other in classes and other.distinct == 2 for other in pool[-3:])
@@ -133,23 +154,29 @@ def _by_place(column: Column, pool: list[Column], classes: list[Column]) -> floa
     return 0
 
 
-def _as_classes(column: Column, varied: list[Column]) -> float:
-    """The one column of words among numbers stands out. Several numbers, or many words, are more often a feature."""
+def _class_points(column: Column, varied: list[Column]) -> float:
+    """Give points for how much the values look like classes.
+
+    The one column of words among numbers stands out. Several numbers, or many words, are more often a feature.
+    """
     if column.numbers is not None:
         return 0 if column.distinct == 2 else -1
-    if all(other.numbers is not None and _by_name(other) < _NAMED for other in varied if other is not column):
+    if all(other.numbers is not None and _name_points(other) < _NAMED for other in varied if other is not column):
         return _ONLY_WORDS
     return -1 if column.distinct > FEW_VALUES else 0
 
 
-def _by_skill(column: Column, is_classes: bool, relations: Relations, copies: list[Column]) -> float:
-    """A label is there to be predicted from the other columns. In a few rows, skill is often luck."""
+def _skill_points(column: Column, is_classes: bool, relations: Relations, copies: list[Column]) -> float:
+    """Give points for skill, which is how well the other columns predict this one.
+
+    A label is there to be predicted from the other columns. In a few rows, skill is often luck.
+    """
     skill = relations.skill(column, column.classes.codes if is_classes else None, copies)
     return _SKILL * skill * min(column.filled / ENOUGH_ROWS, 1)
 
 
 def _copies_of(column: Column, others: list[Column]) -> list[Column]:
-    """The columns that hold the same classes under other names."""
+    """Find the columns that hold the same classes under other names."""
     if column.numbers is not None and not column.whole:
         return []
     alike = [other for other in others if other is not column and (other.numbers is None or other.whole)]

@@ -22,7 +22,7 @@ from knn_core.tables.guess.target import read_target
 from knn_core.tables.limits import Limits
 from knn_core.tasks.targets import CLASSIFICATION, REGRESSION, NoTarget, Target
 
-_MOST_DOUBTED = 3  # if more columns give the label away, it is simply easy to predict
+_MOST_DOUBTED = 3  # If more columns give the label away, it is simply easy to predict.
 _LEAK_FINDERS: dict[str, Callable[[list[Column], Array], list[Leak]]] = {
     CLASSIFICATION: find_leaks,
     REGRESSION: find_recodings,
@@ -32,6 +32,8 @@ _NAMING = (IDENTIFIER, ROW_NAMES, FREE_TEXT, "over the limit")
 
 @dataclass(frozen=True)
 class Roles:
+    """The roles say which column is the label, which are features, and why the rest are left out."""
+
     target: Target  # with an entry for every row
     labelled: Ints  # the rows in which it is known
     used: list[Column]
@@ -94,8 +96,12 @@ def assign_roles(
 
 
 def rows_with_labels(is_known: Bools, table: Table, notes: list[str]) -> Ints:
+    """Return the positions of the rows whose label is known. Add a note about the others to `notes`."""
     if len(dropped := table.row_numbers[~is_known]):
-        shown = ", ".join(str(number) for number in dropped[:5]) + (", …" if dropped[5:].size else "")
+        first_few = dropped[:5]
+        shown = ", ".join(str(number) for number in first_few)
+        if len(dropped) > len(first_few):
+            shown += ", …"
         notes.append(f"Dropped {counted(len(dropped), 'row')} with no label (row {shown}).")
     return np.flatnonzero(is_known)
 
@@ -103,6 +109,7 @@ def rows_with_labels(is_known: Bools, table: Table, notes: list[str]) -> Ints:
 def _target(
     label: Column | None, task: str | None, table: Table, limits: Limits, notes: list[str]
 ) -> tuple[Target, Ints]:
+    """Return the target, and the rows in which it is known."""
     if label is None:
         return NoTarget.for_rows(len(table)), np.arange(len(table))
     target = read_target(label, task, table, limits, notes)
@@ -112,11 +119,15 @@ def _target(
 
 
 def _named(names: tuple[str, ...], table: Table) -> set[str]:
+    """Return the table's own spelling of each of these column names."""
     return {table.names[place] for place in find_columns(names, table.names)}
 
 
 def _with_constants(reasons: dict[str, str], others: list[Column]) -> dict[str, str]:
-    """The reasons, and one for each column of a single word. If nothing else is left, 1, 2, 3, ... is a feature."""
+    """Return the reasons to leave columns out, with one added for each column that repeats a single word.
+
+    If no other column is left, a column such as 1, 2, 3, ... becomes a feature again.
+    """
     reasons = dict(reasons)
     if all(column.name in reasons for column in others):
         for column in others:
@@ -131,9 +142,15 @@ def _with_constants(reasons: dict[str, str], others: list[Column]) -> dict[str, 
 def _name_column(
     others: list[Column], reasons: dict[str, str], options: ReadOptions, table: Table, has_label: bool
 ) -> str | None:
-    """In a table without a label, rows are looked up by their names, so even names that repeat are set aside."""
+    """Return the name of the column that names the rows, or None.
+
+    In a table without a label, rows are looked up by their names, so even names that repeat are set aside.
+    """
+    if options.names == "":  # The user has said that no column names the rows.
+        return None
     if options.names is not None:
-        return next(iter(_named((options.names,), table))) if options.names else None
+        (name,) = _named((options.names,), table)
+        return name
     unused = [column for column in others if reasons.get(column.name, "").startswith(_NAMING)]
     used = [column for column in others if column.name not in reasons]
     column = naming_column(unused, [] if has_label or len(used) == 1 else used)
@@ -141,15 +158,23 @@ def _name_column(
 
 
 def _leaks(columns: list[Column], target: Target) -> list[Leak]:
+    """Find the columns that give the label away (data leakage)."""
     leaks = _LEAK_FINDERS[target.task](columns, target.values)
     computed = {name for leak in leaks if leak.reason for name in leak.columns}
-    return leaks if len(computed) < len(columns) else []  # otherwise the label is meant to follow from them
+    if len(computed) < len(columns):
+        return leaks
+    return []  # If every column gives the label away, the label is meant to follow from them.
 
 
 def _overruled(
     reasons: dict[str, str], names: list[str], keep: set[str], drop: set[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """What is left out once the user has had a say, and what is kept against a strong reason."""
+    """Apply the user's choices to the reasons for leaving columns out.
+
+    Returns:
+        The columns that are left out, and those that are kept against a strong reason. Each maps a name to its
+            reason.
+    """
     left_out, risky = {}, {}
     for name in names:
         if name in reasons and name not in keep:
@@ -162,6 +187,7 @@ def _overruled(
 
 
 def _nothing_left(left_out: dict[str, str], options: ReadOptions) -> str:
+    """Word the error for a table in which every column is left out."""
     if NOT_CHOSEN in left_out.values():
         return "No column is left to use as a feature, so choose at least one."
     why = "; ".join(f"{quoted(name)} is {reason}" for name, reason in list(left_out.items())[:_MOST_DOUBTED])
@@ -170,11 +196,12 @@ def _nothing_left(left_out: dict[str, str], options: ReadOptions) -> str:
 
 
 def _questions(unanswered: list[Column], columns: list[Column], leaks: list[Leak]) -> list[Question]:
-    """About those features that the user has neither kept nor dropped."""
+    """Ask about possible identifiers and leaks, among the features that the user has neither kept nor dropped."""
     doubted = [column for column in unanswered if may_be_identifier(column, columns)]
     questions = [identifier_question(column.name, column.cells[:3].to_pylist()) for column in doubted]
     names = {column.name for column in unanswered} - {column.name for column in doubted}
-    is_easy = sum(not leak.reason for leak in leaks) > _MOST_DOUBTED
+    suspected = [leak for leak in leaks if not leak.reason]
+    is_easy = len(suspected) > _MOST_DOUBTED
     for leak in leaks:
         open_names = [name for name in leak.columns if name in names]
         if open_names and (leak.reason or not is_easy):

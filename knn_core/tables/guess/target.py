@@ -1,4 +1,4 @@
-"""The label's column as a target: classes, or a number to predict."""
+"""Read the label's column as the target, the thing to predict: either classes or a number."""
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def read_target(column: Column, task: str | None, table: Table, limits: Limits, 
 
 
 def is_measurement(column: Column, limits: Limits) -> bool:
-    """Whether the column is a number to predict, and not a set of classes that happen to be numbered."""
+    """Return whether the column is a number to predict, and not a set of classes that happen to be numbered."""
     if column.numbers is None:
         return False
     if (whole := column.whole) is None:
@@ -53,7 +53,7 @@ def is_measurement(column: Column, limits: Limits) -> bool:
         return True
     # Many numbered classes start at 0 or 1 and recur, and the first and last are about as common as the others.
     counts = np.bincount((column.numbers[~np.isnan(column.numbers)] - whole.low).astype(int))
-    if counts.min() > 1 and np.ptp(counts) <= 1:  # so even that they were collected class by class
+    if counts.min() > 1 and np.ptp(counts) <= 1:  # Counts this even were collected class by class.
         return False
     lowest, *_, highest = np.array_split(counts, 5)
     thins_out = min(lowest.mean(), highest.mean()) < counts.mean() / 2
@@ -61,7 +61,7 @@ def is_measurement(column: Column, limits: Limits) -> bool:
 
 
 def unfit_for_classes(column: Column, limits: Limits) -> str | None:
-    """Why the column cannot be a set of classes, or None if it can."""
+    """Say why the column cannot be a set of classes, or return None if it can."""
     if column.numbers is not None and not column.whole and not _are_ratings(column.numbers):
         return _MEASUREMENT
     if column.distinct > max(len(column.cells) / 2, FEW_VALUES):
@@ -72,7 +72,8 @@ def unfit_for_classes(column: Column, limits: Limits) -> str | None:
 
 
 def _are_ratings(numbers: Floats) -> bool:
-    """Whether they are a few recurring half steps, such as 3.5 stars."""
-    if any((some % 0.5 > 0).any() for some in (numbers[:FEW_VALUES], numbers)):  # the first few usually settle it
-        return False
+    """Return whether the numbers are a few recurring half steps, such as 3.5 stars."""
+    for some in (numbers[:FEW_VALUES], numbers):  # The first few usually settle it, which saves a pass over all.
+        if (some % 0.5 > 0).any():
+            return False
     return len(np.unique(numbers)) <= min(len(numbers) / 2, 2 * FEW_VALUES)
