@@ -19,7 +19,7 @@ from knn_core.search.metrics import Metric
 from knn_core.search.ranking import Neighbours
 from knn_core.search.speed.cost import fit_seconds, search_seconds
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits.choice import description, planned
+from knn_core.splits.choice import description, with_split_plan
 from knn_core.splits.plan import FILE, LAST, Plan, Split
 from knn_core.tasks.lookup import task_for
 from knn_core.tasks.scores import Score
@@ -37,7 +37,7 @@ class Experiment:
     """
 
     def __init__(self, dataset: Dataset, settings: Settings, split: Split | None = None) -> None:
-        self.dataset = dataset = planned(dataset, settings)
+        self.dataset = dataset = with_split_plan(dataset, settings)
         self.settings, self.plan = settings, dataset.plan or Plan()
         self.task = task_for(dataset.target)
         self.train, self.test = split or split_rows(dataset, settings)
@@ -51,7 +51,7 @@ class Experiment:
     @classmethod
     def for_every_k(cls, dataset: Dataset, settings: Settings) -> "Experiment":
         """Make an experiment for the largest K that the dashboard offers and the training rows allow."""
-        dataset = planned(dataset, settings)
+        dataset = with_split_plan(dataset, settings)
         train, test = split_rows(dataset, settings)
         experiment = cls(dataset, replace(settings, k=min(MAX_K, len(train))), (train, test))
         experiment.model.index_.method()  # the search is built now, so that a cache can measure its full size
@@ -131,7 +131,7 @@ class Experiment:
 
 def split_rows(dataset: Dataset, settings: Settings) -> Split:
     """Return the training rows and the test rows. A separate test file replaces the split."""
-    plan, start = planned(dataset, settings).plan or Plan(), dataset.test_start
+    plan, start = with_split_plan(dataset, settings).plan or Plan(), dataset.test_start
     if start is None:
         return plan.hold_out(dataset.strata, settings.train_share, settings.seed)
     test = np.arange(start, len(dataset))

@@ -79,7 +79,9 @@ def _feature_shares(experiment: Experiment, values: Floats, rows: Ints) -> Float
     A p-norm sums |gap|^p over the columns, so each column has a share of it. Under Chebyshev, the largest gap has all.
     """
     metric, feature_of_column = experiment.model.index_.metric, experiment.encoder.feature_of_column
-    point, neighbours = (experiment.encoder.unmixed(some) for some in (values, experiment.dataset.take(rows)))
+    point, neighbours = (
+        experiment.encoder.transform_without_mixing(some) for some in (values, experiment.dataset.take(rows))
+    )
     gaps = np.abs(metric.embed(neighbours, queries=False) - metric.embed(point, queries=True))
     gaps = gaps[:, : len(feature_of_column)]  # cosine adds two columns that belong to no feature
     gaps = gaps[gaps.any(axis=1)]  # an identical neighbour has no distance to share out

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from knn_core.dataset import Dataset
 from knn_core.origin.options import as_options
 from knn_core.settings import Settings
-from knn_core.splits.choice import planned
+from knn_core.splits.choice import with_split_plan
 from knn_core.splits.plan import Plan
 from knn_core.tables.runs import Run, run_bytes
 from knn_core.tasks.results import Result
@@ -15,7 +15,7 @@ from knn_core.tasks.results import Result
 def as_saved_run(run: Run, dataset: Dataset) -> bytes:
     """Return the bytes of a .knnlab file. `dataset` is the opened run."""
     dataset.require_settled_label()
-    return run_bytes(run, dataset, planned(dataset, run.settings).plan or Plan())
+    return run_bytes(run, dataset, with_split_plan(dataset, run.settings).plan or Plan())
 
 
 def as_python(source: str, reading: Mapping[str, object], settings: Settings, result: Result) -> str:

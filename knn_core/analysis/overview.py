@@ -6,8 +6,8 @@ from knn_core.arrays import Ints
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
 from knn_core.experiment import Experiment
-from knn_core.splits.copies import originals
-from knn_core.splits.plan import thinned
+from knn_core.splits.copies import first_equal_rows
+from knn_core.splits.plan import random_sample
 
 _DOMINANT = 0.8
 
@@ -20,7 +20,7 @@ def class_sizes(dataset: Dataset, rows: Ints | slice = slice(None)) -> dict[str,
 
 def duplicates_note(dataset: Dataset) -> str | None:
     """Say how many rows repeat an earlier one, if any do."""
-    firsts = originals(dataset.values)
+    firsts = first_equal_rows(dataset.values)
     if not (repeats := int(np.count_nonzero(firsts != np.arange(len(dataset))))):
         return None
     clashes = int(np.count_nonzero(dataset.target.values[firsts] != dataset.target.values))
@@ -34,7 +34,7 @@ def dominance_note(experiment: Experiment) -> str | None:
     if experiment.settings.scale != "none" or experiment.settings.learn != "none" or len(features) < 2:
         return None
     spread = np.bincount(
-        experiment.encoder.feature_of_column, experiment.points(thinned(experiment.train, 1000)).var(axis=0)
+        experiment.encoder.feature_of_column, experiment.points(random_sample(experiment.train, 1000)).var(axis=0)
     )
     if spread.max() <= _DOMINANT * spread.sum():
         return None

@@ -17,10 +17,10 @@ from knn_core.runtime.parallel import Progress
 from knn_core.search.ranking import Neighbours
 from knn_core.search.speed.copies import first_copies
 from knn_core.settings import Settings
-from knn_core.splits.plan import thinned
+from knn_core.splits.plan import random_sample
 from knn_core.tables.load import Data, Source, load_new_rows, with_settings
 from knn_core.tables.matching import NewRows
-from knn_core.tables.writing import csv_bytes, marks_like, text_cells, xlsx_bytes
+from knn_core.tables.writing import csv_bytes, output_marks, text_cells, xlsx_bytes
 from knn_core.tasks.lookup import task_for
 
 _FAR = 2  # times the gap that 99% of training rows stay within
@@ -63,7 +63,7 @@ class Predictions:
     def csv(self) -> bytes:
         """Return the output as a CSV file, with the separator and the decimal mark of the input."""
         assert self.rows is not None
-        separator, decimal = marks_like(self.rows.options.separator, self.rows.decimal)
+        separator, decimal = output_marks(self.rows.options.separator, self.rows.decimal)
         return csv_bytes(self.columns(decimal), separator)
 
     def xlsx(self) -> bytes:
@@ -117,7 +117,7 @@ def tested_rows_csv(experiment: Experiment) -> bytes:
     dataset, rows = experiment.dataset, np.sort(experiment.test)
     winners, shares, _ = _answers(experiment, dataset.take(rows))
     table, places = dataset.origin.file_rows(rows)
-    table, (separator, decimal) = table.subset(places), marks_like(dataset.origin.separator, dataset.decimal)
+    table, (separator, decimal) = table.subset(places), output_marks(dataset.origin.separator, dataset.decimal)
     added = {
         "row": text_cells(table.row_numbers),
         f"true {dataset.label}": _target_cells(dataset, dataset.targets[rows], decimal),
@@ -163,5 +163,5 @@ def _usual_gap(experiment: Experiment) -> float:
     if len(points) < 2:
         return 0.0
     model = Estimator(**replace(experiment.settings, k=2).model_options).fit(points)
-    distances, _ = model.kneighbors(points[thinned(np.arange(len(points)), 1000)])
+    distances, _ = model.kneighbors(points[random_sample(np.arange(len(points)), 1000)])
     return float(np.quantile(distances[:, 1], 0.99))

@@ -15,10 +15,10 @@ from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.features.encoder import Encoder
 from knn_core.features.feature import Feature
-from knn_core.features.learned_distance import Examples, learn_plane, stretched
+from knn_core.features.learned_distance import Examples, apply_stretch, learn_plane
 from knn_core.models.classifier import KNNClassifier
 from knn_core.settings import Settings
-from knn_core.splits.plan import Plan, sampled, thinned
+from knn_core.splits.plan import Plan, random_sample, stratified_sample
 from knn_core.tasks.linear import class_shapes
 from knn_core.tasks.lookup import task_for
 
@@ -63,7 +63,7 @@ def informative_pair(experiment: Experiment) -> tuple[int, ...]:
 
 def pair_falls_short(dataset: Dataset, train: Ints, pair: tuple[int, ...]) -> bool:
     """Whether these features trail the full model by over ten points, or 0.1 of R², on held-out training rows."""
-    rows = sampled(train, dataset.strata, _ROWS_COMPARED)
+    rows = stratified_sample(train, dataset.strata, _ROWS_COMPARED)
     if len(pair) == len(dataset.features) or (dataset.plan or Plan()).most_folds(rows) < 5:
         return False
     score = task_for(dataset.target).usual_score(rows)
@@ -84,7 +84,7 @@ def learned_plane(experiment: Experiment) -> tuple[Dataset, list[Arrow]]:
         return _discriminant_axes(sample.points, bands)
 
     plane = learn_plane(examples, first_guess, experiment.settings.seed)
-    values = stretched(encoder.scaled(dataset.values), plane)
+    values = apply_stretch(encoder.scaled(dataset.values), plane)
     values -= values[experiment.train].mean(axis=0)
     features = tuple(Feature(f"learned axis {number + 1}") for number in range(values.shape[1]))
     pushes = np.pad(plane * examples.points.std(axis=0)[:, None], [(0, 0), (0, 2 - values.shape[1])])
@@ -127,7 +127,7 @@ def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
         variances, directions = np.linalg.eigh(points.T @ points)
         directions = directions[:, :-3:-1]
     centred = experiment.points(np.arange(len(experiment.dataset))) - centre
-    values = np.asfortranarray(stretched(centred, _facing_forward(directions)))
+    values = np.asfortranarray(apply_stretch(centred, _facing_forward(directions)))
     features = tuple(Feature(f"principal component {number + 1}") for number in range(values.shape[1]))
     kept = float(variances[-2:].sum() / variances.sum()) if variances.sum() > 0 else 1.0
     return replace(experiment.dataset, features=features, values=values), kept
@@ -135,7 +135,7 @@ def principal_components(experiment: Experiment) -> tuple[Dataset, float]:
 
 def _standardized(experiment: Experiment, most: int) -> tuple[Floats, Ints]:
     """Return the z-scores of the numeric features for a sample of the training rows, and those rows' classes."""
-    dataset, rows = experiment.dataset, thinned(experiment.train, most)
+    dataset, rows = experiment.dataset, random_sample(experiment.train, most)
     values = dataset.take(rows)[:, dataset.numeric]
     encoder = Encoder(values, [dataset.features[place] for place in dataset.numeric], "zscore")
     return encoder.transform(values), dataset.target.bands(rows)

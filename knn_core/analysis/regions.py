@@ -11,7 +11,7 @@ from knn_core.experiment import Experiment
 from knn_core.raster.painter import paint
 from knn_core.raster.plane import Plane
 from knn_core.runtime.parallel import Progress
-from knn_core.splits.plan import SAMPLE_ROWS, sampled, thinned
+from knn_core.splits.plan import SAMPLE_ROWS, random_sample, stratified_sample
 from knn_core.tasks.classification import class_numbers
 
 PAIR, SLICE, COMPONENTS, LEARNED = "pair", "slice", "components", "learned"
@@ -86,15 +86,17 @@ def make_view(experiment: Experiment, kind: str, axes: tuple[int, ...], box: Box
     drawn_share = min(MAX_POINTS / len(dataset), 1)
     counts = [max(round(len(rows) * drawn_share), 1) for rows in (train, test)]
     if dataset is not experiment.dataset:  # this model's score only supports the picture
-        test = sampled(test, dataset.strata, SAMPLE_ROWS)
+        test = stratified_sample(test, dataset.strata, SAMPLE_ROWS)
     experiment = Experiment(dataset, settings, (train, test))
     spots = np.random.RandomState(0).rand(len(dataset), 2)
     for side, place in enumerate(axes):
-        spots[:, side] = np.nan_to_num(dataset.values[:, place], nan=experiment.encoder.fills[place])
+        spots[:, side] = np.nan_to_num(dataset.values[:, place], nan=experiment.encoder.imputed_values[place])
     height_title = ""
     if len(axes) == 1:
         spots[:, 1], height_title = experiment.task.heights(spots[:, 1])
-    train, test = (thinned(np.arange(len(rows)), count) for rows, count in zip((train, test), counts, strict=True))
+    train, test = (
+        random_sample(np.arange(len(rows)), count) for rows, count in zip((train, test), counts, strict=True)
+    )
     box = box or _box_around(spots, margin_share=0.09 if arrows else 0.05)
     return View(experiment, axes, spots, box, train, test, kept, arrows, height_title)
 

@@ -12,8 +12,8 @@ from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment, split_rows
 from knn_core.runtime.parallel import Progress, part_of
 from knn_core.settings import MAX_SEED, Settings
-from knn_core.splits.choice import planned
-from knn_core.splits.plan import SAMPLE_ROWS, sampled
+from knn_core.splits.choice import with_split_plan
+from knn_core.splits.plan import SAMPLE_ROWS, stratified_sample
 from knn_core.tasks.scores import Score
 
 RESHUFFLES = 30
@@ -40,7 +40,7 @@ def importance_repeats(experiment: Experiment) -> int:
 def permutation_importance(experiment: Experiment, progress: Progress = None) -> Importance:
     """Shuffle one feature at a time among the test rows, and measure how much worse the score gets."""
     dataset, random = experiment.dataset, np.random.RandomState(experiment.settings.seed)
-    test = sampled(experiment.test, dataset.strata, SAMPLE_ROWS)
+    test = stratified_sample(experiment.test, dataset.strata, SAMPLE_ROWS)
     values, truth = dataset.take(test), dataset.targets[test]
     before, score = experiment.predict(values), experiment.usual_score
     orders = [random.permutation(len(truth)) for _ in range(importance_repeats(experiment))]
@@ -64,11 +64,11 @@ def reshuffled(settings: Settings, count: int) -> list[Settings]:
 
 def reshuffle_scores(dataset: Dataset, settings: Settings, score: Score, progress: Progress = None) -> Floats:
     """Return the test scores of RESHUFFLES different splits, beginning with the current one."""
-    dataset, results = planned(dataset, settings), []
+    dataset, results = with_split_plan(dataset, settings), []
     for step, run in enumerate(reshuffled(settings, RESHUFFLES)):
         split = split_rows(dataset, run)
         experiment = Experiment(dataset, replace(run, k=min(run.k, len(split[0]))), split)  # groups differ in size
-        test = sampled(experiment.test, dataset.strata, SAMPLE_ROWS)
+        test = stratified_sample(experiment.test, dataset.strata, SAMPLE_ROWS)
         predicted = experiment.predict(dataset.take(test), part_of(progress, step, RESHUFFLES))
         results.append(score.of(predicted, dataset.targets[test]))
     return np.array(results)

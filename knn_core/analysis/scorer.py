@@ -10,7 +10,7 @@ from knn_core.experiment import Experiment
 from knn_core.runtime.parallel import Progress
 from knn_core.search.ranking import Neighbours
 from knn_core.settings import Settings
-from knn_core.splits.plan import thinned
+from knn_core.splits.plan import random_sample
 from knn_core.tasks.scores import Score
 
 _MOST_SHARES = 10_000_000  # held in memory at once for AUC
@@ -40,7 +40,7 @@ class Scorer:
         if len(rows) <= most:
             return rows
         classes = np.unique(strata[rows])
-        return np.concatenate([thinned(rows[strata[rows] == number], most // len(classes)) for number in classes])
+        return np.concatenate([random_sample(rows[strata[rows] == number], most // len(classes)) for number in classes])
 
 
 def score_each_k(experiment: Experiment, rows: Ints, score: Score, progress: Progress = None) -> Floats:

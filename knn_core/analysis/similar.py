@@ -13,10 +13,10 @@ from knn_core.models.estimator import Estimator
 from knn_core.origin.names import folded, without_accents
 from knn_core.runtime.parallel import Progress
 from knn_core.settings import Settings
-from knn_core.splits.choice import planned
+from knn_core.splits.choice import with_split_plan
 from knn_core.splits.plan import RANDOM, Plan
 from knn_core.tables.load import Data, load_table, with_settings, without_guessed_label
-from knn_core.tables.writing import csv_bytes, marks_like, text_cells
+from knn_core.tables.writing import csv_bytes, output_marks, text_cells
 from knn_core.tasks.targets import NoTarget
 
 
@@ -78,7 +78,7 @@ class Lookup:
             columns[f"{prefix}row"] = text_cells(origin.row_numbers[rows])
             if origin.name_column:
                 columns[f"{prefix}name"] = origin.table.column(origin.name_column).take(rows)
-        separator, decimal = marks_like(origin.separator, self.dataset.decimal)
+        separator, decimal = output_marks(origin.separator, self.dataset.decimal)
         columns["distance"] = text_cells(distances.ravel().round(6), decimal)
         return csv_bytes(columns, separator)
 
@@ -164,4 +164,4 @@ def _compared(dataset: Dataset, settings: Settings) -> Dataset:
     if whole := dataset.origin.whole:
         dataset = Dataset(dataset.features, whole.values, whole.target, replace(dataset.origin, table=whole.table))
     dataset = replace(dataset, origin=replace(dataset.origin, saved_plans={}))
-    return replace(planned(dataset, replace(settings, split=RANDOM)), plan=Plan())  # without the column `by`
+    return replace(with_split_plan(dataset, replace(settings, split=RANDOM)), plan=Plan())  # without the column `by`

@@ -11,7 +11,7 @@ from knn_core.experiment import Experiment
 from knn_core.runtime.lazy import cached_property
 from knn_core.runtime.parallel import Progress
 from knn_core.settings import Settings
-from knn_core.splits.plan import COPIES, GROUP, LAST, SAMPLE_ROWS, sampled, thinned
+from knn_core.splits.plan import COPIES, GROUP, LAST, SAMPLE_ROWS, random_sample, stratified_sample
 from knn_core.tables.load import Data, with_settings
 from knn_core.tasks.class_results import Scores
 from knn_core.tasks.number_results import Errors
@@ -83,7 +83,7 @@ class Sweep:
     def _conditions(self) -> Conditions:
         experiment, plan, dataset = self.experiment, self.experiment.plan, self.experiment.dataset
         return Conditions(
-            independent_rows=plan.count_units(experiment.test) if experiment.split_kind in (COPIES, GROUP) else None,
+            independent_rows=plan.count_groups(experiment.test) if experiment.split_kind in (COPIES, GROUP) else None,
             split=experiment.split_kind,
             tested_on=experiment.tested_on,
             notes=experiment.task.split_notes(*experiment.split, has_test_file=dataset.test_start is not None),
@@ -118,11 +118,11 @@ def sweep(experiment: Experiment, progress: Progress = None) -> Sweep:
 
 def training_curve(experiment: Experiment, score: Score = ACCURACY, progress: Progress = None) -> Floats:
     """Score each K on a sample of the training rows. Each is its own nearest neighbour, so the scores flatter."""
-    rows = sampled(experiment.train, experiment.dataset.strata, TRAINING_ROWS)
+    rows = stratified_sample(experiment.train, experiment.dataset.strata, TRAINING_ROWS)
     return score_each_k(experiment, rows, score, progress)
 
 
 def tie_notes(experiment: Experiment) -> dict[int, str]:
     """Return a few words for each K at which the tie rule shapes the curve, judging by a sample of the test rows."""
-    points = experiment.points(thinned(experiment.test, _ROWS_FOR_TIES))
+    points = experiment.points(random_sample(experiment.test, _ROWS_FOR_TIES))
     return experiment.task.tie_notes(experiment.model, experiment.settings, points)

@@ -11,8 +11,8 @@ from knn_core.errors import percent, quoted
 from knn_core.experiment import Experiment, split_rows
 from knn_core.runtime.parallel import Progress, part_of
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.splits.choice import planned
-from knn_core.splits.plan import SAMPLE_ROWS, Split, sampled, thinned
+from knn_core.splits.choice import with_split_plan
+from knn_core.splits.plan import SAMPLE_ROWS, Split, random_sample, stratified_sample
 from knn_core.tables.load import Data, with_settings
 from knn_core.tasks.lookup import task_for
 from knn_core.tasks.scores import Score
@@ -86,7 +86,7 @@ def tune(data: Data, settings: Settings | None = None, score: str | None = None,
         progress: a function that is called with the share of the work done.
     """
     dataset, settings = with_settings(data, settings)
-    dataset = planned(dataset, settings)
+    dataset = with_split_plan(dataset, settings)
     train, _ = split_rows(dataset, settings)
     settings = replace(settings, k=min(settings.k, len(train)))
     chosen = task_for(dataset.target).score_named(score, train)
@@ -111,7 +111,7 @@ def search(dataset: Dataset, settings: Settings, score: Score, progress: Progres
     most_k, dropped = MAX_K, []
     rounds = 2 if len(train) > _FIRST_ROUND_ROWS else 1
     if rounds == 2:
-        sample = sampled(train, dataset.strata, _FIRST_ROUND_ROWS)
+        sample = stratified_sample(train, dataset.strata, _FIRST_ROUND_ROWS)
         first = _round(Bench(dataset, sample, score, _FIRST_ROUND_K), distances, part_of(progress, 0, 2))
         leaders = [first[0], *_ranked(first)[:_FINALISTS]]  # the plainest always goes on
         most_k = min(10 * max(trial.settings.k for trial in leaders[1:]), MAX_K)
@@ -164,7 +164,9 @@ def feature_weights(dataset: Dataset, settings: Settings, split: Split | None = 
     """Weigh each feature by how far it spreads the training rows under a learned distance."""
     settings = settings if settings.learn != "none" else replace(settings, scale="zscore", learn="weights")
     experiment = Experiment(dataset, replace(settings, k=1), split)
-    variances = experiment.encoder.unmixed(dataset.take(thinned(experiment.train, SAMPLE_ROWS))).var(axis=0)
+    variances = experiment.encoder.transform_without_mixing(
+        dataset.take(random_sample(experiment.train, SAMPLE_ROWS))
+    ).var(axis=0)
     spreads = np.sqrt(np.bincount(experiment.encoder.feature_of_column, variances))
     spreads /= spreads.max() or 1
     return {dataset.features[place].name: float(spreads[place]) for place in np.argsort(-spreads, kind="stable")}

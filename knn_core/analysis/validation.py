@@ -18,8 +18,8 @@ from knn_core.errors import KNNLabError
 from knn_core.experiment import Experiment, split_rows
 from knn_core.runtime.parallel import Progress, part_of, run_blocks
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits.choice import planned
-from knn_core.splits.plan import RANDOM, Plan, Split, sampled
+from knn_core.splits.choice import with_split_plan
+from knn_core.splits.plan import RANDOM, Plan, Split, stratified_sample
 from knn_core.tables.load import Data, with_settings
 from knn_core.tasks.lookup import task_for
 from knn_core.tasks.scores import Score, equal_totals, first_best
@@ -122,7 +122,7 @@ def choose_k(
     """
     dataset, settings = with_settings(data, settings)
     settings = replace(settings, k=max_k)
-    dataset = planned(dataset, settings)
+    dataset = with_split_plan(dataset, settings)
     train, _ = split_rows(dataset, settings)
     chosen = task_for(dataset.target).score_named(score, train)
     held = hold_out_in_turn(dataset, settings, train, folds, Scorer(chosen, [settings]), progress, most_rows)
@@ -159,7 +159,9 @@ def hold_out_in_turn(
     plan = dataset.plan or Plan()
     if plan.most_folds(train) < 2:
         raise KNNLabError("Cross-validation needs at least two training rows, or groups of them, to hold out.")
-    scored = scorer.affordable(sampled(train, dataset.strata, most_rows or len(train)), dataset.strata, settings.k)
+    scored = scorer.affordable(
+        stratified_sample(train, dataset.strata, most_rows or len(train)), dataset.strata, settings.k
+    )
     if folds == LEAVE_ONE_OUT and plan.kind == RANDOM:
         settings = replace(settings, k=min(settings.k, len(train) - 1))
         rows, fold_of = train[np.isin(train, scored)], np.arange(len(scored))

@@ -24,7 +24,7 @@ from knn_core.experiment import Experiment
 from knn_core.origin.options import FILE_OPTIONS, ReadOptions, as_options
 from knn_core.runtime.parallel import Progress
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.splits.choice import planned
+from knn_core.splits.choice import with_split_plan
 from knn_core.tables.load import open_run, run_of, without_guessed_label
 from knn_core.tables.runs import Run
 
@@ -37,7 +37,7 @@ def inspect_command(arguments: Namespace) -> None:
     run = _run(arguments)
     data = open_run(run)
     if not data.origin.label_question:
-        data = planned(data, run.settings)
+        data = with_split_plan(data, run.settings)
     origin = data.origin
     report: dict[str, Any] = {
         "format": origin.form,
@@ -55,7 +55,7 @@ def inspect_command(arguments: Namespace) -> None:
         print(json.dumps(report, indent=2))
         return
     print(f"Read as:     {origin.form}\nRows:        {len(data):,}")
-    label = quoted(data.target.name) if data.target.name else "none"
+    label = data.target.title
     print("Label:      ", f"not settled; this report assumes {label}" if origin.label_question else label)
     print("Task:       ", data.task)
     if report["classes"]:
@@ -159,9 +159,7 @@ def similar_command(arguments: Namespace) -> None:
     """Print the rows that are most like one row, or write every row's to a file."""
     output = arguments.output and _output(arguments, "CSV")
     data = without_guessed_label(open_run(run := _run(arguments)))
-    _tell(data.origin.remarks)
-    if data.target.name:
-        _tell([f"{quoted(data.label)} is the label, so rows are not compared by it; --task similar includes it."])
+    _tell([*data.origin.remarks, *data.target.lookup_notes])
     if output:
         with _progress("Searching") as progress:
             output.write(Lookup(data, run.settings).csv(run.settings.k, progress))
@@ -195,7 +193,7 @@ def _load(arguments: Namespace) -> tuple[Dataset, Settings]:
     run = _run(arguments)
     data = open_run(run)
     data.require_settled_label()
-    return planned(data, run.settings), run.settings
+    return with_split_plan(data, run.settings), run.settings
 
 
 def _questions(data: Dataset) -> list[dict[str, str | None]]:

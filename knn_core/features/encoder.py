@@ -16,7 +16,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.features.feature import Feature
-from knn_core.features.learned_distance import stretched
+from knn_core.features.learned_distance import apply_stretch
 from knn_core.runtime.parallel import slices
 
 SCALES = ("zscore", "minmax", "whiten", "none")
@@ -49,12 +49,12 @@ class Encoder:
     def __init__(self, values: Floats, features: Sequence[Feature], scale: str) -> None:
         self.scale = scale
         self.numeric = np.flatnonzero([feature.categories is None for feature in features])
-        self.fills = np.zeros(len(features))
+        self.imputed_values = np.zeros(len(features))
 
         self.seen_categories: dict[int, Ints] = {}
         for place, feature in enumerate(features):
             if feature.categories is not None:
-                self.seen_categories[place], self.fills[place] = _seen_and_commonest(values[:, place])
+                self.seen_categories[place], self.imputed_values[place] = _seen_and_commonest(values[:, place])
         one_hot_features = [np.full(len(seen), place) for place, seen in self.seen_categories.items()]
         self.feature_of_column = np.concatenate([self.numeric, *one_hot_features])
 
@@ -62,7 +62,7 @@ class Encoder:
         for part in slices(len(self.numeric), _BLOCK_CELLS // len(values)):
             # Sorting gives the medians, and makes the sums below the same whatever the order of the rows.
             ascending = np.sort(values.T[self.numeric[part]], axis=1)
-            self.fills[self.numeric[part]] = medians = _medians(ascending)
+            self.imputed_values[self.numeric[part]] = medians = _medians(ascending)
             if scale != "none":
                 filled = np.where(np.isnan(ascending), medians[:, None], ascending)
                 self.centre[part], self.spread[part] = _centre_and_spread(filled, scale)
@@ -88,16 +88,16 @@ class Encoder:
 
     def filled(self, values: Floats) -> Floats:
         """Impute the missing values in a (rows, features) array."""
-        return np.where(np.isnan(values), self.fills, values)
+        return np.where(np.isnan(values), self.imputed_values, values)
 
     def transform(self, values: Floats) -> Floats:
         """Turn (rows, features) values into the points between which the model measures distances."""
         points = self.scaled(values)
         if self.stretch is None:
             return points
-        return stretched(points, self.stretch)
+        return apply_stretch(points, self.stretch)
 
-    def unmixed(self, values: Floats) -> Floats:
+    def transform_without_mixing(self, values: Floats) -> Floats:
         """Turn (rows, features) values into (rows, columns) points in which each column belongs to one feature.
 
         This differs from `transform` only for a learned map, which mixes the columns. Here each column is just

@@ -59,10 +59,10 @@ class Examples:
 
     def through(self, stretch: Floats) -> "Examples":
         """Return the same rows with a stretch applied to their points."""
-        return Examples(stretched(self.points, stretch), self.targets, self.groups)
+        return Examples(apply_stretch(self.points, stretch), self.targets, self.groups)
 
 
-def stretched(points: Floats, stretch: Floats) -> Floats:
+def apply_stretch(points: Floats, stretch: Floats) -> Floats:
     """Apply a stretch to (rows, columns) points. It is either (columns,) weights or a (columns, outputs) map."""
     if stretch.ndim == 1:
         return points * stretch

@@ -32,7 +32,7 @@ def without_accents(text: str) -> str:
     return "".join(char for char in unicodedata.normalize("NFD", folded(text)) if not unicodedata.combining(char))
 
 
-def loose(name: str) -> str:
+def loose_name(name: str) -> str:
     """Return a name without case, spaces or separators, so that `Petal_Length` matches `petal length`."""
     return re.sub(r"[\s_.-]+", "", folded(name)) or name
 
@@ -65,13 +65,13 @@ def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]
     near: dict[str, list[int]] = {}
     if any(name not in exact for name in wanted):
         for name in exact.keys() - set(wanted):
-            near.setdefault(loose(name), []).append(exact[name])
+            near.setdefault(loose_name(name), []).append(exact[name])
     positions: list[int | None] = []
     for name in wanted:
         if name in exact:
             positions.append(exact[name])
         else:
-            candidates = near.pop(loose(name), [])
+            candidates = near.pop(loose_name(name), [])
             positions.append(candidates[0] if len(candidates) == 1 else None)
     return positions
 

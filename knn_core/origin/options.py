@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from knn_core.errors import KNNLabError, quoted, require_choice
-from knn_core.origin.names import loose
+from knn_core.origin.names import loose_name
 from knn_core.tasks.targets import TASKS
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " ", "colon": ":"}
@@ -79,8 +79,8 @@ class ReadOptions:
         """Return these saved options with the given ones in their place, and without any that would undo those."""
 
         def without(saved: Iterable[str], *options: str) -> list[str]:
-            named = {loose(name) for option in options for name in _tidied("keep", given.get(option, ()))}
-            return [entry for entry in saved if not named & {loose(entry), loose(entry.partition("=")[0])}]
+            named = {loose_name(name) for option in options for name in _tidied("keep", given.get(option, ()))}
+            return [entry for entry in saved if not named & {loose_name(entry), loose_name(entry.partition("=")[0])}]
 
         features = self.features
         if features:
@@ -117,7 +117,7 @@ class ReadOptions:
 
     def missing_in(self, column: str) -> list[str]:
         """Return the values that the user has declared to mean "no answer" in this column."""
-        return [*(entry for entry in self.missing if "=" not in entry), *about(column, self.missing)]
+        return [*(entry for entry in self.missing if "=" not in entry), *values_for_column(column, self.missing)]
 
     def changed(self) -> dict[str, Any]:
         """Return the options that differ from their defaults, by name."""
@@ -156,10 +156,10 @@ def _tidied(option: str, value: Any) -> Any:
     return str(value)
 
 
-def about(column: str, entries: Iterable[str]) -> list[str]:
+def values_for_column(column: str, entries: Iterable[str]) -> list[str]:
     """Return the values of the NAME=VALUE entries that name this column. Either part may itself hold a `=`."""
     cuts = ((entry, at) for entry in entries for at, mark in enumerate(entry) if mark == "=")
-    return [entry[at + 1 :].strip() for entry, at in cuts if loose(entry[:at]) == loose(column)]
+    return [entry[at + 1 :].strip() for entry, at in cuts if loose_name(entry[:at]) == loose_name(column)]
 
 
 def as_options(values: Mapping[str, object]) -> list[str]:

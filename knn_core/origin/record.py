@@ -65,7 +65,7 @@ class Origin:
         return next((question for question in self.questions if question.kind == LABEL), None)
 
     @property
-    def names_rows(self) -> list[str]:
+    def naming_columns(self) -> list[str]:
         """List the columns that were left out because they name the rows or their subjects."""
         naming = (IDENTIFIER, ROW_NAMES, FREE_TEXT)
         return [name for name, reason in self.ignored.items() if reason in naming]

@@ -16,16 +16,16 @@ from knn_core.features.encoder import Encoder
 from knn_core.models.estimator import Estimator
 from knn_core.origin.names import find_columns
 from knn_core.settings import Settings
-from knn_core.splits.copies import copies_plan, originals, possible_copies, seen_in_training
+from knn_core.splits.copies import copies_plan, first_equal_rows, possible_copies, seen_in_training
 from knn_core.splits.groups import groups_of_both_files, groups_plan, possible_groups, what_a_group_is
 from knn_core.splits.order import is_time, order_plan, possible_orders
-from knn_core.splits.plan import AUTO, COPIES, GROUP, LAST, RANDOM, SAMPLE_ROWS, Plan, Split, thinned
+from knn_core.splits.plan import AUTO, COPIES, GROUP, LAST, RANDOM, SAMPLE_ROWS, Plan, Split, random_sample
 from knn_core.splits.trial import Trial
 from knn_core.tables.guess.evidence import ENOUGH_ROWS
 from knn_core.tasks.targets import SIMILAR
 
 
-def planned(dataset: Dataset, settings: Settings) -> Dataset:
+def with_split_plan(dataset: Dataset, settings: Settings) -> Dataset:
     """Return the dataset with a plan for its split. A dataset that already has a plan keeps it.
 
     If a column decides the split, that column is removed from the features.
@@ -62,7 +62,7 @@ def description(dataset: Dataset, split: Split) -> str:
     if plan.kind == COPIES:
         said = f"Tested on {rows} that have no copy in training."
     elif plan.kind == GROUP:
-        groups = counted(plan.count_units(test), "group")
+        groups = counted(plan.count_groups(test), "group")
         said = f"Tested on {groups} that the model has never seen."
         if plan.by:
             said += f" {what_a_group_is(dataset, plan)}"
@@ -120,7 +120,7 @@ def _lowest_scoring(dataset: Dataset, plans: list[Plan]) -> Plan:
 
 def _had_a_choice(dataset: Dataset) -> bool:
     """Return whether any split but the plainest could have been picked."""
-    if (start := dataset.test_start) is not None and (originals(dataset.values)[start:] < start).any():
+    if (start := dataset.test_start) is not None and (first_equal_rows(dataset.values)[start:] < start).any():
         return True
     return bool(_stricter_plans(dataset.training_file()))
 
@@ -154,7 +154,7 @@ def _rows_of_trained_groups(dataset: Dataset, plan: Plan) -> Ints:
     start, groups = dataset.test_start or 0, groups_of_both_files(dataset, plan)
     if groups is None or not len(seen := start + np.flatnonzero(np.isin(groups[start:], groups[:start]))):
         return np.empty(0, int)
-    compared, asked = _without(dataset, plan.by or ""), thinned(seen, SAMPLE_ROWS)
+    compared, asked = _without(dataset, plan.by or ""), random_sample(seen, SAMPLE_ROWS)
     encoder = Encoder(compared.values[:start], compared.features, "zscore")
     search = Estimator(1).fit(encoder.transform(compared.values[:start]))
     nearest = search.kneighbors(encoder.transform(compared.take(asked)))[1][:, 0]

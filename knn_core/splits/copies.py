@@ -17,18 +17,18 @@ _WORTH_GUARDING = 0.01  # A smaller share of the rows is too small to matter.
 
 def copies_plan(dataset: Dataset) -> Plan:
     """Make the plan that keeps rows with equal features together."""
-    return Plan(COPIES, np.unique(originals(dataset.values), return_inverse=True)[1])
+    return Plan(COPIES, np.unique(first_equal_rows(dataset.values), return_inverse=True)[1])
 
 
 def possible_copies(dataset: Dataset) -> list[Plan]:
     """Return the plan that keeps copies together if there are far more than chance would give, or else no plan."""
-    firsts = originals(dataset.values)
+    firsts = first_equal_rows(dataset.values)
     copies = _count_copies(firsts)
     if copies < _WORTH_GUARDING * len(dataset):
         return []
     # Shuffling each column by itself shows how many rows would be equal by chance.
     shuffled = np.random.default_rng(0).permuted(dataset.values, axis=0)
-    if not _beyond_chance(copies, _count_copies(originals(shuffled)), len(dataset)):
+    if not _beyond_chance(copies, _count_copies(first_equal_rows(shuffled)), len(dataset)):
         return []
     why = f"{copies:,} of the {len(dataset):,} rows repeat an earlier one."
     return [Plan(COPIES, np.unique(firsts, return_inverse=True)[1], why=why)]
@@ -45,7 +45,7 @@ def seen_in_training(dataset: Dataset, has_copies: bool) -> Ints | None:
             about as often, and those repeats do not raise the score.
     """
     start = dataset.test_start or 0
-    firsts, test_rows = originals(dataset.values), np.arange(start, len(dataset))
+    firsts, test_rows = first_equal_rows(dataset.values), np.arange(start, len(dataset))
     seen = test_rows[firsts[start:] < start]
     if len(seen) <= _WORTH_GUARDING * len(test_rows):
         return None
@@ -57,7 +57,7 @@ def seen_in_training(dataset: Dataset, has_copies: bool) -> Ints | None:
     return None if is_natural and not has_copies and not is_same_file else seen
 
 
-def originals(values: Floats) -> Ints:
+def first_equal_rows(values: Floats) -> Ints:
     """Return, for each row, the first row with the same features. Missing values count as equal to each other."""
     gaps = np.isnan(values)
     firsts = first_copies(np.where(gaps, np.pi, values) if gaps.any() else values)

@@ -17,9 +17,10 @@ from knn_core.errors import KNNLabError, quoted
 from knn_core.origin.grid import Cells, pick
 from knn_core.origin.names import match_names
 from knn_core.splits.order import is_time
-from knn_core.splits.plan import GROUP, SAMPLE_ROWS, Plan, thinned
+from knn_core.splits.plan import GROUP, SAMPLE_ROWS, Plan, random_sample
 from knn_core.splits.trial import MOST_TRIED
 from knn_core.tables.guess.evidence import rank_correlation
+from knn_core.tasks.lookup import task_for
 
 _BREAK, _PART, _SUFFIX = r"[-_./:#\s]+", r"[^-_./:#\s]+", r"(?:\.[a-z]{2,4})?$"
 # Each pattern captures a part of an identifier that may be its stem.
@@ -40,7 +41,7 @@ _MOST_COLUMNS = 30
 def possible_groups(dataset: Dataset) -> list[Plan]:
     """List a plan for each way in which the rows may form groups. The plan with the most groups comes first."""
     plans = [*_groups_of_unused_columns(dataset), *_groups_of_features(dataset)][:MOST_TRIED]
-    return sorted(plans, key=lambda plan: -plan.count_units(np.arange(len(dataset))))
+    return sorted(plans, key=lambda plan: -plan.count_groups(np.arange(len(dataset))))
 
 
 def groups_plan(dataset: Dataset, by: str) -> Plan:
@@ -58,8 +59,8 @@ def groups_plan(dataset: Dataset, by: str) -> Plan:
 def what_a_group_is(dataset: Dataset, plan: Plan) -> str:
     """Explain the plan's groups to the user in one sentence, with an example from the largest group."""
     assert plan.by
-    assert plan.units is not None
-    rows = np.flatnonzero(plan.units == np.bincount(plan.units).argmax())
+    assert plan.groups is not None
+    rows = np.flatnonzero(plan.groups == np.bincount(plan.groups).argmax())
     first, *others = dict.fromkeys(
         text.strip() for text in pick(dataset.origin.table.column(plan.by), rows).to_pylist()
     )
@@ -75,7 +76,7 @@ def groups_of_both_files(dataset: Dataset, plan: Plan) -> Ints | None:
 
     The result is None if the groups cannot be found in the test file.
     """
-    training, test, units = dataset.origin.table, dataset.origin.test_table, plan.units
+    training, test, units = dataset.origin.table, dataset.origin.test_table, plan.groups
     if not (test and plan.by) or units is None or (place := match_names([plan.by], test.names)[0]) is None:
         return None
     cells, start = pa.chunked_array(training.column(plan.by).chunks + test.cells[place].chunks), len(training)
@@ -93,12 +94,12 @@ def _identifiers(dataset: Dataset, cells: Cells) -> Cells:
 
     Otherwise `cat/a_1.png` and `dog/a_2.png` would seem to be two subjects.
     """
-    if not dataset.target.class_names or "/" not in cells[0].as_py():
+    if "/" not in cells[0].as_py():
         return cells
     paths = []
-    for path, label in zip(cells.to_pylist(), dataset.labels.tolist(), strict=True):
+    for path, label in zip(cells.to_pylist(), task_for(dataset.target).labels(dataset.target.values), strict=True):
         *folders, last = path.lower().split("/")
-        if (class_folder := dataset.classes[label].lower()) not in folders:
+        if (class_folder := str(label).lower()) not in folders:
             return cells
         folders.remove(class_folder)
         paths.append("/".join([*folders, last]))
@@ -119,7 +120,7 @@ def _groups_of_unused_columns(dataset: Dataset) -> Iterator[Plan]:
     for name in names[:_MOST_COLUMNS]:
         cells = _identifiers(dataset, origin.table.column(name))
         # A sample shows which stems are worth a pass over all the cells. It must be large enough to hold pairs.
-        sample = pick(cells, thinned(np.arange(len(cells)), SAMPLE_ROWS + math.isqrt(_MOST_COLUMNS * len(cells))))
+        sample = pick(cells, random_sample(np.arange(len(cells)), SAMPLE_ROWS + math.isqrt(_MOST_COLUMNS * len(cells))))
         is_plain_number = pc.all(pc.match_substring_regex(sample, r"^[-\d\s]*$")).as_py()
         seen: list[Ints] = []
         stems = ("",) if is_plain_number else _STEMS  # A plain number has no parts, so it is taken whole.
@@ -129,7 +130,7 @@ def _groups_of_unused_columns(dataset: Dataset) -> Iterator[Plan]:
                 continue
             seen.append(groups)
             groups = _numbered(cells, stem)
-            if _are_plausible_groups(groups) and (name in origin.names_rows or _were_collected(groups, dataset)):
+            if _are_plausible_groups(groups) and (name in origin.naming_columns or _were_collected(groups, dataset)):
                 yield Plan(GROUP, groups, name)
 
 
@@ -137,7 +138,7 @@ def _groups_of_features(dataset: Dataset) -> Iterator[Plan]:
     """Yield a plan for each feature whose values could be the codes of subjects."""
     if dataset.origin.thumbnails:
         return
-    sample = np.sort(dataset.take(thinned(np.arange(len(dataset)), _MOST_COLUMNS * _FEWEST_GROUPS)), axis=0)
+    sample = np.sort(dataset.take(random_sample(np.arange(len(dataset)), _MOST_COLUMNS * _FEWEST_GROUPS)), axis=0)
     reach = max(int(len(sample) * _LARGEST_GROUP), 1)
     # Each column is sorted, so two values that are `reach` rows apart are equal only if that value is very common.
     is_spread_out = (sample[reach:] != sample[:-reach]).all(axis=0)
@@ -157,7 +158,7 @@ def _follows_another_feature(dataset: Dataset, place: int) -> bool:
     """
     if place not in dataset.numeric:
         return False
-    values = np.nan_to_num(dataset.take(thinned(np.arange(len(dataset)), SAMPLE_ROWS)))
+    values = np.nan_to_num(dataset.take(random_sample(np.arange(len(dataset)), SAMPLE_ROWS)))
     others = [other for other in dataset.numeric if other != place][:_MOST_COLUMNS]
     return any(abs(rank_correlation(values[:, place], values[:, other])) > _IN_STEP for other in others)
 

@@ -8,7 +8,7 @@ from knn_core.errors import KNNLabError, quoted
 from knn_core.origin.names import CALENDAR_WORDS, TIME_WORDS, words
 from knn_core.splits.plan import LAST, Plan
 from knn_core.splits.trial import MOST_TRIED
-from knn_core.tables.cells.dates import read_order
+from knn_core.tables.cells.dates import sort_keys
 
 
 def is_time(dataset: Dataset, name: str) -> bool:
@@ -73,7 +73,7 @@ def _times(dataset: Dataset, name: str) -> Floats:
     for place in dataset.numeric:
         if dataset.features[place].name == name:
             return dataset.values[:, place]
-    return read_order(dataset.origin.table.column(name))
+    return sort_keys(dataset.origin.table.column(name))
 
 
 def _ranks(times: Floats | Ints) -> Ints:

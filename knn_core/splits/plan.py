@@ -31,30 +31,30 @@ Split = tuple[Ints, Ints]
 class Plan:
     """A plan says which rows must stay on the same side of a split. `choice.py` makes one for a table.
 
-    Rows that stay together form a unit: a row and its copies, a group, or the rows of one moment in time. The
-    random plan has no units, and treats each row by itself.
+    Rows that stay together form a group: a row and its copies, a group, or the rows of one moment in time. The
+    random plan has no groups, and treats each row by itself.
     """
 
     kind: str = RANDOM
-    units: Ints | None = None  # the number of each row's unit; moments are numbered in order of time
-    by: str | None = None  # the column that the units come from
+    groups: Ints | None = None  # the number of each row's group; moments are numbered in order of time
+    by: str | None = None  # the column that the groups come from
     why: str = ""  # the evidence in sentences, if nobody asked for this kind
     seen: Ints | None = None  # the rows of a separate test file that repeat a training row or group
     seen_as: str = "have the same features as a training row"
 
     def hold_out(self, strata: Ints, share: float, seed: int) -> Split:
-        """Return the training rows and the test rows. About `share` of the rows, or of the units, are for training."""
-        if self.units is None:
+        """Return the training rows and the test rows. About `share` of the rows, or of the groups, are for training."""
+        if self.groups is None:
             return hold_out(strata, share, seed)
         if self.kind == LAST:
-            starts = _starts(self.units)
+            starts = _starts(self.groups)
             # The first moment cannot be the boundary, because no row would be left to train on.
             boundary = 1 + int(np.abs(starts[1:] - share * len(strata)).argmin())
-            return _either_side(self.units, starts, boundary)
+            return _either_side(self.groups, starts, boundary)
         noun = "group" if self.kind == GROUP else "distinct row"
-        training_units, _ = hold_out(_unit_strata(self.units, strata), share, seed, noun)
+        training_groups, _ = hold_out(_group_strata(self.groups, strata), share, seed, noun)
         shuffled = np.random.RandomState(seed).permutation(len(strata))
-        is_training = np.isin(self.units, training_units)
+        is_training = np.isin(self.groups, training_groups)
         return shuffled[is_training[shuffled]], np.flatnonzero(~is_training)
 
     def folds(self, rows: Ints, strata: Ints, count: int, seed: int) -> Iterator[Split]:
@@ -63,39 +63,39 @@ class Plan:
         Returns:
             For each fold, the positions in `rows` to fit on and the positions to hold out.
         """
-        if self.units is None:
+        if self.groups is None:
             return folds(strata[rows], count, seed)
-        _, units = np.unique(self.units[rows], return_inverse=True)
+        _, groups = np.unique(self.groups[rows], return_inverse=True)
         require_whole("The number of folds", count, 2)
         if count > self.most_folds(rows):
             raise KNNLabError(
                 f"With this split, the training rows are enough for {counted(self.most_folds(rows), 'fold')}."
             )
         if self.kind == LAST:
-            return _forward_folds(units, count)
-        return _as_folds(_dealt(_unit_strata(units, strata[rows]), count, seed)[units], count)
+            return _forward_folds(groups, count)
+        return _as_folds(_dealt(_group_strata(groups, strata[rows]), count, seed)[groups], count)
 
     def most_folds(self, rows: Ints) -> int:
         """Return the largest number of folds that these rows can be cut into."""
-        units = self.count_units(rows)
+        groups = self.count_groups(rows)
         if self.kind == LAST:
-            return units - 1  # The first moment has no past to learn from.
-        return units
+            return groups - 1  # The first moment has no past to learn from.
+        return groups
 
     def subjects(self, rows: Ints) -> Ints | None:
-        """Return the unit of each row, or None if the plan has no groups or copies.
+        """Return the group of each row, or None if the plan has no groups or copies.
 
-        A row must not be tested on a model that was trained on a row of the same unit.
+        A row must not be tested on a model that was trained on a row of the same group.
         """
-        return self.units[rows] if self.units is not None and self.kind != LAST else None
+        return self.groups[rows] if self.groups is not None and self.kind != LAST else None
 
     def in_order(self, rows: Ints) -> Ints:
         """Return the positions in `rows`, from the earliest row to the latest."""
-        return np.argsort(rows if self.units is None else self.units[rows], kind="stable")
+        return np.argsort(rows if self.groups is None else self.groups[rows], kind="stable")
 
-    def count_units(self, rows: Ints) -> int:
-        """Count the units among these rows. In the random plan, each row counts as one."""
-        return len(rows) if self.units is None else len(np.unique(self.units[rows]))
+    def count_groups(self, rows: Ints) -> int:
+        """Count the groups among these rows. In the random plan, each row counts as one."""
+        return len(rows) if self.groups is None else len(np.unique(self.groups[rows]))
 
 
 def hold_out(labels: Ints, share: float, seed: int, noun: str = "row") -> Split:
@@ -138,14 +138,14 @@ def folds(labels: Ints, count: int, seed: int) -> Iterator[Split]:
     return _as_folds(_dealt(labels, count, seed), count)
 
 
-def thinned(rows: Ints, most: int) -> Ints:
+def random_sample(rows: Ints, most: int) -> Ints:
     """Return a random sample of at most `most` rows. It is the same every time, and keeps their order."""
     if len(rows) <= most:
         return rows
     return rows[np.sort(np.random.RandomState(0).permutation(len(rows))[:most])]
 
 
-def sampled(rows: Ints, strata: Ints, most: int) -> Ints:
+def stratified_sample(rows: Ints, strata: Ints, most: int) -> Ints:
     """Return a stratified sample of about `most` rows. It keeps their order, and leaves no class out."""
     if len(rows) <= most:
         return rows
@@ -173,10 +173,10 @@ def _as_folds(fold_of: Ints, count: int) -> Iterator[Split]:
     return ((np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(count))
 
 
-def _unit_strata(units: Ints, strata: Ints) -> Ints:
-    """Return the class of each unit. If the units mix classes too much, all get one class and are not stratified."""
-    of_unit = strata[np.unique(units, return_index=True)[1]]
-    return of_unit if (of_unit[units] == strata).mean() > 0.8 else np.zeros_like(of_unit)
+def _group_strata(groups: Ints, strata: Ints) -> Ints:
+    """Return the class of each group. If the groups mix classes too much, all get one class and are not stratified."""
+    of_group = strata[np.unique(groups, return_index=True)[1]]
+    return of_group if (of_group[groups] == strata).mean() > 0.8 else np.zeros_like(of_group)
 
 
 def _starts(moments: Ints) -> Ints:

@@ -9,7 +9,7 @@ from knn_core.arrays import Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.features.encoder import Encoder
 from knn_core.settings import Settings
-from knn_core.splits.plan import LAST, SAMPLE_ROWS, Plan, Split, thinned
+from knn_core.splits.plan import LAST, SAMPLE_ROWS, Plan, Split, random_sample
 from knn_core.tasks.lookup import task_for
 
 KS = (5, 1)
@@ -46,7 +46,7 @@ class Trial:
         dataset = dataset.only_features([at for at, f in enumerate(dataset.features) if f.name not in without])
         self._dataset, self._rows = dataset, np.arange(len(dataset))
         self._task = task_for(dataset.target)
-        self._tested = thinned(self._rows, SAMPLE_ROWS)
+        self._tested = random_sample(self._rows, SAMPLE_ROWS)
         encoder = Encoder(dataset.take(self._tested), dataset.features, "zscore")
         self._points = encoder.transform(dataset.values)
         self._outcomes: dict[int, Outcome] = {}
@@ -56,9 +56,9 @@ class Trial:
 
         A plan is recognized by its units, which are None for the random one.
         """
-        if id(plan.units) not in self._outcomes:
-            self._outcomes[id(plan.units)] = self._scored(plan)
-        return self._outcomes[id(plan.units)]
+        if id(plan.groups) not in self._outcomes:
+            self._outcomes[id(plan.groups)] = self._scored(plan)
+        return self._outcomes[id(plan.groups)]
 
     def clear_fall(self, easier: Outcome, stricter: Outcome) -> int | None:
         """Return the index in KS of a K at which the stricter split scores clearly lower, or None.
@@ -99,7 +99,7 @@ class Trial:
         strata = self._dataset.strata
         if plan.kind == LAST:
             train, test = plan.hold_out(strata, 1 - 1 / _FOLDS, seed=0)
-            return [(train, thinned(test, SAMPLE_ROWS))]
+            return [(train, random_sample(test, SAMPLE_ROWS))]
         folds = plan.folds(self._rows, strata, _FOLDS, seed=0)
         return [(train, np.intersect1d(test, self._tested)) for train, test in folds]
 

@@ -20,7 +20,7 @@ from knn_core.runtime.parallel import even_slices, run_blocks
 from knn_core.tables.cells.columns import Column, column_notes
 from knn_core.tables.cells.far_values import FarValue
 from knn_core.tables.cells.numbers import parse_number
-from knn_core.tables.conversion import Typed, code_of, typed_columns
+from knn_core.tables.conversion import Typed, missing_code_text, typed_columns
 from knn_core.tables.guess.exclusions import reasons_to_leave_out
 from knn_core.tables.guess.label import Guess, guess_label
 from knn_core.tables.guess.roles import Roles, assign_roles
@@ -139,7 +139,7 @@ class Reading:
             sample=self.is_sample,
             declared=grid.declared,
             found_codes={
-                code_of(far.value): tuple(column.name for column in far.columns)
+                missing_code_text(far.value): tuple(column.name for column in far.columns)
                 for far in self._typed.far_values
                 if far.is_sure
             },
@@ -171,8 +171,10 @@ def _missing_questions(far_values: list[FarValue], in_use: list[Column]) -> list
     for far in far_values:
         if not far.is_sure and (columns := [column for column in far.columns if column.name in names]):
             rest = columns[0].values[columns[0].values != far.value]
-            others = f"{code_of(np.nanmin(rest))} to {code_of(np.nanmax(rest))}"
-            questions.append(missing_question([column.name for column in columns], code_of(far.value), others))
+            others = f"{missing_code_text(np.nanmin(rest))} to {missing_code_text(np.nanmax(rest))}"
+            questions.append(
+                missing_question([column.name for column in columns], missing_code_text(far.value), others)
+            )
     return questions
 
 

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from knn_core.errors import KNNLabError, listed, quoted
 from knn_core.origin.grid import Cells, Grid, Table
 from knn_core.origin.names import find_columns
-from knn_core.origin.options import ReadOptions, about
-from knn_core.tables.cells.codes import blanked, ranked, with_percent_signs, with_ticks_read
+from knn_core.origin.options import ReadOptions, values_for_column
+from knn_core.tables.cells.codes import ranked, with_percent_signs, with_ticks_read, without_missing_codes
 from knn_core.tables.cells.columns import Column, Notation, notation_of, read_columns
 from knn_core.tables.cells.far_values import FarValue, find_far_values
 from knn_core.tables.cells.units import PERCENT
@@ -37,10 +37,12 @@ def typed_columns(grid: Grid, table: Table, options: ReadOptions, decimals: Mapp
     notation = notation_of(table, grid.separator, options.decimal, options.keep_case)
     thousands = frozenset(table.names[at] for at in find_columns(options.thousands, table.names))
     notation = replace(notation, thousands=thousands, known=decimals)
-    orders = {name: found[-1] for name in table.names if options.order and (found := about(name, options.order))}
+    orders = {
+        name: found[-1] for name in table.names if options.order and (found := values_for_column(name, options.order))
+    }
     codes = _declared_codes(table, options, notation)
     cells = [
-        blanked(column_cells, column_codes, notation)
+        without_missing_codes(column_cells, column_codes, notation)
         for column_cells, column_codes in zip(table.cells, codes, strict=True)
     ]
     numeric = set(find_columns(options.numeric, table.names)) - set(find_columns(list(orders), table.names))
@@ -64,7 +66,7 @@ def typed_columns(grid: Grid, table: Table, options: ReadOptions, decimals: Mapp
     return Typed([_without_sure_codes(column, far_values) for column in columns], far_values)
 
 
-def code_of(value: float) -> str:
+def missing_code_text(value: float) -> str:
     """Write a far value as it is written in the `missing` option."""
     return f"{value:.12g}"
 
@@ -73,7 +75,7 @@ def _check_column_names(options: ReadOptions, table: Table) -> None:
     """Raise an error if an option of the form `column=value` names no column of the table."""
     missing_by_column = [entry for entry in options.missing if "=" in entry]
     for entry in (*options.order, *missing_by_column):
-        if not any(about(name, [entry]) for name in table.names):
+        if not any(values_for_column(name, [entry]) for name in table.names):
             raise KNNLabError(
                 f"{quoted(entry)} must start with a column's name and =; the columns are {listed(table.names, 8)}."
             )
@@ -84,7 +86,7 @@ def _without_sure_codes(column: Column, far_values: list[FarValue]) -> Column:
     if not (codes := [far.value for far in far_values if far.is_sure and column in far.columns]):
         return column
     numbers = np.where(np.isin(column.values, codes), np.nan, column.values)
-    return replace(column, numbers=numbers, missing=tuple(map(code_of, codes)))
+    return replace(column, numbers=numbers, missing=tuple(map(missing_code_text, codes)))
 
 
 def _declared_codes(table: Table, options: ReadOptions, notation: Notation) -> list[list[str]]:

@@ -19,7 +19,7 @@ def pixels_for(dataset: Dataset) -> Pixels | None:
         by_feature_count = {SIDE * SIDE: in_grey, 3 * SIDE * SIDE: in_colour}
         return by_feature_count.get(len(dataset.features))
     if dataset.image_side:
-        return Hand(dataset).row_of
+        return Handwriting(dataset).row_of
     return None
 
 
@@ -32,7 +32,7 @@ def drawn(strokes: list[list[tuple[int, int]]]) -> Image.Image:
     return picture
 
 
-class Hand:
+class Handwriting:
     """The handwriting of a table of pixels: the usual size and boldness of its signs.
 
     Comparing pixels works only if a new sign has the same place, size and boldness as the table's, so it is redrawn to

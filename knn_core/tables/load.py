@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, listed, quoted
-from knn_core.origin.names import loose
+from knn_core.origin.names import loose_name
 from knn_core.origin.options import FILE_OPTIONS, ReadOptions
 from knn_core.settings import Settings
 from knn_core.tables import version_1
@@ -72,7 +72,10 @@ def run_of(
         afresh: dict[str, Any] = {f"test_{name}": None for name in FILE_OPTIONS}
         decisions = run.decisions.without_test_file() if run.decisions else None
         run = replace(run, reading=replace(run.reading, **afresh), decisions=decisions)
-    if any(loose(given[name]) != loose(getattr(run.reading, name) or "") for name in given.keys() & {"label", "task"}):
+    if any(
+        loose_name(given[name]) != loose_name(getattr(run.reading, name) or "")
+        for name in given.keys() & {"label", "task"}
+    ):
         run = replace(run, settings=replace(run.settings, cutoff=None))  # The cut-off was for the saved label.
     return replace(run, reading=run.reading.overruled(given), decisions=None) if given else run
 
@@ -84,12 +87,12 @@ def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
     dataset = None
     with suppress(KNNLabError):  # If this fails, reading with the saved decisions may still work.
         dataset = _read(run, run.reading, {}, limits)
-    if dataset is None or not decisions.hold_for(dataset):
+    if dataset is None or not decisions.matches(dataset):
         dataset = _read(run, replace(run.reading, **decisions.options), decisions.decimals, limits)
     warnings, plans = [], decisions.plans
     if decisions.version == 1:
         warnings = version_1.warnings_about(dataset)
-    elif not decisions.hold_for(dataset):
+    elif not decisions.matches(dataset):
         warnings = ["The data is not read exactly as it was when this run was saved, so its score may differ."]
         plans = {}
     for plan in plans.values():
@@ -195,7 +198,7 @@ def _sample_named(source: Source) -> str | None:
     """Return the name of the sample that the source means, or None. A file of the same name comes first."""
     if not isinstance(source, str) or os.path.isfile(source):
         return None
-    return next((name for name in SAMPLES if loose(name) == loose(source)), None)
+    return next((name for name in SAMPLES if loose_name(name) == loose_name(source)), None)
 
 
 def _content_of(source: Source, limits: Limits, size: int = DEFAULT_SIZE, noise: float = DEFAULT_NOISE) -> Content:

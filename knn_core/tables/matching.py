@@ -11,12 +11,12 @@ from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError, counted, listed, quoted
 from knn_core.features.feature import UNSEEN, Feature, encoded_width
 from knn_core.origin.grid import Grid, Table, is_filled
-from knn_core.origin.names import folded, loose, match_names
+from knn_core.origin.names import folded, loose_name, match_names
 from knn_core.origin.options import ReadOptions, as_options
 from knn_core.origin.questions import Question
 from knn_core.tables.building import feature_notes, stack, thousands_questions
 from knn_core.tables.cells.categories import MISSING, Categories, in_order, match_categories
-from knn_core.tables.cells.codes import UNTICKED, blanked, blanks_named, ranked, with_percent_signs
+from knn_core.tables.cells.codes import UNTICKED, ranked, with_percent_signs, with_unticked_named, without_missing_codes
 from knn_core.tables.cells.columns import Column, Notation, notation_of, read_columns
 from knn_core.tables.cells.numbers import parse_number
 from knn_core.tables.cells.units import PERCENT, lack_percent_signs, without_unit
@@ -134,8 +134,8 @@ def _is_one_column(grid: Grid, feature: Feature) -> bool:
 
     The cut may be at the space in `New York`, or at the comma in `1,5`.
     """
-    first = loose(" ".join(grid.rows([0])[0]))
-    if first in map(loose, (feature.name, *(feature.categories or ()))):
+    first = loose_name(" ".join(grid.rows([0])[0]))
+    if first in map(loose_name, (feature.name, *(feature.categories or ()))):
         return True
     is_cut_at_decimal_comma = feature.decimal == "," and grid.separator == "," and len(grid.columns) == 2
     return is_cut_at_decimal_comma and grid.rows([0])[0][1].isdecimal()
@@ -282,11 +282,11 @@ def _read_as_in_training(dataset: Dataset, table: Table, notation: Notation) -> 
             label = replace(label, categories=categories, missing=tuple(dataset.origin.options.missing_in(label.name)))
         features.append(label)
     cells = [
-        blanked(column_cells, feature.missing, notation)
+        without_missing_codes(column_cells, feature.missing, notation)
         for column_cells, feature in zip(table.cells, features, strict=True)
     ]
     cells = [
-        blanks_named(column_cells) if UNTICKED in (feature.categories or ()) else column_cells
+        with_unticked_named(column_cells) if UNTICKED in (feature.categories or ()) else column_cells
         for column_cells, feature in zip(cells, features, strict=True)
     ]
     units = {

@@ -43,7 +43,7 @@ class Decisions:
     plans: dict[tuple[str, str | None], Plan] = field(default_factory=dict)  # by the settings `split` and `by`
     version: int = VERSION
 
-    def hold_for(self, dataset: Dataset) -> bool:
+    def matches(self, dataset: Dataset) -> bool:
         """Return whether the dataset was read as it was when the run was saved."""
         if self.checksum:
             return self.checksum == checksum_of(dataset)
@@ -113,7 +113,7 @@ def run_bytes(run: Run, dataset: Dataset, plan: Plan) -> bytes:
         "checksum": checksum_of(dataset),
         "split": {"kind": plan.kind, "by": plan.by, "why": plan.why, "seen_as": plan.seen_as},
     }
-    rows = {"units": plan.units, "seen": plan.seen}
+    rows = {"units": plan.groups, "seen": plan.seen}
     members = {
         _INDEX: json.dumps(index, indent=1).encode(),
         _TABLE: run.content,
@@ -168,7 +168,7 @@ def read_run(raw: bytes, limits: Limits) -> Run:
 def check_plan(plan: Plan, dataset: Dataset) -> None:
     """Raise KNNLabError unless a saved plan fits the rows that were read."""
     training = len(dataset.origin.table)
-    has_units = plan.units is None or (len(plan.units) == training and bool(np.bincount(plan.units).all()))
+    has_units = plan.groups is None or (len(plan.groups) == training and bool(np.bincount(plan.groups).all()))
     has_rows = plan.seen is None or bool(((training <= plan.seen) & (plan.seen < len(dataset))).all())
     if not (has_units and has_rows and plan.by in (None, *dataset.origin.table.names)):
         raise KNNLabError(DAMAGED)

@@ -49,7 +49,7 @@ def text_cells(values: Sequence[object] | Array, decimal: str = ".") -> Cells:
     return cells if decimal == "." else pc.replace_substring(cells, ".", decimal)
 
 
-def marks_like(separator: str | None, decimal: str) -> tuple[str, str]:
+def output_marks(separator: str | None, decimal: str) -> tuple[str, str]:
     """Choose the separator and the decimal mark to write, from those of the input file.
 
     If the input had semicolons, its owner's Excel expects semicolons back.

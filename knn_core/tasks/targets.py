@@ -57,6 +57,20 @@ class Target:
         """Write one value of the target for the user."""
         return self.unit.written(value, exactly=True)
 
+    def caption(self, row: int, number: int) -> str:
+        """Write the words under the picture of a row that has this number in its file."""
+        return f"row {number}"
+
+    @property
+    def title(self) -> str:
+        """The column's name, for a sentence."""
+        return quoted(self.name)
+
+    @property
+    def lookup_notes(self) -> list[str]:
+        """What to tell a user who looks for similar rows."""
+        return [f"Rows are compared by their features, and not by the label {self.title}."]
+
     @property
     def strata(self) -> Ints:
         """Each row's stratum. A stratified split keeps the strata in proportion. They are the classes, if any."""
@@ -101,6 +115,9 @@ class Classes(Target):
 
     def written(self, value: float) -> str:
         return quoted(self.names[int(value)])
+
+    def caption(self, row: int, number: int) -> str:
+        return f"{self.written(self.values[row])}, row {number}" if self.values[row] >= 0 else f"row {number}"
 
     @property
     def strata(self) -> Ints:
@@ -165,3 +182,11 @@ class NoTarget(Target):
 
     def required(self) -> Self:
         raise NoLabelError
+
+    @property
+    def title(self) -> str:
+        return "none"
+
+    @property
+    def lookup_notes(self) -> list[str]:
+        return []

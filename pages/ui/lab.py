@@ -18,7 +18,7 @@ from knn_core.experiment import Experiment, working_bytes
 from knn_core.runtime.lazy import cached_property
 from knn_core.runtime.parallel import Progress
 from knn_core.settings import DECLARED, MAX_K, Settings
-from knn_core.splits.choice import planned
+from knn_core.splits.choice import with_split_plan
 from knn_core.splits.plan import SAMPLE_ROWS
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import open_run
@@ -151,7 +151,7 @@ class Lab:
     def dataset(self) -> Dataset:
         def plan(_: Progress) -> Dataset:
             self.table.require_settled_label()
-            return planned(self.table, self.wanted)
+            return with_split_plan(self.table, self.wanted)
 
         return self.get(("dataset",), "Choosing the split", plan, THE_PLAN, parent=self.key(("table",), ()))
 

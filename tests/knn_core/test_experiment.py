@@ -34,7 +34,7 @@ def test_a_dataset_may_have_a_number_to_predict_or_nothing():
     assert (lookup.model.kneighbors(test)[1] == peer.kneighbors(test)[1]).all()
     for experiment, lacks in ((regression, "needs classes"), (lookup, "needs a label")):
         with pytest.raises(KNNLabError, match=lacks):
-            experiment.dataset.require_classes()
+            experiment.dataset.target.as_classes()
 
 
 def test_results_print_as_short_summaries():

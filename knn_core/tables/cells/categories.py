@@ -10,7 +10,7 @@ import numpy as np
 from knn_core.arrays import Ints
 from knn_core.origin.grid import Cells
 from knn_core.origin.names import folded, tidy
-from knn_core.tables.cells.numbers import NUMBER_GAPS, parse_number
+from knn_core.tables.cells.numbers import MISSING_NUMBER_TEXTS, parse_number
 
 MISSING = -1
 
@@ -44,9 +44,9 @@ def read_categories(
     """
     spellings, codes = spelled
     texts = [tidy(text) for text in spellings]
-    filled = {text for text in texts if text.lower() not in NUMBER_GAPS}
+    filled = {text for text in texts if text.lower() not in MISSING_NUMBER_TEXTS}
     if len(filled) > 1 and all(parse_number(text, decimal) is not None for text in filled):
-        gaps = NUMBER_GAPS  # Among numbers, NA is a missing value and not a class.
+        gaps = MISSING_NUMBER_TEXTS  # Among numbers, NA is a missing value and not a class.
     typed = ["" if text.lower() in gaps else text for text in texts]
     texts = typed if as_typed else [plain_number(text, decimal) for text in typed]
     counts: Counter[str] = Counter()

@@ -19,7 +19,7 @@ from knn_core.tables.cells.units import lack_percent_signs
 UNTICKED = "(blank)"
 
 
-def blanked(cells: Cells, codes: Sequence[str], notation: Notation) -> Cells:
+def without_missing_codes(cells: Cells, codes: Sequence[str], notation: Notation) -> Cells:
     """Return the cells with every code for a missing value made empty.
 
     A cell matches a code if it has the same text or is the same number, as -9.0 is -9.
@@ -53,10 +53,12 @@ def with_ticks_read(column: Column) -> Column:
         return column
     if column.filled < 3 or is_filled(column.cells).all():
         return column
-    return Column(column.name, blanks_named(column.cells), column.notation, change="a blank was read as not ticked")
+    return Column(
+        column.name, with_unticked_named(column.cells), column.notation, change="a blank was read as not ticked"
+    )
 
 
-def blanks_named(cells: Cells) -> Cells:
+def with_unticked_named(cells: Cells) -> Cells:
     """Replace the blanks of a checkbox column by UNTICKED. A second file may write them as 0, no or false."""
     return pc.if_else(pc.match_substring_regex(cells, r"^\s*(0|no?|false)?\s*$", ignore_case=True), UNTICKED, cells)
 

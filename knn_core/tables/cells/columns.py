@@ -27,7 +27,7 @@ from knn_core.tables.cells.numbers import (
     BLANKS,
     CATEGORY_GAPS,
     LARGEST,
-    NUMBER_GAPS,
+    MISSING_NUMBER_TEXTS,
     currency_around,
     decimal_evidence,
     is_number,
@@ -235,7 +235,7 @@ def _sample(cells: Cells) -> list[str]:
     if len(filled) > _SAMPLE_SIZE:
         places = np.random.RandomState(0).randint(len(filled), size=_SAMPLE_SIZE)
     texts = (filled[int(place)].as_py().strip() for place in places)
-    return [text for text in texts if text.lower() not in NUMBER_GAPS]
+    return [text for text in texts if text.lower() not in MISSING_NUMBER_TEXTS]
 
 
 def _read_plain(name: str, cells: Cells, notation: Notation) -> Column | None:
@@ -355,7 +355,7 @@ def _parse_cells(cells: Cells, decimal: str, unit: str, strict: bool) -> tuple[F
             values[place] = value
         elif text:
             unreadable[text] = int(rest[firsts[place]])
-            if text.lower() not in NUMBER_GAPS and not _TYPO.fullmatch(text[:60]):
+            if text.lower() not in MISSING_NUMBER_TEXTS and not _TYPO.fullmatch(text[:60]):
                 word_count += int(counts[place])
     numbers[rest] = values.take(codes)
     return numbers, unreadable, word_count

@@ -76,7 +76,7 @@ def are_numbered_dates(numbers: Floats, low: float, high: float) -> bool:
     return bool((steps >= 0).all() and (high < 1.05 * low or (steps == np.median(steps)).mean() > 0.5))
 
 
-def read_order(cells: Cells) -> Floats:
+def sort_keys(cells: Cells) -> Floats:
     """Return a number for each cell, so that sorting the numbers sorts the cells. A blank cell gets NaN.
 
     The cells are read as dates if possible, or else as numbers, or else as words.

@@ -15,8 +15,22 @@ BLANKS = frozenset({"", "?", "nan", *_ERRORS})
 
 # A gap is a missing value. More texts mean one among categories, and still more among numbers.
 CATEGORY_GAPS = BLANKS | {"na", "n/a", "n.a.", "null", "<na>", "\\n"}
-NUMBER_GAPS = CATEGORY_GAPS | {"none", "nil", "missing", "unknown", "nd", "n.d.", "-", "--", "–", "—", ".", "..", "*"}
-NUMBER_GAPS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
+MISSING_NUMBER_TEXTS = CATEGORY_GAPS | {
+    "none",
+    "nil",
+    "missing",
+    "unknown",
+    "nd",
+    "n.d.",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+    "..",
+    "*",
+}
+MISSING_NUMBER_TEXTS |= {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 
 LARGEST = 1e150  # its square still fits a float
 

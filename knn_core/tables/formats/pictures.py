@@ -22,7 +22,7 @@ from knn_core.tables.formats.folders import class_folders
 from knn_core.tables.limits import MEGABYTE, Limits
 
 NAME, CLASS = "picture", "class"
-RAW_PIXELS = "Pictures are compared pixel by pixel, which suits only small, centred ones."
+RAW_PIXELS_NOTE = "Pictures are compared pixel by pixel, which suits only small, centred ones."
 SIDE = 16  # a picture is shrunk to this many pixels a side to make its row
 THUMBNAIL = 96  # the copy that is shown on the page has this many pixels a side
 
@@ -147,7 +147,7 @@ def read_pictures(raw: bytes, limits: Limits, like: tuple[list[str], Pixels] | N
     columns = {NAME: kept} | dict(zip(feature_names, pixels.T, strict=True))
     if any(folders := class_folders(kept)):
         columns[CLASS] = folders
-    notes = [] if like else [RAW_PIXELS]
+    notes = [] if like else [RAW_PIXELS_NOTE]
     if skipped:
         notes.append(f"Skipped {listed(skipped)}: not PNG, JPEG, WebP, BMP or GIF.")
     if unreadable:

@@ -83,7 +83,7 @@ def _records_in_object(whole: dict[str, Any]) -> list[Any]:
     values = list(whole.values())
     # The names and the rows may be apart: {"columns": ["a", "b"], "data": [[1, 2], ...]}.
     data = whole.get("data")
-    if isinstance(whole.get("columns"), list) and data and all(isinstance(row, list) for row in data):
+    if isinstance(whole.get("columns"), list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
         return [dict(zip(map(str, whole["columns"]), row, strict=False)) for row in data]
     # The records may be in a list, and then the longest list is taken: {"results": [{"a": 1}, ...]}.
     if lists := [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from knn_core.arrays import Bools, Ints
 from knn_core.errors import KNNLabError
 from knn_core.origin.grid import Grid, is_filled, pick
-from knn_core.tables.cells.numbers import NUMBER_GAPS, is_number
+from knn_core.tables.cells.numbers import MISSING_NUMBER_TEXTS, is_number
 from knn_core.tables.formats.dialect import COMMENT_MARKS
 
 
@@ -32,7 +32,7 @@ def comment_rows(grid: Grid, unusual: Bools) -> Bools:
     """
     rows, comments = np.flatnonzero(unusual), np.zeros(len(unusual), bool)
     starts = (text.strip().lower() for text in pick(grid.columns[0], rows).to_pylist())
-    comments[rows] = [text.startswith(COMMENT_MARKS) and text not in NUMBER_GAPS for text in starts]
+    comments[rows] = [text.startswith(COMMENT_MARKS) and text not in MISSING_NUMBER_TEXTS for text in starts]
     return comments
 
 
@@ -84,5 +84,5 @@ def captions(grid: Grid, rows: Ints, lone: Bools, blank: Bools, repeated: Bools,
         apart = is_short | follows_blank | precedes_header
         suspects = np.flatnonzero(lone[rows] & apart)
         texts = [text.strip() for text in pick(grid.columns[0], rows[suspects]).to_pylist()]
-        found[suspects] = [not is_number(text) and text.lower() not in NUMBER_GAPS for text in texts]
+        found[suspects] = [not is_number(text) and text.lower() not in MISSING_NUMBER_TEXTS for text in texts]
     return found

@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.runtime.lazy import cached_property
-from knn_core.splits.plan import SAMPLE_ROWS, thinned
+from knn_core.splits.plan import SAMPLE_ROWS, random_sample
 from knn_core.tables.cells.columns import Column
 
 ENOUGH_ROWS = 30
@@ -27,7 +27,7 @@ class Relations:
     """Measures how strongly the columns of a table are related, on a sample of its rows and columns."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        self.rows = thinned(np.arange(len(columns[0].cells)), SAMPLE_ROWS)
+        self.rows = random_sample(np.arange(len(columns[0].cells)), SAMPLE_ROWS)
         self._columns = columns[:: len(columns) // _MOST_COLUMNS + 1]
 
     @cached_property

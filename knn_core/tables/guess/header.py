@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from knn_core.arrays import Ints
-from knn_core.origin.names import LABEL_WORDS, folded, loose
-from knn_core.tables.cells.numbers import NUMBER_GAPS, is_number, parse_number
+from knn_core.origin.names import LABEL_WORDS, folded, loose_name
+from knn_core.tables.cells.numbers import MISSING_NUMBER_TEXTS, is_number, parse_number
 
 Row = list[str]
 
@@ -104,8 +104,8 @@ def _below_titles(rows: list[Row], positions: Ints, lengths: Ints, judge: "_RowJ
 
 def _matching_header(known: Sequence[str], rows: list[Row]) -> int | None:
     """Return the index of the row that repeats the training file's headings, or None."""
-    expected = {loose(name) for name in known}
-    hits = [sum(loose(cell) in expected for cell in row if cell) for row in rows]
+    expected = {loose_name(name) for name in known}
+    hits = [sum(loose_name(cell) in expected for cell in row if cell) for row in rows]
     best = hits.index(max(hits))
     filled = [cell for cell in rows[best] if cell]
     return best if hits[best] * 2 >= min(len(filled), len(known)) and not all(map(is_number, filled)) else None
@@ -133,7 +133,7 @@ class _RowJudge:
         rows = [_judged_cells(row) for row in rows]
         self._rows, self._familiar = rows, familiar
         lower = [
-            [cell for cell in column if cell.lower() not in NUMBER_GAPS]
+            [cell for cell in column if cell.lower() not in MISSING_NUMBER_TEXTS]
             for column in zip(*rows[len(rows) // 2 :][-12:], strict=True)
         ]
         self._numeric = [at for at, cells in enumerate(lower) if sum(map(_is_value, cells)) * 2 > len(cells)]
@@ -151,7 +151,7 @@ class _RowJudge:
     def holds_names(self, place: int, below_header: bool = False) -> bool:
         """Whether the row has words where numbers should be, and is not just data with one mistyped cell."""
         row = self._rows[place]
-        cells = [row[at] for at in self._numeric if row[at].lower() not in NUMBER_GAPS]
+        cells = [row[at] for at in self._numeric if row[at].lower() not in MISSING_NUMBER_TEXTS]
         word_count = sum(not _is_value(cell) for cell in cells)
         if below_header and (word_count == 1 or word_count < len(cells)) and self._recurring(row):
             return False
@@ -169,7 +169,7 @@ class _RowJudge:
     def is_remark(self, row: Row) -> bool:
         """Whether the row has words where numbers should be, and no number in any of those columns."""
         row = _judged_cells(row)
-        cells = [row[at] for at in self._numeric if row[at].lower() not in NUMBER_GAPS]
+        cells = [row[at] for at in self._numeric if row[at].lower() not in MISSING_NUMBER_TEXTS]
         return bool(cells) and not any(map(_is_value, cells)) and not self._recurring(row)
 
     def differs_from_data(self, place: int, unsure: bool) -> bool:
@@ -180,7 +180,9 @@ class _RowJudge:
         row, below = self._rows[place], self._rows[place + 1 :]
         # In a column of categories values repeat, so a value that occurs only in this row may be a heading.
         repeating = [at for at, counts in self._counts.items() if len(counts) - 1 <= len(below) / 2]
-        novel = sum(self._counts[at][folded(row[at])] == 1 for at in repeating if row[at].lower() not in NUMBER_GAPS)
+        novel = sum(
+            self._counts[at][folded(row[at])] == 1 for at in repeating if row[at].lower() not in MISSING_NUMBER_TEXTS
+        )
         if self._is_familiar(row):
             return False
         if any(

@@ -12,7 +12,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import listed, quoted
-from knn_core.splits.plan import SAMPLE_ROWS, thinned
+from knn_core.splits.plan import SAMPLE_ROWS, random_sample
 from knn_core.tables.cells.categories import MISSING
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.guess.evidence import ENOUGH_ROWS, FEW_VALUES, MANY_ROWS
@@ -40,7 +40,7 @@ def find_leaks(columns: list[Column], labels: Ints) -> list[Leak]:
     if len(rows) - np.bincount(labels[rows]).max() < ENOUGH_ROWS / 2:
         return []
     sample = _balanced_sample(rows, labels)
-    rows = thinned(rows, SAMPLE_ROWS)
+    rows = random_sample(rows, SAMPLE_ROWS)
     leaks = []
     for column in columns:
         agreement, chance = _agreement(column, sample, labels[sample])
@@ -70,7 +70,7 @@ def _balanced_sample(rows: Ints, labels: Ints) -> Ints:
     """Return up to a few hundred rows in random order, chosen so that a rare class is no longer rare."""
     classes = np.flatnonzero(np.bincount(labels[rows]))
     each = max(2 * MANY_ROWS // len(classes), ENOUGH_ROWS)
-    taken = np.concatenate([thinned(rows[labels[rows] == number], each) for number in classes])
+    taken = np.concatenate([random_sample(rows[labels[rows] == number], each) for number in classes])
     return np.random.RandomState(0).permutation(taken)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_core.arrays import Floats, Ints
 from knn_core.errors import listed, quoted
-from knn_core.splits.plan import SAMPLE_ROWS, thinned
+from knn_core.splits.plan import SAMPLE_ROWS, random_sample
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.guess.evidence import ENOUGH_ROWS, FEW_VALUES, MANY_ROWS, rank_correlation
 from knn_core.tables.guess.leaks import Leak, is_cut_from
@@ -24,8 +24,8 @@ def find_recodings(columns: list[Column], amounts: Floats) -> list[Leak]:
 
     `amounts` holds the number to predict for each row, or NaN where it is missing.
     """
-    rows = thinned(np.flatnonzero(~np.isnan(amounts)), SAMPLE_ROWS)
-    sample = thinned(rows, MANY_ROWS)
+    rows = random_sample(np.flatnonzero(~np.isnan(amounts)), SAMPLE_ROWS)
+    sample = random_sample(rows, MANY_ROWS)
     if len(rows) < ENOUGH_ROWS or len(np.unique(amounts[sample])) <= FEW_VALUES:
         return []
     sample = sample[np.argsort(amounts[sample])]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from knn_core.arrays import Bools, Floats, Ints
 from knn_core.origin.grid import Cells, Grid, pick
-from knn_core.tables.cells.numbers import LARGEST, NUMBER_GAPS, decimal_evidence, is_number, parse_number
+from knn_core.tables.cells.numbers import LARGEST, MISSING_NUMBER_TEXTS, decimal_evidence, is_number, parse_number
 
 _WORD = r"(?:grand |sub)?(?:totals?|sum|summe|gesamt|(?:gesamt)?ergebnis|итого?|合计|合計)"
 _TOTAL = re.compile(rf"{_WORD}\W*")
@@ -92,7 +92,7 @@ def _summing_word(row: list[str]) -> int | None:
     at = next((at for at, cell in enumerate(row) if cell), 0)
     if not (_TOTAL.fullmatch(word := row[at].lower()) or _STATISTIC.fullmatch(word)):
         return None
-    return at if all(cell.lower() in NUMBER_GAPS or is_number(cell) for cell in row[at + 1 :]) else None
+    return at if all(cell.lower() in MISSING_NUMBER_TEXTS or is_number(cell) for cell in row[at + 1 :]) else None
 
 
 def _occurs(word: str, cells: Cells) -> bool:

@@ -6,7 +6,7 @@ from PIL import Image, ImageColor
 from knn_core.amounts import Unit
 from knn_core.analysis.explain import Explanation
 from knn_core.arrays import Floats
-from knn_core.splits.plan import thinned
+from knn_core.splits.plan import random_sample
 from knn_core.tasks.number_results import Errors
 from pages.ui.figures.base import ACCENT, MUTED, Figure, Spec, axis, dots, in_unit, layout, line, plain, png, rule
 
@@ -38,7 +38,7 @@ def surface_png(surface: Floats, everything: Floats) -> str:
 
 def fit_figure(errors: Errors, chosen: int | None = None) -> Figure:
     """Predicted against actual. `chosen` is a place among the test rows."""
-    shown = thinned(np.arange(errors.total), MOST_DOTS)
+    shown = random_sample(np.arange(errors.total), MOST_DOTS)
     ends = np.array([errors.truth.min(), errors.truth.max()])
     predicted = [float(f"{number:.6g}") for number in errors.predicted[shown].tolist()]
     hover = "actual %{x}<br>predicted %{y}<extra></extra>"

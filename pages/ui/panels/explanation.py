@@ -57,10 +57,7 @@ def pictures(dataset: Dataset, values: Floats, rows: Ints, own: int | bytes | No
         images = row_pictures(np.vstack([values, dataset.take(shown)]), side)
     else:
         return
-    captions = [f"row {number}" for number in dataset.origin.row_numbers[shown]]
-    for at, label in enumerate(dataset.target.values[shown]):
-        if dataset.target.class_names and dataset.target.is_known[shown[at]]:
-            captions[at] = f"{dataset.target.written(label)}, {captions[at]}"
+    captions = list(map(dataset.target.caption, shown, dataset.origin.row_numbers[shown]))
     with st.container(horizontal=True):
         for image, caption in zip(images, ["this row", *captions], strict=True):
             st.image(image, literal(caption), width=96, alt=f"Picture of {caption}")

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from knn_core.splits.plan import thinned
+from knn_core.splits.plan import random_sample
 from knn_core.tasks.number_results import Errors
 from pages.ui import state
 from pages.ui.browser.chart import Tap, chart
@@ -27,5 +27,5 @@ def draw(lab: Lab) -> None:
 
 def tapped(errors: Errors, tap: Tap) -> int:
     """The place among the test rows of the nearest drawn point."""
-    shown = thinned(np.arange(errors.total), MOST_DOTS)
+    shown = random_sample(np.arange(errors.total), MOST_DOTS)
     return int(shown[picture.nearest_spot(np.c_[errors.truth, errors.predicted][shown], tap)])

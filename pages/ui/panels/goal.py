@@ -4,7 +4,7 @@ import streamlit as st
 
 from knn_core.dataset import Dataset
 from knn_core.errors import counted, quoted
-from knn_core.tables.formats.pictures import RAW_PIXELS
+from knn_core.tables.formats.pictures import RAW_PIXELS_NOTE
 from knn_core.tasks.targets import CLASSIFICATION, REGRESSION, SIMILAR
 from pages.ui import controls, state
 from pages.ui.lab import Lab
@@ -104,7 +104,7 @@ def _remarks(table: Dataset) -> str:
     if origin.test_table:
         said.append(f"The model is tested on {quoted(origin.test_name)}.")
     if origin.thumbnails:
-        said.append(RAW_PIXELS)
+        said.append(RAW_PIXELS_NOTE)
     if changes := len(origin.left_out) + len(origin.notes):
         said.append(f"See Data for {counted(changes, 'note')} on what was changed or left out.")
     return " ".join(said)

@@ -12,7 +12,7 @@ from knn_core.errors import KNNLabError, counted, listed, percent, quoted
 from knn_core.experiment import working_bytes
 from knn_core.origin.record import NOT_CHOSEN
 from knn_core.settings import MAX_K, Settings
-from knn_core.splits.choice import planned
+from knn_core.splits.choice import with_split_plan
 from knn_core.splits.plan import AUTO, RANDOM
 from knn_core.tasks.targets import SIMILAR, NoLabelError
 from pages.ui import controls
@@ -146,7 +146,9 @@ def _split(lab: Lab) -> None:
             {"split": RANDOM} if scores.unseen else None,
         )
     elif lab.wanted.split == RANDOM:
-        usual = lab.get(("usual plan",), "Choosing the split", lambda _: planned(lab.table, Settings()).plan, ())
+        usual = lab.get(
+            ("usual plan",), "Choosing the split", lambda _: with_split_plan(lab.table, Settings()).plan, ()
+        )
         if usual and (usual.why or usual.seen is not None):
             why = f"Some test rows {usual.seen_as}." if usual.seen is not None else usual.why
             line(f"{scores.tested_on} The score may be too high. {why}", "Use the honest split", {"split": AUTO})

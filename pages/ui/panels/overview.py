@@ -7,7 +7,7 @@ from knn_core.analysis.overview import dominance_note, duplicates_note
 from knn_core.analysis.projections import ranked_features
 from knn_core.dataset import Dataset
 from knn_core.errors import counted
-from knn_core.splits.plan import thinned
+from knn_core.splits.plan import random_sample
 from pages.ui import text
 from pages.ui.browser.chart import chart
 from pages.ui.figures.rows import scatter_matrix
@@ -54,7 +54,7 @@ def matrix(lab: Lab) -> None:
     shown = sorted(
         lab.get(("ranked",), "Ranking features", lambda _: ranked_features(lab.experiment))[:_MATRIX_FEATURES]
     )
-    drawn = thinned(np.arange(len(dataset)), _MATRIX_ROWS)
+    drawn = random_sample(np.arange(len(dataset)), _MATRIX_ROWS)
     chart(scatter_matrix(dataset, drawn, shown, lab.task.scatter_looks(dataset, drawn)), "matrix", "min(560px, 110vw)")
     parts = []
     if numeric > len(shown):

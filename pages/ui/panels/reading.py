@@ -10,7 +10,7 @@ import streamlit as st
 
 from knn_core.dataset import Dataset
 from knn_core.errors import KNNLabError
-from knn_core.origin.options import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions, about
+from knn_core.origin.options import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions, values_for_column
 from knn_core.origin.questions import THOUSANDS
 from knn_core.settings import DECLARED
 from knn_core.tables.cells.columns import MERGED
@@ -84,8 +84,8 @@ def column_editor(lab: Lab) -> None:
         "Column": names,
         "Use as": [kinds.get(name, _LEFT_OUT) for name in names],
         "Why": [dataset.origin.ignored.get(name, "") for name in names],
-        "No answer": [", ".join(about(name, reading.missing)) if reading.missing else "" for name in names],
-        "Order": ["".join(about(name, reading.order)) if reading.order else "" for name in names],
+        "No answer": [", ".join(values_for_column(name, reading.missing)) if reading.missing else "" for name in names],
+        "Order": ["".join(values_for_column(name, reading.order)) if reading.order else "" for name in names],
     }
 
     def differing(edits: Any) -> list[tuple[str, str, str]]:
@@ -159,7 +159,7 @@ def _edit(edits: list[tuple[str, str, str]], decimal: str) -> None:
                 state.change(**{option: (*others, name) if is_member else others})
         else:
             option, values = ("order", [text]) if field == "Order" else ("missing", _values_in(text, decimal))
-            others = tuple(entry for entry in getattr(reading, option) if not about(name, [entry]))
+            others = tuple(entry for entry in getattr(reading, option) if not values_for_column(name, [entry]))
             state.change(**{option: (*others, *(f"{name}={value.strip()}" for value in values if value.strip()))})
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 from knn_core.analysis.projections import principal_components
 from knn_core.analysis.similar import Similar, called, places_named
 from knn_core.errors import quoted
-from knn_core.splits.plan import thinned
+from knn_core.splits.plan import random_sample
 from pages.ui import controls, state
 from pages.ui.browser.chart import Tap, chart
 from pages.ui.figures.rows import map_figure
@@ -38,7 +38,7 @@ def draw_map(lab: Lab) -> None:
     found = lookup.similar(place, lab.wanted.k)
     flat, kept = lab.get(("map",), "Drawing the map", lambda _: principal_components(lab.lookup.experiment))
     spots = np.pad(flat.values, [(0, 0), (0, 2 - flat.values.shape[1])])
-    drawn = np.union1d(thinned(np.arange(len(spots)), _MOST_DRAWN), [place, *found.places])
+    drawn = np.union1d(random_sample(np.arange(len(spots)), _MOST_DRAWN), [place, *found.places])
     numbers = flat.origin.row_numbers[drawn]
 
     def choose_nearest(tap: Tap) -> None:
@@ -88,8 +88,8 @@ def _list(lab: Lab, found: Similar) -> None:
     )
     if len(found.places) < lab.wanted.k:
         st.caption(f"K is {len(found.places)}, not {lab.wanted.k}: there are no more rows.")
-    if dataset.target.name:
-        st.caption(literal(f"Rows are compared by their features, and not by the label {quoted(dataset.label)}."))
+    for note in dataset.target.lookup_notes:
+        st.caption(literal(note))
     everyone = lab.later("similar", lambda: lab.lookup.csv(lab.wanted.k))
     controls.download("Every row’s nearest", everyone, "similar-rows.csv")
 

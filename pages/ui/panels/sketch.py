@@ -4,7 +4,7 @@ import re
 
 import streamlit as st
 
-from knn_core.tables.ink import Hand, drawn
+from knn_core.tables.ink import Handwriting, drawn
 from pages.ui import controls, state
 from pages.ui.browser.pad import pad
 from pages.ui.lab import Lab
@@ -24,7 +24,7 @@ def draw(lab: Lab) -> None:
             st.info("Draw in the square, with a mouse or a finger.")
             return
         experiment = lab.predictor.experiment
-        values = Hand(experiment.dataset).row_of(drawn(strokes))[None]
+        values = Handwriting(experiment.dataset).row_of(drawn(strokes))[None]
         explanation.of_values(lab, experiment, experiment.settings.k, values)
 
 

@@ -11,7 +11,7 @@ import streamlit as st
 from knn_core.arrays import Ints
 from knn_core.dataset import Dataset
 from knn_core.origin.names import distinct_names
-from knn_core.tables.cells.numbers import NUMBER_GAPS, decimal_evidence, parse_number
+from knn_core.tables.cells.numbers import MISSING_NUMBER_TEXTS, decimal_evidence, parse_number
 
 _MOST_COLUMNS = 60
 _THUMBNAIL = "looks"
@@ -77,7 +77,8 @@ def _sortable(cells: Any, marks: str) -> Any:
             continue  # 4.200 could be either, and nobody has said which
         numbers = [parse_number(text, mark) if _BARE.fullmatch(text) else None for text in texts]
         if any(number is not None for number in numbers) and all(
-            number is not None or text.lower() in NUMBER_GAPS for number, text in zip(numbers, texts, strict=True)
+            number is not None or text.lower() in MISSING_NUMBER_TEXTS
+            for number, text in zip(numbers, texts, strict=True)
         ):
             return pa.array(numbers, pa.float64())
     return cells

@@ -26,7 +26,7 @@ def draw(lab: Lab) -> None:
 
 def _typed_values(lab: Lab, experiment: Experiment) -> Floats:
     """(1, features). It starts as a typical row, and a box left empty counts as a gap."""
-    features, fills = experiment.dataset.features, experiment.encoder.fills.tolist()
+    features, fills = experiment.dataset.features, experiment.encoder.imputed_values.tolist()
     own = _as_dict(lab.state.table.typed)
     texts = {f.name: own.get(f.name, as_typed(f, fill)) for f, fill in zip(features, fills, strict=True)}
     stem = f"typed {hash((lab.source.identity, features))}"

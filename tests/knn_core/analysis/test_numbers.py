@@ -20,6 +20,7 @@ from knn_core.analysis.regions import PAIR, make_view, surface
 from knn_core.cli import main
 from knn_core.experiment import Experiment
 from knn_core.splits.plan import folds
+from knn_core.tasks.scores import RMSE
 from tests.support.traps import houses
 
 HOUSES = load_table(houses(), label="price", drop="kind")
@@ -52,7 +53,7 @@ def test_cross_validation_and_the_linear_model_equal_scikit_learns(count):
     assert ours.best_score == ours.scores.min() <= ours.scores[ours.simplest_k - 1] <= ours.best_score + ours.best_error
     line = LinearRegression().fit(X, y).predict(HOUSES.values[experiment.test])
     expected = metrics.root_mean_squared_error(HOUSES.targets[experiment.test], line)
-    assert linear_score(experiment, "rmse") == pytest.approx(expected, rel=0.01)
+    assert linear_score(experiment, RMSE) == pytest.approx(expected, rel=0.01)
 
 
 def test_the_picture_the_explanation_and_the_prediction_agree():

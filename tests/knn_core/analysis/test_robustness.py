@@ -6,6 +6,7 @@ import pytest
 from knn_core import Settings, evaluate
 from knn_core.analysis.robustness import permutation_importance, reshuffle_scores
 from knn_core.experiment import Experiment
+from knn_core.tasks.scores import ACCURACY
 from tests.support.samples import IRIS, PLAIN, WINE
 
 
@@ -20,6 +21,6 @@ def test_importance_is_the_accuracy_lost_to_a_shuffle():
 
 
 def test_reshuffles_follow_the_seed():
-    assert reshuffle_scores(WINE, PLAIN, "accuracy")[[0, 3]].tolist() == [
+    assert reshuffle_scores(WINE, PLAIN, ACCURACY)[[0, 3]].tolist() == [
         evaluate(WINE, replace(PLAIN, seed=s)).accuracy for s in (0, 3)
     ]

@@ -61,8 +61,8 @@ def test_a_rare_class_is_judged_by_balanced_accuracy():
     assert "It finds 0 of 18 rare “buyer”" in scores.verdict
     eager = evaluate(load_table(rare(0)), Settings(25, cutoff=("buyer", 0.06)))
     assert (eager.accuracy < eager.baseline, eager.clearly_better) == (True, True)
-    assert choose_k(load_table(rare(0))).score == "balanced"
-    assert choose_k(WINE).score == "accuracy"
+    assert choose_k(load_table(rare(0))).score.name == "balanced"
+    assert choose_k(WINE).score.name == "accuracy"
 
 
 def test_the_balanced_interval_covers_the_truth_about_19_times_in_20():

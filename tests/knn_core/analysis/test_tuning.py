@@ -10,6 +10,7 @@ from knn_core.analysis.linear import linear_predictions
 from knn_core.analysis.tuning import outcomes, score_with_fewer, search
 from knn_core.experiment import Experiment
 from knn_core.tables.synthetic import arrays_csv
+from knn_core.tasks.scores import ACCURACY, RMSE
 from tests.support.traps import among_noise
 
 
@@ -70,7 +71,7 @@ def test_the_linear_model_agrees_with_scikit_learn(sample, score):
 
 @pytest.mark.parametrize("sample", ["iris", "wine", "moons", "wave"])
 def test_settings_that_do_as_well_are_left_alone(sample):
-    data, score = load_table(sample), "rmse" if sample == "wave" else "accuracy"
+    data, score = load_table(sample), RMSE if sample == "wave" else ACCURACY
     curve = choose_k(data, max_k=30).scores
     for k, tuning in enumerate(outcomes(data, Settings(30), score, search(data, Settings(), score)), 1):
         gains = [amount for _, amount in tuning.changes]
@@ -81,7 +82,7 @@ def test_settings_that_do_as_well_are_left_alone(sample):
 
 def test_the_score_with_fewer_features_rises_for_a_signal_and_not_for_noise():
     data, settings = load_table(among_noise()), Settings(7)
-    assert score_with_fewer(data, settings, "accuracy") > choose_k(data).scores[6] + 0.1
+    assert score_with_fewer(data, settings, ACCURACY) > choose_k(data).scores[6] + 0.1
     rng = np.random.default_rng(0)
     noise = [load_table(pd.DataFrame(rng.normal(size=(80, 200))).assign(label=["a", "b"] * 40)) for _ in range(4)]
-    assert np.mean([score_with_fewer(data, settings, "accuracy") for data in noise]) == pytest.approx(0.5, abs=0.08)
+    assert np.mean([score_with_fewer(data, settings, ACCURACY) for data in noise]) == pytest.approx(0.5, abs=0.08)

@@ -97,7 +97,7 @@ def test_a_class_with_fewer_rows_than_folds_does_not_inflate_balanced_accuracy(c
     noise = np.random.default_rng(0).normal(size=(2, 300)).round(3)
     data = load_table(table_csv({"x": noise[0], "z": noise[1], "class": ["healthy"] * 297 + ["ill"] * 3}))
     result = choose_k(data, folds=count)
-    assert (result.score, result.scores[10]) == ("balanced", pytest.approx(0.5))
+    assert (result.score.name, result.scores[10]) == ("balanced", pytest.approx(0.5))
 
 
 def test_the_simplest_k_is_never_a_guess():

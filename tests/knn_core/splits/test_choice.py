@@ -41,7 +41,7 @@ def test_an_unrelated_label_scores_near_chance(trap):
 
 @pytest.mark.parametrize("tag", TAGS)
 def test_the_groups_are_the_subjects_and_neither_finer_nor_coarser(tag):
-    assert Experiment(load_table(subjects(0, tag)), Settings()).plan.units.max() + 1 == 30
+    assert Experiment(load_table(subjects(0, tag)), Settings()).plan.groups.max() + 1 == 30
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_subjects_written_as_decimals_in_words_or_only_once(name, ids):
     rng, subject = np.random.default_rng(0), np.arange(240) // 8
     points = rng.normal(size=(30, 4))[subject] + rng.normal(scale=0.05, size=(240, 4))
     data = load_table(with_features(points, {name: [*map(ids, range(240))]}, **{"class": subject % 2}))
-    assert (Experiment(data, Settings()).plan.units == subject).all()
+    assert (Experiment(data, Settings()).plan.groups == subject).all()
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_subjects_written_as_decimals_in_words_or_only_once(name, ids):
 def test_time_is_known_by_its_values(moment):
     points = np.random.default_rng(0).normal(size=(600, 5)).cumsum(axis=0)
     data = load_table(with_features(points, {"zq": [*map(moment, range(600))]}, **{"class": np.arange(600) // 25 % 2}))
-    assert (Experiment(data, Settings()).plan.units == np.arange(600)).all()
+    assert (Experiment(data, Settings()).plan.groups == np.arange(600)).all()
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_shuffled_days_are_put_in_order(spellings):
     days = (np.datetime64("2020-06-01") + order).tolist()
     times = {name: [day.strftime(spelling) for day in days] for name, spelling in spellings.items()}
     data = load_table(with_features(points[order], times, **{"class": order // 25 % 2}))
-    assert (Experiment(data, Settings()).plan.units == order).all()
+    assert (Experiment(data, Settings()).plan.groups == order).all()
 
 
 def test_one_impossible_date_does_not_swap_days_and_months():
@@ -98,7 +98,7 @@ def test_one_impossible_date_does_not_swap_days_and_months():
     days[50] = "2021-13-45"
     points = np.random.default_rng(0).normal(size=(400, 5)).cumsum(axis=0)
     plan = Experiment(load_table(with_features(points, {"date": days}, c=np.arange(400) // 25 % 2)), Settings()).plan
-    assert (np.diff(np.delete(plan.units, 50)) > 0).all()
+    assert (np.diff(np.delete(plan.groups, 50)) > 0).all()
 
 
 @pytest.mark.parametrize("as_target", [lambda walk: walk > np.median(walk), np.around])
@@ -184,13 +184,13 @@ def test_nothing_that_belongs_together_is_parted_in_the_split_or_a_fold(trap):
     assert sorted([*train, *experiment.test]) == list(range(len(experiment.dataset)))
     for fitting, held in (experiment.split, *folds):
         assert len(held)
-        assert not set(plan.units[fitting]) & set(plan.units[held])
-        assert plan.kind != "last" or plan.units[fitting].max() < plan.units[held].min()
+        assert not set(plan.groups[fitting]) & set(plan.groups[held])
+        assert plan.kind != "last" or plan.groups[fitting].max() < plan.groups[held].min()
 
 
 def test_the_interval_counts_subjects_and_not_rows():
     scores = evaluate(load_table(subjects(0, "stem")), Settings(1))
-    assert (scores.total, scores.units) == (72, 9)
+    assert (scores.total, scores.independent_rows) == (72, 9)
     assert np.ptp(scores.interval) > 0.45
 
 

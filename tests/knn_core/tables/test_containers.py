@@ -243,3 +243,8 @@ def test_a_workbook_in_an_uncompressed_zip():
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_STORED) as archive:
         archive.writestr("book.xlsx", workbook(Data=[["x", "class"], [1.5, "a"], [2.5, "b"]]))
     assert columns(load_table(buffer.getvalue())) == {"x": [1.5, 2.5]}
+
+
+def test_json_whose_data_is_no_list_gets_a_sentence():
+    with pytest.raises(KNNLabError):
+        load_table(b'{"columns": ["a"], "data": true}')

@@ -6,7 +6,7 @@ from PIL import Image
 
 from knn_core import KNNLabError, Settings, evaluate, load_table, predict
 from knn_core.analysis.export import as_saved_run
-from knn_core.splits.choice import planned
+from knn_core.splits.choice import with_split_plan
 from knn_core.tables.ink import drawn
 from knn_core.tables.limits import HOSTED
 from knn_core.tables.load import run_of
@@ -137,5 +137,5 @@ def test_a_lookup_compares_pixels_and_not_folders():
 
 def test_a_subjects_folder_is_not_taken_for_a_class_of_the_same_name():
     rows = "".join(f"{subject}/{n}.png,{subject + n / 50},{subject // 3 % 2}\n" for subject, n in np.ndindex(12, 4))
-    data = planned(load_table(f"file,x,class\n{rows}".encode(), keep="x"), Settings(split="group", by="file"))
-    assert np.array_equal(data.plan.units, np.arange(12).repeat(4))
+    data = with_split_plan(load_table(f"file,x,class\n{rows}".encode(), keep="x"), Settings(split="group", by="file"))
+    assert np.array_equal(data.plan.groups, np.arange(12).repeat(4))

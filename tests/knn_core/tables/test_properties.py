@@ -72,7 +72,7 @@ def correct_by_the_book(experiment):
     return sum(winner == label for winner, label in zip(winners, truth, strict=True))
 
 
-def originals():
+def first_equal_rows():
     penguins = bundled_file("penguins").read_bytes()[:3000] + b"\nGentoo,Biscoe,46.1,13.2,211,4500,female,2007\n" * 9
     iris = b"\n".join(bundled_file("iris").read_bytes().splitlines()[::5])
     rows = [line.split(",") for line in iris.decode().splitlines()]
@@ -119,8 +119,8 @@ JUNK = [
 
 @pytest.mark.parametrize("seed", range(14))
 def test_damaged_files_are_read_or_refused_cleanly(seed):
-    rng, original = random.Random(seed), originals()[seed % 7]
-    clean, survivors = load_table(originals()[1]), 0
+    rng, original = random.Random(seed), first_equal_rows()[seed % 7]
+    clean, survivors = load_table(first_equal_rows()[1]), 0
     for _ in range(40):
         content = bytearray(original)
         for _ in range(rng.choice([1, 1, 3, 20])):
@@ -132,7 +132,7 @@ def test_damaged_files_are_read_or_refused_cleanly(seed):
         try:
             data = load_table(bytes(content))
             scores = evaluate(data, Settings(k=1))
-            if data.has_classes:  # the damage may have moved a measurement under the label's name
+            if data.task == "classification":  # the damage may have moved a measurement under the label's name
                 assert scores.correct == correct_by_the_book(Experiment(data, Settings(k=1)))
                 survivors += 1
         except KNNLabError as error:
