@@ -24,7 +24,8 @@ class KNNClassifier(Estimator):
     Args:
         k: how many neighbours vote.
         metric: euclidean, manhattan, chebyshev, minkowski or cosine.
-        p: Minkowski's power, at least 1.
+        p: the power of the Minkowski distance, at least 1. It also applies when `metric` is left at euclidean, so
+            p=1 alone gives the Manhattan distance. The other metrics refuse any p but 2.
         weights: uniform, distance (1/d) or squared (1/d²).
         ties: shared, nearest, first_seen or smallest. Under shared, row order cannot change a result.
         algorithm: auto, brute, kd_tree or ball_tree. All are exact and return the same neighbours.
@@ -107,6 +108,8 @@ class KNNClassifier(Estimator):
     _estimator_type = "classifier"  # for scikit-learn before 1.6
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, Tags, TargetTags
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
 
-        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
+        return Tags(
+            "classifier", TargetTags(required=True), classifier_tags=ClassifierTags(), input_tags=InputTags(sparse=True)
+        )

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,8 @@ from knn_core.search.index import ALGORITHMS, Index
 from knn_core.search.metrics import Metric
 
 Result = TypeVar("Result")
+
+_NOT_FITTED = "The model is not fitted yet; call fit(X, y) before asking for predictions."
 
 
 @dataclass(eq=False, repr=False)
@@ -41,14 +43,52 @@ class Estimator:
         self._prepare()
         return self
 
-    def kneighbors(self, X: ArrayLike, progress: Progress = None) -> tuple[Floats, Ints]:
-        """(n, k) distances and (n, k) training rows, ordered by distance and then by row."""
+    @overload
+    def kneighbors(
+        self,
+        X: ArrayLike,
+        n_neighbors: int | None = None,
+        return_distance: Literal[True] = True,
+        progress: Progress = None,
+    ) -> tuple[Floats, Ints]: ...
+
+    @overload
+    def kneighbors(
+        self,
+        X: ArrayLike,
+        n_neighbors: int | None = None,
+        return_distance: Literal[False] = ...,
+        progress: Progress = None,
+    ) -> Ints: ...
+
+    def kneighbors(
+        self, X: ArrayLike, n_neighbors: int | None = None, return_distance: bool = True, progress: Progress = None
+    ) -> tuple[Floats, Ints] | Ints:
+        """Find the training rows nearest to each row of X.
+
+        Args:
+            X: (n, features) queries.
+            n_neighbors: how many neighbours to find, if not the model's K. The model itself does not change.
+            return_distance: whether to return the distances as well as the rows.
+            progress: a function that is called with the share of the work done so far.
+
+        Returns:
+            (n, k) distances and (n, k) training row numbers, ordered by distance and then by row.
+            Without `return_distance`, only the row numbers.
+        """
+        model = self
+        if n_neighbors is not None:
+            require_whole("n_neighbors", n_neighbors, 1)
+            if n_neighbors != self.k:
+                model = self.with_k(n_neighbors)
 
         def search_block(queries: Floats) -> tuple[Floats, Ints]:
-            neighbours = self.index_.nearest(queries)
+            neighbours = model.index_.nearest(queries)
             return neighbours.distances, neighbours.rows
 
-        distances, rows = zip(*self.in_blocks(search_block, X, progress), strict=True)
+        distances, rows = zip(*model.in_blocks(search_block, X, progress), strict=True)
+        if not return_distance:
+            return np.concatenate(rows)
         return np.concatenate(distances), np.concatenate(rows)
 
     def in_blocks(self, work: Callable[[Floats], Result], X: ArrayLike, progress: Progress = None) -> list[Result]:
@@ -60,6 +100,8 @@ class Estimator:
 
     def with_k(self, k: int) -> Self:
         """A fitted model with the same training rows and another K."""
+        if not hasattr(self, "index_"):
+            raise KNNLabError(_NOT_FITTED)
         model = copy.copy(self)
         model.k = k
         model._prepare()
@@ -67,10 +109,21 @@ class Estimator:
 
     def check_options(self) -> None:
         require_whole("K", self.k, 1)
-        Metric.named(self.metric, self.p)
+        self._chosen_metric()
         require_choice("The weights", self.weights, WEIGHTS)
         require_choice("The tie rule", self.ties, TIES)
         require_choice("The algorithm", self.algorithm, ALGORITHMS)
+
+    def _chosen_metric(self) -> Metric:
+        """Return the metric that `metric` and `p` ask for together. As in scikit-learn, p=1 alone means Manhattan."""
+        metric = Metric.named(self.metric, self.p)  # this also checks both options
+        if self.p == 2 or self.metric == "minkowski":
+            return metric
+        if self.metric == "euclidean":
+            return Metric.named("minkowski", self.p)
+        raise KNNLabError(
+            f"The {self.metric} metric takes no p, but p is {self.p}; leave p out, or use the minkowski metric."
+        )
 
     def _remember_targets(self, y: Any, count: int) -> None:
         """A bare search has none."""
@@ -85,7 +138,7 @@ class Estimator:
                 "there is only one sample to train on" if rows == 1 else f"there are only {rows:,} training rows"
             )
             raise KNNLabError(f"K is {self.k}, but {there_are}.")
-        self.index_ = Index(self._points, Metric.named(self.metric, self.p), int(self.k), self.algorithm)
+        self.index_ = Index(self._points, self._chosen_metric(), int(self.k), self.algorithm)
         self._cells_a_query = self._prepare_targets()
         self._prepared_for = self.get_params()
 
@@ -94,8 +147,8 @@ class Estimator:
         return 1
 
     def _checked_queries(self, X: ArrayLike) -> Floats:
-        if not self.__sklearn_is_fitted__():
-            raise KNNLabError("The model is not fitted yet; call fit(X, y) before asking for predictions.")
+        if not hasattr(self, "index_"):
+            raise KNNLabError(_NOT_FITTED)
         queries, names = as_points(X), column_names(X)
         if queries.shape[1] != self.n_features_in_:
             raise KNNLabError(

@@ -79,7 +79,7 @@ def _one_for_each_row(y: ArrayLike, count: int) -> Array:
 
 def _as_numbers(given: ArrayLike, name: str, copy: bool | None) -> Floats:
     if hasattr(given, "toarray"):
-        raise KNNLabError(f"{name} is sparse; pass {name}.toarray().")
+        given = given.toarray()  # the search needs dense arrays, so a sparse matrix gets its zeros written out
     try:
         array = np.asarray(given)
         if array.dtype.kind == "c":

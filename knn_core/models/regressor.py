@@ -54,6 +54,8 @@ class KNNRegressor(Estimator):
     _estimator_type = "regressor"  # for scikit-learn before 1.6
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags, Tags, TargetTags
+        from sklearn.utils import InputTags, RegressorTags, Tags, TargetTags
 
-        return Tags("regressor", TargetTags(required=True), regressor_tags=RegressorTags())
+        return Tags(
+            "regressor", TargetTags(required=True), regressor_tags=RegressorTags(), input_tags=InputTags(sparse=True)
+        )

@@ -4,7 +4,8 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
+from contextlib import suppress
 from functools import cache
 from typing import TypeVar
 
@@ -90,16 +91,17 @@ def run_blocks(work: Callable[[Block], Result], blocks: Sequence[Block], progres
             stopped = True
             raise
 
-    pool = _helpers(os.getpid())
     with BlasLimit() as limit:
-        helpers = [pool.submit(help_out) for _ in range(min(CORES, len(blocks)) - 1)]
+        helpers = _start_helpers(help_out, min(CORES, len(blocks)) - 1)
         try:
             while take_block(limit):
                 if progress:
                     not_reporting.clear()
                     progress(len(results) / len(blocks))
                     not_reporting.set()
-                    helpers = [pool.submit(help_out) if h.done() and not h.exception() else h for h in helpers]
+                    # A helper leaves during a long pause, so new ones replace those that have left.
+                    staying = [helper for helper in helpers if not helper.done() or helper.exception()]
+                    helpers = staying + _start_helpers(help_out, len(helpers) - len(staying))
         finally:
             stopped = True
             for helper in helpers:
@@ -110,10 +112,23 @@ def run_blocks(work: Callable[[Block], Result], blocks: Sequence[Block], progres
     return [results[number] for number in range(len(blocks))]
 
 
+def _start_helpers(task: Callable[[], None], count: int) -> list[futures.Future[None]]:
+    """Ask `count` threads of the pool to run `task`, and return the requests that the pool accepted.
+
+    Once the main thread has ended, Python lets no pool start or take work. The caller then does every block itself.
+    """
+    helpers = []
+    with suppress(RuntimeError):
+        pool = _thread_pool(os.getpid())
+        for _ in range(count):
+            helpers.append(pool.submit(task))
+    return helpers
+
+
 @cache
-def _helpers(process: int) -> ThreadPoolExecutor:
+def _thread_pool(process: int) -> futures.Executor:
     """One pool for each process, because threads do not survive a fork. They start when first needed."""
     # glibc returns freed memory to the system, and pays page faults to get it back, until it has seen one large
     # block freed. Those faults are 40% of a small search. This block is never touched, so it costs nothing.
     np.empty(6 << 20, np.uint8)
-    return ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix=f"knn-{process}")
+    return futures.ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix=f"knn-{process}")

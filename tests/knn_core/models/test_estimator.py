@@ -5,7 +5,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from knn_core import KNNClassifier, KNNLabError, KNNRegressor, Settings, load_table
@@ -22,6 +22,12 @@ FRAME = pd.DataFrame({"a": [1, 2], "b": [4, 3]})
         (lambda: Settings(metric="taxi"), "metric must be"),
         (lambda: KNNClassifier(metric="minkowski", p=0.5, algorithm="ball_tree").fit([[1]], [0]), "at least 1"),
         (lambda: KNNClassifier().predict([[1]]), "fit"),
+        (lambda: KNNClassifier().kneighbors([[1]], 2), "fit"),
+        (lambda: KNNClassifier(1).fit([[1]], [0]).kneighbors([[1]], 0), "n_neighbors must be"),
+        (lambda: KNNClassifier(1).fit([[1]], [0]).kneighbors([[1]], 2), "only one sample"),
+        (lambda: KNNClassifier(1, "manhattan", p=1).fit([[1]], [0]), "manhattan metric takes no p"),
+        (lambda: KNNClassifier(1, "chebyshev", p=3).fit([[1]], [0]), "chebyshev metric takes no p"),
+        (lambda: KNNRegressor(1, "cosine", p=3).fit([[1]], [0]), "cosine metric takes no p"),
         (lambda: KNNClassifier(1).fit([[np.nan]], [0]), "missing or infinite"),
         (lambda: KNNClassifier(1).fit(np.array([["NaT"]], "m8[s]"), [0]), "missing or infinite"),
         (lambda: KNNClassifier(1, cutoff=0.2).fit([[0]], [0]), "must be a pair"),
@@ -105,3 +111,26 @@ def test_ratings_are_classes_and_scores_take_weights():
     model = KNNClassifier(1).fit([[0], [1], [2]], [0.5, 1.5, 2.5])
     assert model.score([[0], [1]], [0.5, 2.5], sample_weight=[3, 1]) == 0.75
     assert repr(model) == "KNNClassifier(k=1)"
+
+
+@pytest.mark.parametrize("p", [1, 2, 3, np.inf])
+def test_p_alone_chooses_the_distance_as_in_scikit_learn(p):
+    X = np.random.default_rng(0).normal(size=(80, 3))
+    ours, theirs = (kind(p=p).fit(X[:60], X[:60, 0]) for kind in (KNNRegressor, KNeighborsRegressor))
+    np.testing.assert_allclose(ours.kneighbors(X[60:]), theirs.kneighbors(X[60:]))
+
+
+@pytest.mark.parametrize("kind", [KNNClassifier, KNNRegressor])
+def test_sparse_input_gives_what_dense_input_gives(kind):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 6, (90, 3)), rng.integers(0, 3, 90)
+    sparse, dense = (make_pipeline(OneHotEncoder(sparse_output=flag), kind()).fit(X, y) for flag in (True, False))
+    assert np.array_equal(sparse.predict(X), dense.predict(X))
+
+
+def test_kneighbors_takes_scikit_learns_arguments():
+    X = np.random.default_rng(0).normal(size=(80, 3))
+    ours, theirs = (kind(4).fit(X[:60], X[:60, 0]) for kind in (KNNRegressor, KNeighborsRegressor))
+    for arguments in [(), (2,), (9,), (None, False), (9, False)]:
+        np.testing.assert_allclose(ours.kneighbors(X[60:], *arguments), theirs.kneighbors(X[60:], *arguments))
+    assert ours.k == 4

@@ -112,3 +112,22 @@ def test_a_containers_quota_caps_the_cores(groups, files, cores, tmp_path, monke
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
     assert usable_cores(tmp_path) == cores
+
+
+@pytest.mark.parametrize("earlier", ["", "search()"])
+@pytest.mark.parametrize("start", ["atexit.register(late)", "threading.Thread(target=after_main).start()"])
+def test_a_search_works_after_the_main_thread_has_ended(start, earlier):
+    script = f"""
+import atexit
+
+def late():
+    print(len(search(lambda _: None)))
+
+def after_main():
+    threading.main_thread().join()
+    late()
+
+{earlier}
+{start}
+"""
+    assert run(_SEARCHING + script) == "3000"
