@@ -29,7 +29,7 @@ class Ballots:
         There are K seats. Under shared ties, the rows at the K-th distance split those that nearer rows have left.
         """
         weights = self.weights(distances)
-        if not self.shared:
+        if self.ties != "shared":
             has_seat = np.arange(distances.shape[1]) < k
             return weights * has_seat, np.zeros(len(distances))
         edge = distances[:, k - 1, None]

@@ -162,7 +162,10 @@ class Estimator:
     # What scikit-learn asks of an estimator.
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {option.name: getattr(self, option.name) for option in fields(self)}
+        options = {}
+        for option in fields(self):
+            options[option.name] = getattr(self, option.name)
+        return options
 
     def set_params(self, **options: Any) -> Self:
         known = self.get_params()

@@ -32,8 +32,8 @@ class Voting:
     def tally(self, voters: Voters, k: int) -> Floats:
         """(classes, n) votes, with the tied leaders exactly equal."""
         listed, unlisted = self.ballots.cast(voters.distances, voters.overflow.sum(axis=0), k)
-        query_ids = np.arange(len(voters))[:, None]
-        sums = cross_count(voters.labels, len(self.class_weights), query_ids, len(voters), listed)
+        query_ids = np.arange(len(voters.rows))[:, None]
+        sums = cross_count(voters.labels, len(self.class_weights), query_ids, len(voters.rows), listed)
         votes = (sums + voters.overflow * unlisted) * self.class_weights[:, None]
         top = votes.max(axis=0)
         return np.where(votes >= top * (1 - VOTE_TIE), top, votes)
@@ -81,7 +81,7 @@ class Voting:
         else:  # the rank of that row
             nearness = np.indices(voters.labels.shape, float)[1]
             lowest = np.full(voters.overflow.size, np.inf)
-        cells = voters.labels * np.intp(len(voters)) + np.arange(len(voters))[:, None]
+        cells = voters.labels * np.intp(len(voters.rows)) + np.arange(len(voters.rows))[:, None]
         np.minimum.at(lowest, cells.ravel(), nearness.ravel())
         return lowest.reshape(shape)
 

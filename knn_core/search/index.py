@@ -19,7 +19,7 @@ from knn_core.search.brute import BruteForce
 from knn_core.search.metrics import Metric
 from knn_core.search.ranking import Candidates, Neighbours, rank
 from knn_core.search.speed.copies import surplus_copies
-from knn_core.search.speed.cost import fastest_algorithm, screening_leaves_pays, screening_pays
+from knn_core.search.speed.cost import fastest_algorithm, is_small_table, screening_leaves_pays, screening_pays
 from knn_core.search.speed.screened import ScreenedBruteForce
 from knn_core.search.speed.screened_tree import ScreenedTree
 from knn_core.search.tree import Tree
@@ -43,7 +43,9 @@ class Index:
             fastest_algorithm(len(points), points.shape[1], metric, k) if algorithm == "auto" else algorithm
         )
         self._unit = 1.0 if metric.angular else _unit_for(points)
-        points = metric.embed(self._in_units(points), queries=False)
+        if self._unit != 1:
+            points = points / self._unit
+        points = metric.embed(points, queries=False)
         if metric.p == 2 and not metric.angular and _has_tiny_values(points):
             self.metric = replace(metric, careful=True)
         self.copies = surplus_copies(points, k)
@@ -53,23 +55,35 @@ class Index:
             self.points = points[self.rows]
         self._method: Method | None = None
 
+        # A small job is a small table with no more queries than plain brute force can measure in one go.
+        self._most_queries_in_small_job = 0
+        if self.algorithm == "brute" and is_small_table(len(points), points.shape[1]):
+            self._brute_force = BruteForce(self.points, self.metric, k)
+            self._most_queries_in_small_job = self._brute_force.block_size
+
     def nearest(self, queries: Floats) -> Neighbours:
         """The neighbours of one block of queries. Raises BlockTooLargeError if their ties would not fit in memory."""
         if not len(queries):
             return self.rank(Candidates(np.empty(0, int), np.empty(0, int), np.empty(0)))
-        candidates = self.method().candidates(self.embed(queries))
-        return self.rank(candidates)
+        small_job = len(queries) <= self._most_queries_in_small_job
+        method = self._brute_force if small_job else self.method()
+        candidates = method.candidates(self.embed(queries))
+        return self.rank(candidates, small_job)
 
-    def rank(self, candidates: Candidates) -> Neighbours:
+    def rank(self, candidates: Candidates, small_job: bool = False) -> Neighbours:
         distances = self.metric.distance(candidates.lengths) * self._unit
-        return rank(candidates.query_ids, self.rows.take(candidates.point_ids), distances, self.k)
+        return rank(candidates.query_ids, self.rows.take(candidates.point_ids), distances, self.k, small_job)
 
     def in_blocks(
         self, work: Callable[[Floats], Result], queries: Floats, cells_a_query: int = 1, progress: Progress = None
     ) -> list[Result]:
         """`work` applied to blocks of queries that are small enough for `nearest`, on all cores and in order."""
-        if not len(queries):
-            return [work(queries)]
+        if len(queries) <= self._most_queries_in_small_job:
+            result = work(queries)
+            if progress:
+                progress(1.0)
+            return [result]
+
         block_size = min(self.method().block_size, _CELLS // cells_a_query)
 
         def work_through(block: slice) -> list[Result]:
@@ -99,24 +113,20 @@ class Index:
 
     def embed(self, queries: Floats) -> Floats:
         """Queries in the same space as `self.points`."""
-        if not self.metric.angular and (peak := _peak(queries)) > 1e140 * self._unit:
+        if self.metric.angular:
+            return self.metric.embed(queries, queries=True)
+        peak = float(max(queries.max(), -queries.min()))
+        if peak > 1e140 * self._unit:
             raise KNNLabError(f"The value {peak:g} is too far from the training data to compute its distances.")
-        return self.metric.embed(self._in_units(queries), queries=True)
-
-    def _in_units(self, points: Floats) -> Floats:
-        return points if self._unit == 1 else points / self._unit
+        return queries if self._unit == 1 else queries / self._unit
 
 
 def _unit_for(points: Floats) -> float:
     """Squares of extreme values overflow or vanish. Dividing by a power of two avoids that, and is exact."""
-    peak = _peak(points)
+    peak = float(max(points.max(), -points.min()))
     if peak == 0 or 1e-60 < peak < 1e60:
         return 1.0
     return 2.0 ** math.floor(math.log2(peak) - 1e-9)
-
-
-def _peak(values: Floats) -> float:
-    return float(max(values.max(), -values.min()))
 
 
 def _has_tiny_values(points: Floats) -> bool:

@@ -12,6 +12,11 @@ def fastest_algorithm(rows: int, features: int, metric: Metric, k: int) -> str:
     return "kd_tree" if tree_pays else "brute"
 
 
+def is_small_table(rows: int, features: int) -> bool:
+    """Say whether plain brute force answers a few queries on this table so fast that no trick is worth its set-up."""
+    return rows < 1000 and rows * features <= 8192
+
+
 def screening_pays(cells: int) -> bool:
     """Whether brute force over so many training values is faster with a screen."""
     return cells > 64
