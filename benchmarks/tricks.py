@@ -10,12 +10,17 @@ from benchmarks.timing import ms, race, ratio, row, table
 from knn_core import KNNClassifier
 from knn_core.search.speed.copies import Copies
 
+
+def _plain_norm(_metric, differences):
+    return np.sqrt(np.square(differences, out=differences).sum(axis=0))
+
+
 # trick: (the name under knn_core.search, its plain form, the data, K)
 TRICKS = {
     "Screening": ("index.screening_pays", lambda _: False, clustered(6000, 16), 5),
     "Screening a KD-tree's leaves": ("speed.cost._screened_tree", lambda *_: np.inf, clustered(50_000, 6), 100),
     "Stand-ins for copies": ("index.surplus_copies", lambda *_: Copies(*np.empty((2, 0), int)), graded(30_000, 2), 5),
-    "Sums of squares by einsum": ("metrics.sum_of_squares", lambda v: (v**2).sum(axis=0), clustered(6000, 16), 100),
+    "Sums of squares by einsum": ("metrics.Metric.norm", _plain_norm, clustered(6000, 16), 100),
 }
 
 

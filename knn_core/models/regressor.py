@@ -11,6 +11,7 @@ from knn_core.models.averaging import Averaging
 from knn_core.models.ballots import WEIGHTS, Ballots
 from knn_core.models.estimator import Estimator
 from knn_core.models.inputs import as_values, as_weights
+from knn_core.models.r_squared import r_squared
 from knn_core.runtime.parallel import Progress
 
 
@@ -40,9 +41,7 @@ class KNNRegressor(Estimator):
         """R²: 1 is perfect, and 0 is as good as always guessing the mean of y."""
         predicted = self.predict(X)
         truth, weights = as_values(y, len(predicted)), as_weights(sample_weight, len(predicted))
-        error = weights @ (truth - predicted) ** 2
-        spread = weights @ (truth - np.average(truth, weights=weights)) ** 2
-        return float(1 - error / spread) if spread else float(error == 0)
+        return r_squared(truth, predicted, weights)
 
     def _remember_targets(self, y: Any, count: int) -> None:
         self._values = as_values(y, count)

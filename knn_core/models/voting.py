@@ -60,30 +60,68 @@ class Voting:
         return votes / votes.sum(axis=0)
 
     def leading(self, votes: Floats) -> Bools:
-        """(classes, ...) votes -> which classes could win. More than one is a tied vote."""
+        """Mark the classes that could win. More than one mark for a query is a tied vote.
+
+        Args:
+            votes: (classes, ...) tallies.
+
+        Returns:
+            (classes, ...) marks.
+        """
         if self.cutoff:
-            number, share = self.cutoff
-            reached = votes[number] >= share * (1 - VOTE_TIE) * votes.sum(axis=0)
-            votes = votes.copy()
-            votes[number] = np.where(reached, np.inf, -1)
+            votes = self.after_cutoff(votes, votes.sum(axis=0))
         return votes >= votes.max(axis=0) * (1 - VOTE_TIE)
 
+    def after_cutoff(self, votes: Floats, totals: Floats) -> Floats:
+        """Apply the cut-off: its class beats all others if it reaches its share of the total, and otherwise loses.
+
+        Args:
+            votes: (classes, ...) tallies.
+            totals: (...) the totals that the share is taken of.
+
+        Returns:
+            A copy of the tallies, in which that class has infinity or -1.
+        """
+        votes = votes.copy()
+        if self.cutoff:
+            number, share = self.cutoff
+            reached = (votes[number] >= share * (1 - VOTE_TIE) * totals) & (votes[number] > 0)
+            votes[number] = np.where(reached, np.inf, -1)
+        return votes
+
     def precedence(self, voters: Voters) -> Floats:
-        """(classes, n): a tied vote goes to the lowest value, and then to the smallest label."""
-        rule, shape = self.ballots.ties, voters.overflow.shape
-        if rule == "smallest":
+        """Return the (classes, n) values that settle each query's tied vote, as `tie_break_values` describes."""
+        count = len(voters.rows)
+        query_ids = np.arange(count)[:, None]
+        if self.ballots.ties != "shared":
+            ranks = np.indices(voters.labels.shape, float)[1]
+            return self.tie_break_values(voters.labels, ranks, query_ids, count)
+        # Under shared ties row order must not matter, so distances replace ranks, and the overflow counts too.
+        listed = self.tie_break_values(voters.labels, voters.distances, query_ids, count)
+        in_overflow = np.where(voters.overflow > 0, voters.distances[:, -1], np.inf)
+        return np.minimum(listed, in_overflow)
+
+    def tie_break_values(self, labels: Ints, distances: Floats, query_ids: Ints, query_count: int) -> Floats:
+        """State the rule for a tied vote: the class with the lowest value wins, and then the smallest label.
+
+        Args:
+            labels: the class of each voter.
+            distances: how far each voter is from its query, or its rank. The shape is that of `labels`.
+            query_ids: the query of each voter, in a shape that broadcasts to that of `labels`.
+            query_count: the number of queries.
+
+        Returns:
+            (classes, queries) values.
+        """
+        shape = len(self.class_weights), query_count
+        if self.ballots.ties == "smallest":
             return np.zeros(shape)
-        if rule == "first_seen":
+        if self.ballots.ties == "first_seen":
             return np.zeros(shape) + self.first_rows[:, None]
-        if rule == "shared":  # the distance of the class's nearest row
-            nearness = voters.distances
-            lowest = np.where(voters.overflow > 0, nearness[:, -1], np.inf).ravel()
-        else:  # the rank of that row
-            nearness = np.indices(voters.labels.shape, float)[1]
-            lowest = np.full(voters.overflow.size, np.inf)
-        cells = voters.labels * np.intp(len(voters.rows)) + np.arange(len(voters.rows))[:, None]
-        np.minimum.at(lowest, cells.ravel(), nearness.ravel())
-        return lowest.reshape(shape)
+        nearest_of_class = np.full(shape, np.inf, distances.dtype)
+        cells = labels * np.intp(query_count) + query_ids  # a flat index is much faster than a pair
+        np.minimum.at(nearest_of_class.ravel(), cells.ravel(), distances.ravel())
+        return nearest_of_class
 
     def _running_tally(self, voters: Voters) -> Floats:
         """(classes, k, n) votes after each neighbour."""

@@ -15,7 +15,7 @@ from knn_core.arrays import Floats, Ints
 from knn_core.models.classifier import KNNClassifier
 from knn_core.raster.plane import Plane, Sketch
 from knn_core.raster.tiles import Tiles, first_tiles
-from knn_core.raster.verdict import Contenders, Judge
+from knn_core.raster.verdict import TileCandidates, VoteBounds
 from knn_core.runtime.parallel import Progress, run_blocks, slices
 from knn_core.search.ranking import Candidates
 from knn_core.search.speed.ragged import kth_in_lines, rectangles
@@ -43,7 +43,7 @@ class _Painter:
     def __init__(self, model: KNNClassifier, plane: Plane, shade: bool) -> None:
         self._index, self._training_labels, self._voting = model.index_, model.training_labels_, model.voting_
         self._plane, self._shade = plane, shade
-        self.sketch, self._judge = Sketch(model.index_, plane), Judge(model, shade)
+        self.sketch, self._vote_bounds = Sketch(model.index_, plane), VoteBounds(model, shade)
         side = 2 ** max(math.ceil(math.log2(plane.size)), 1)
         self.winners = np.zeros((side, side), model.training_labels_.labels.dtype)
         self.shares = np.zeros((side, side), np.float32)
@@ -80,7 +80,9 @@ class _Painter:
         kth = kth_in_lines(lengths, self._index.k)
         kept = np.flatnonzero(lengths <= (kth + 2 * drift)[:, None])
         tiles, points = kept // width, batch.points.take(kept, mode="wrap")
-        decided, winners, shares = self._judge.decide(Contenders(tiles, points, lengths.take(kept), kth, drift))
+        decided, winners, shares = self._vote_bounds.decide(
+            TileCandidates(tiles, points, lengths.take(kept), kth, drift)
+        )
         done = np.flatnonzero(decided)
         self._fill(side, lines.take(done), columns.take(done), winners.take(done), shares.take(done))
         counts = np.diff(np.searchsorted(kept, np.arange(len(lines) + 1) * width))

@@ -1,4 +1,4 @@
-"""Decide a whole tile when no pixel in it can vote differently."""
+"""Decide a whole tile at once, when bounds on the votes prove that all its pixels have the same winner."""
 
 from typing import NamedTuple
 
@@ -10,124 +10,145 @@ from knn_core.models.voters import cross_count
 from knn_core.models.voting import VOTE_TIE
 from knn_core.search.speed.copies import first_copies
 
-_MARGIN = 1 + 1e-6  # far above rounding and the tie tolerance
+_MARGIN = 1 + 1e-6  # this is far above rounding errors and the tolerance for ties
 
 
-class Contenders(NamedTuple):
-    """The points that may be neighbours of some pixel in each tile, tile after tile."""
+class TileCandidates(NamedTuple):
+    """The points that may be neighbours of some pixel in each tile, listed tile after tile."""
 
-    tiles: Ints
-    points: Ints
-    lengths: Floats  # from the tile's centre
-    kth: Floats  # (tiles,) length to the centre's K-th neighbour
-    drift: Floats  # (tiles,) the most a length can change within the tile
+    tiles: Ints  # (candidates,) the tile of each
+    points: Ints  # (candidates,) its point in the index
+    lengths: Floats  # (candidates,) how far it is from the tile's centre
+    kth: Floats  # (tiles,) how far the centre's K-th neighbour is
+    radius: Floats  # (tiles,) how far a pixel can be from the centre, and so the most that a length can change
 
 
-class Judge:
-    """Bounds each class's tally over a tile.
+class VoteBounds:
+    """Finds a lower bound and an upper bound on each class's votes, which hold at every pixel of a tile.
 
-    A point nearer to the centre than kth - 2 drift votes at every pixel. The seats left go to the other
-    contenders, "the band". A class gets at most as many as it has rows in the band, and at least those that
-    the other classes cannot fill. If its worst case beats every other's best case, it wins the whole tile.
+    A point nearer to the centre than kth - 2 radius is a certain voter: it has a seat at every pixel. The seats left
+    go to the other candidates, the uncertain ones. A class gets at most as many of those seats as it has uncertain
+    rows, and at least those that the other classes cannot fill. If its lower bound beats the upper bound of every
+    other class, it wins the whole tile.
     """
 
     def __init__(self, model: KNNClassifier, exact_shares: bool) -> None:
+        """With `exact_shares`, a tile is decided only if the winner's share is also the same at every pixel."""
         index, ballots = model.index_, model.voting_.ballots
-        self._k, self._rows, self._training_labels, self._exact_shares = (
-            index.k,
-            index.rows,
-            model.training_labels_,
-            exact_shares,
-        )
-        self._class_weights, self._cutoff = model.voting_.class_weights[:, None], model.voting_.cutoff
-        self._power = ballots.power * (2 if index.metric.angular else 1)
-        self._ties = ballots.ties
+        self._k, self._rows = index.k, index.rows
+        self._training_labels, self._voting = model.training_labels_, model.voting_
+        self._exact_shares = exact_shares
+        # A cosine distance is half a squared length, so its weights fall twice as fast with the length.
+        self._power = 2 * ballots.power if index.metric.angular else ballots.power
         ties_are_common = not ballots.power and (index.k % 2 == 0 or model.training_labels_.class_count > 2)
-        self._sees_ties = ties_are_common and not len(index.copies.hidden)  # a hidden copy may be of another class
-        self._sites = first_copies(index.points, share=0.05) if ballots.shared else None
+        # A hidden copy may be of another class than its stand-in, and the tie rule would not see it.
+        self._settles_ties = ties_are_common and not len(index.copies.hidden)
+        self._first_copies = first_copies(index.points, share=0.05) if ballots.shared else None
 
-    def decide(self, near: Contenders) -> tuple[Bools, Ints, Floats]:
-        """For each tile: whether it is decided, the winner, and the winner's share of the vote."""
-        count, rows = len(near.kth), self._rows.take(near.points)
-        in_band = near.lengths >= (near.kth - 2 * near.drift).take(near.tiles)
-        bins = near.tiles + in_band * count  # first each tile's certain voters, then each tile's band
-        members = self._training_labels.count(rows, bins, 2 * count)
-        certain, band = members[:, :count], members[:, count:]
+    def decide(self, candidates: TileCandidates) -> tuple[Bools, Ints, Floats]:
+        """Find the tiles in which every pixel has the same winner.
 
-        def certain_votes(lengths: Floats) -> Floats:
-            labels = self._training_labels.labels.take(rows)
-            return cross_count(labels, self._training_labels.class_count, bins, 2 * count, self._weight(lengths))[
-                :, :count
-            ]
+        Args:
+            candidates: the candidates of some tiles.
 
-        seats, rivals = self._k - certain.sum(axis=0), band.sum(axis=0)
-        fewest, most = np.maximum(seats - rivals + band, 0), np.minimum(seats, band)
-        one_site = np.zeros(count, bool)
-        if self._sites is not None:  # copies of one row are tied at every pixel, so their shares are known
-            one_site = self._single(self._sites.take(near.points[in_band]), near.tiles[in_band], count)
-            fewest, most = (np.where(one_site, band * (seats / rivals), bound) for bound in (fewest, most))
-        low, high = certain + fewest, certain + most
-        if self._power:
-            drift, lone = near.drift.take(near.tiles), one_site & (seats == self._k)
-            weakest, strongest = self._weight(near.kth + near.drift), self._weight(near.kth - 3 * near.drift)
-            low = np.where(lone, low, certain_votes(near.lengths + drift) + fewest * weakest)
-            high = np.where(lone, high, certain_votes(near.lengths - drift) + most * strongest)
-        low, high = low * self._class_weights, high * self._class_weights
+        Returns:
+            Three (tiles,) arrays: whether the tile is decided and, if so, its winner and the winner's share.
+        """
+        rows = self._rows.take(candidates.points)
+        low, high, voters_are_copies = self._bounds(candidates, rows)
+        lower, upper = self._after_cutoff(low, high)
+        winners, best_lower = lower.argmax(axis=0), lower.max(axis=0)
+        can_win = upper * _MARGIN >= best_lower
+        decided = can_win.sum(axis=0, dtype=np.int32) == 1
+
+        # An unweighted vote can be tied over a wide area, as when K takes in two whole classes of one size.
+        if self._settles_ties:
+            tied = np.flatnonzero(~decided & (upper.max(axis=0) == best_lower))
+            if len(tied):
+                tie_winners, are_sure = self._tie_winners(candidates, rows, tied, can_win[:, tied])
+                settled = are_sure & (lower[tie_winners, tied] == best_lower[tied])
+                winners[tied[settled]] = tie_winners[settled]
+                decided[tied[settled]] = True
+        if self._exact_shares:
+            bounds_meet = (low == high).all(axis=0)
+            unanimous = np.count_nonzero(high, axis=0) == 1
+            decided &= bounds_meet | unanimous
+        # If all voters are copies of one row, none is nearer than another, so a tie goes to the smallest label.
+        decided |= voters_are_copies & (can_win == (lower == best_lower)).all(axis=0)
 
         totals = np.maximum(low.sum(axis=0), 1e-300)
-        shares_are_known = (low == high).all(axis=0) | (np.count_nonzero(high, axis=0) == 1)
-        lowest, highest = self._after_cutoff(low, high)
-        winners, best = lowest.argmax(axis=0), lowest.max(axis=0)
-        alive = highest * _MARGIN >= best
-        decided = alive.sum(axis=0, dtype=np.int32) == 1
-        # An unweighted vote can be tied over a wide area, as when K takes in two whole classes of one size.
-        if self._sees_ties and len(level := np.flatnonzero(~decided & (highest.max(axis=0) == best))):
-            favourites, are_sure = self._win_a_tie(near, rows, level, alive[:, level])
-            settled = are_sure & (lowest[favourites, level] == best[level])
-            winners[level[settled]], decided[level[settled]] = favourites[settled], True
-        if self._exact_shares:
-            decided &= shares_are_known
-        # With all voters at one site, none is nearer than another: a tied vote goes to the smallest label.
-        decided |= one_site & (seats == self._k) & (alive == (lowest == best)).all(axis=0)
-        return decided, winners, low[winners, np.arange(count)] / totals
+        return decided, winners, low[winners, np.arange(len(winners))] / totals
 
-    def _win_a_tie(self, near: Contenders, rows: Ints, tiles: Ints, alive: Bools) -> tuple[Ints, Bools]:
-        """For these tiles, the class that a tied vote goes to, and whether it does so at every pixel."""
-        if self._ties in ("smallest", "first_seen"):
-            order = self._training_labels.first_rows if self._ties == "first_seen" else np.arange(len(alive))
-            return np.where(alive, order[:, None], np.inf).argmin(axis=0), np.ones(len(tiles), bool)
-        place_of_tile = np.full(len(near.kth), -1)
+    def _bounds(self, candidates: TileCandidates, rows: Ints) -> tuple[Floats, Floats, Bools]:
+        """Return the (classes, tiles) lower and upper bounds, and the tiles whose voters are all copies of one row."""
+        tiles, points, lengths, kth, radius = candidates
+        count = len(kth)
+        is_uncertain = lengths >= (kth - 2 * radius).take(tiles)
+        # One pass counts both kinds: each tile has a bin for its certain voters, and a later one for the rest.
+        bins = np.where(is_uncertain, tiles + count, tiles)
+        members = self._training_labels.count(rows, bins, 2 * count)
+        certain, uncertain = members[:, :count], members[:, count:]
+
+        seats_left = self._k - certain.sum(axis=0)
+        all_uncertain = uncertain.sum(axis=0)
+        fewest_seats = np.maximum(seats_left - all_uncertain + uncertain, 0)
+        most_seats = np.minimum(seats_left, uncertain)
+        voters_are_copies = np.zeros(count, bool)
+        if self._first_copies is not None:
+            # Copies of one row are tied at every pixel, so their shares of the seats are known exactly.
+            are_copies = _all_equal(self._first_copies.take(points[is_uncertain]), tiles[is_uncertain], count)
+            exact_seats = uncertain * (seats_left / all_uncertain)
+            fewest_seats = np.where(are_copies, exact_seats, fewest_seats)
+            most_seats = np.where(are_copies, exact_seats, most_seats)
+            voters_are_copies = are_copies & (seats_left == self._k)
+        low, high = certain + fewest_seats, certain + most_seats
+
+        if self._power:
+            labels, class_count = self._training_labels.labels.take(rows), self._training_labels.class_count
+            change = radius.take(tiles)
+            least = cross_count(labels, class_count, bins, 2 * count, self._weight(lengths + change))[:, :count]
+            most = cross_count(labels, class_count, bins, 2 * count, self._weight(lengths - change))[:, :count]
+            # Copies all have the same weight, so for them the seats alone decide.
+            low = np.where(voters_are_copies, low, least + fewest_seats * self._weight(kth + radius))
+            high = np.where(voters_are_copies, high, most + most_seats * self._weight(kth - 3 * radius))
+        class_weights = self._voting.class_weights[:, None]
+        return low * class_weights, high * class_weights, voters_are_copies
+
+    def _tie_winners(self, candidates: TileCandidates, rows: Ints, tiles: Ints, can_win: Bools) -> tuple[Ints, Bools]:
+        """Return the class that wins a tied vote at the centre of each of these tiles, and whether at every pixel."""
+        place_of_tile = np.full(len(candidates.kth), -1)
         place_of_tile[tiles] = np.arange(len(tiles))
-        places = place_of_tile.take(near.tiles)
+        places = place_of_tile.take(candidates.tiles)
         inside = np.flatnonzero(places >= 0)
-        cells = self._training_labels.labels.take(rows.take(inside)) * np.intp(len(tiles)) + places.take(inside)
-        nearest = np.full(alive.size, np.inf, near.lengths.dtype)  # of each class's rows
-        np.minimum.at(nearest, cells, near.lengths.take(inside))
-        nearest = np.where(alive, nearest.reshape(alive.shape), np.inf)
-        first, second = np.sort(nearest, axis=0)[:2]
-        return nearest.argmin(axis=0), (first + 2 * near.drift.take(tiles)) * _MARGIN < second
+        labels = self._training_labels.labels.take(rows.take(inside))
+        values = self._voting.tie_break_values(labels, candidates.lengths.take(inside), places.take(inside), len(tiles))
+        values = np.where(can_win, values, np.inf)
+        winners = values.argmin(axis=0)
+        if self._voting.ballots.ties in ("smallest", "first_seen"):  # these rules do not depend on the pixel
+            return winners, np.ones(len(tiles), bool)
+        nearest, second_nearest = np.sort(values, axis=0)[:2]
+        return winners, (nearest + 2 * candidates.radius.take(tiles)) * _MARGIN < second_nearest
 
     def _after_cutoff(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """The class with a cut-off gets all or nothing: all at worst if it must reach it, and at best if it may."""
-        if self._cutoff is None:
+        """Apply the cut-off to both bounds. Its class does worst when the others do best, and the other way round."""
+        if self._voting.cutoff is None:
             return low, high
-        number, share = self._cutoff
-        share, margin = share * (1 - VOTE_TIE), _MARGIN if self._power else 1 + VOTE_TIE / 10
-        rivals_low, rivals_high = (np.delete(bound, number, axis=0).sum(axis=0) for bound in (low, high))
-        must = low[number] >= share * margin * (low[number] + rivals_high)
-        may = high[number] * margin >= share * (high[number] + rivals_low)
-        low, high = low.copy(), high.copy()
-        low[number], high[number] = np.where(must & (low[number] > 0), np.inf, -1), np.where(may, np.inf, -1)
-        return low, high
+        number, _ = self._voting.cutoff
+        margin = _MARGIN if self._power else 1 + VOTE_TIE / 10
+        worst_totals = low[number] + np.delete(high, number, axis=0).sum(axis=0)
+        best_totals = high[number] + np.delete(low, number, axis=0).sum(axis=0)
+        lower = self._voting.after_cutoff(low, worst_totals * margin)
+        upper = self._voting.after_cutoff(high, best_totals / margin)
+        return lower, upper
 
     def _weight(self, lengths: Floats) -> Floats:
-        """A length that may reach zero gets a weight that no sum of others can match."""
+        """Return the weight of a vote at each length. At zero or less, no sum of other weights can match it."""
         weights: Floats = (1 / np.maximum(lengths, 1e-30, dtype=float)) ** self._power
         return weights
 
-    @staticmethod
-    def _single(values: Ints, tiles: Ints, count: int) -> Bools:
-        """Whether all the values of each tile are the same. Every tile has at least one."""
-        starts = np.searchsorted(tiles, np.arange(count))
-        same: Bools = np.minimum.reduceat(values, starts) == np.maximum.reduceat(values, starts)
-        return same
+
+def _all_equal(values: Ints, tiles: Ints, count: int) -> Bools:
+    """Say for each of `count` tiles whether all its values are the same. Every tile has at least one."""
+    starts = np.searchsorted(tiles, np.arange(count))
+    same: Bools = np.minimum.reduceat(values, starts) == np.maximum.reduceat(values, starts)
+    return same

@@ -7,6 +7,23 @@ from knn_core.search.metrics import TIE, Metric
 from knn_core.search.partition import Partition
 
 
+def distance_to_boxes(points: Floats, low: Floats, high: Floats, metric: Metric) -> Floats:
+    """Measure from points to the nearest spot in bounding boxes. This is a lower bound for every row in the box.
+
+    Args:
+        points: (d, ...) coordinates, which are broadcast against the corners.
+        low: (d, ...) the lowest corner of each box.
+        high: (d, ...) the highest corner of each box.
+        metric: the norm to measure with.
+
+    Returns:
+        (...) distances, which are 0 for a point inside its box.
+    """
+    nearest_in_box = np.maximum(points, low)
+    np.minimum(nearest_in_box, high, out=nearest_in_box)
+    return metric.norm(nearest_in_box - points)
+
+
 class Boxes:
     """KD-tree. No row of a node is nearer to a query than the node's box, or than the cut that bounds it.
 
@@ -31,8 +48,8 @@ class Boxes:
 
     def leaves_in_reach(self, leaves: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
         coordinates = queries.take(query_ids, axis=1)
-        gaps = np.maximum(self.low.take(leaves, axis=1) - coordinates, coordinates - self.high.take(leaves, axis=1))
-        return self._metric.norm(np.maximum(gaps, 0, out=gaps)) <= radii
+        low, high = self.low.take(leaves, axis=1), self.high.take(leaves, axis=1)
+        return distance_to_boxes(coordinates, low, high, self._metric) <= radii
 
 
 class Balls:

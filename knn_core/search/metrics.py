@@ -10,7 +10,29 @@ from knn_core.arrays import Floats, Ints
 from knn_core.errors import KNNLabError, quoted, require_choice
 from knn_core.runtime.parallel import slices
 
-METRICS = ("euclidean", "manhattan", "chebyshev", "minkowski", "cosine")
+
+@dataclass(frozen=True, kw_only=True)
+class MetricDeclaration:
+    """What a named metric is, and which shortcuts it allows. No field has a default, so a new metric must answer all.
+
+    Attributes:
+        p: the power of its norm, or None if the user chooses the power.
+        angular: whether it compares directions, by taking the norm between unit vectors.
+        scales_with_columns: whether stretching each column by at least s stretches every distance by at least s.
+    """
+
+    p: float | None
+    angular: bool
+    scales_with_columns: bool
+
+
+METRICS = {
+    "euclidean": MetricDeclaration(p=2, angular=False, scales_with_columns=True),
+    "manhattan": MetricDeclaration(p=1, angular=False, scales_with_columns=True),
+    "chebyshev": MetricDeclaration(p=math.inf, angular=False, scales_with_columns=True),
+    "minkowski": MetricDeclaration(p=None, angular=False, scales_with_columns=True),
+    "cosine": MetricDeclaration(p=2, angular=True, scales_with_columns=False),
+}
 
 TIE = 1e-12
 """Distances this close, relative to their size, are equal: the gap is rounding, not data."""
@@ -32,7 +54,8 @@ class Metric:
         require_choice("The metric", name, METRICS)
         if not isinstance(p, Real) or not float(p) >= 1:
             raise KNNLabError(f"Minkowski's p must be at least 1 to give a distance, not {quoted(p)}.")
-        return cls({"manhattan": 1, "chebyshev": math.inf, "minkowski": p}.get(name, 2), angular=name == "cosine")
+        declared = METRICS[name]
+        return cls(p if declared.p is None else declared.p, declared.angular)
 
     def embed(self, points: Floats, *, queries: bool) -> Floats:
         """The points as the search sees them: (n, d) unchanged, or (n, d + 2) for cosine.
@@ -54,7 +77,8 @@ class Metric:
     def norm(self, gaps: Floats) -> Floats:
         """Lengths of the vectors along the first axis: (d, ...) -> (...). Overwrites `gaps`."""
         if self.p == 2 and not self.careful:
-            squares = sum_of_squares(gaps)
+            # This is (gaps**2).sum(axis=0), but faster, because the squares are never stored.
+            squares = np.einsum("i...,i...->...", gaps, gaps)
             return np.sqrt(squares, out=squares)
         np.abs(gaps, out=gaps)
         if self.p == 1:
@@ -84,8 +108,3 @@ class Metric:
     def widen(self, radius: Floats) -> Floats:
         """A radius that also takes in every row tied with one at `radius`."""
         return radius * (1 + 4 * TIE) + (2 * _PARALLEL if self.angular else 0)
-
-
-def sum_of_squares(vectors: Floats) -> Floats:
-    """`(vectors ** 2).sum(axis=0)`, faster because the squares are never stored."""
-    return np.einsum("i...,i...->...", vectors, vectors)

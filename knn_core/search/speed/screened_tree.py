@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_core.arrays import Array, Bools, Floats, Ints
 from knn_core.runtime.parallel import BlockTooLargeError, slices
-from knn_core.search.bounds import Boxes
+from knn_core.search.bounds import Boxes, distance_to_boxes
 from knn_core.search.metrics import Metric
 from knn_core.search.partition import partition
 from knn_core.search.ranking import MAX_CANDIDATES, Candidates
@@ -50,8 +50,7 @@ class ScreenedTree:
         gaps = np.empty((len(queries), self._low.shape[1]))
         for part in slices(len(queries), _CACHED_CELLS // (4 * self._low.size)):
             columns = queries[part].T[:, :, None]
-            nearest_in_box = np.minimum(np.maximum(columns, self._low[:, None]), self._high[:, None])
-            gaps[part] = self._metric.norm(nearest_in_box - columns)
+            gaps[part] = distance_to_boxes(columns, self._low[:, None], self._high[:, None], self._metric)
         return gaps
 
     def _reached_by_k(self, scorer: ProductScorer, homes: Bools) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 
 from knn_core.arrays import Array, Floats, Ints
 from knn_core.runtime.parallel import run_blocks, slices
-from knn_core.search.metrics import TIE, Metric, sum_of_squares
+from knn_core.search.metrics import TIE, Metric
 
 _CELLS = 1 << 17
 _MOST_KEPT = 1 << 25
@@ -60,7 +60,7 @@ class ProductScreen:
         points = self._points[part]
         rows = np.empty((len(points), points.shape[1] + 1), np.float32) if self._rows is None else self._rows[part]
         self.centred(points, rows[:, :-1])
-        rows[:, -1] = sum_of_squares(rows[:, :-1].T)
+        rows[:, -1] = np.einsum("ij,ij->i", rows[:, :-1], rows[:, :-1])  # einsum makes no squared copy of the table
         return rows
 
     def centred(self, points: Floats, out: Array) -> None:
@@ -84,7 +84,7 @@ class ProductScorer:
         self._screen = screen
         self._block = block = np.ones((len(queries), queries.shape[1] + 1), np.float32)
         screen.centred(queries, block[:, :-1])
-        self._own = own = sum_of_squares(block[:, :-1].T.astype(float))
+        self._own = own = np.square(block[:, :-1], dtype=float).sum(axis=1)
         remote = own > 1e30  # too far out for float32: let every row through
         block[remote, :-1], own[remote] = 0, 0
         block[:, :-1] *= -2

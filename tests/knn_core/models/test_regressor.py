@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 
 from knn_core import KNNRegressor, textbook
+from knn_core.models.r_squared import r_squared
 from tests.support.problems import ALGORITHMS, COMPARABLE, METRICS, VOTES, problem
 
 
@@ -39,3 +41,10 @@ def test_no_queries_and_a_constant_target():
     assert model.predict(np.empty((0, 1))).shape == (0,)
     assert model.predict_each_k(np.empty((0, 1))).shape == (2, 0)
     assert (model.score([[0], [5]], [3, 3]), model.score([[0], [5]], [4, 4])) == (1, 0)
+
+
+@pytest.mark.parametrize("weights", [None, np.array([1.0, 2, 5])])
+@pytest.mark.parametrize("truth", [np.array([1.0, 2, 4]), np.full(3, 2.0)])
+def test_r_squared_is_scikit_learns(truth, weights):
+    for predicted in (truth, truth + np.array([1, 0, -3])):
+        assert r_squared(truth, predicted, weights) == pytest.approx(r2_score(truth, predicted, sample_weight=weights))
