@@ -18,7 +18,7 @@ def _plain_norm(_metric, differences):
 # trick: (the name under knn_core.search, its plain form, the data, K)
 TRICKS = {
     "Screening": ("index.screening_pays", lambda _: False, clustered(6000, 16), 5),
-    "Screening a KD-tree's leaves": ("speed.cost._screened_tree", lambda *_: np.inf, clustered(50_000, 6), 100),
+    "Screening a KD-tree's leaves": ("speed.cost._screened_tree_cost", lambda *_: np.inf, clustered(50_000, 6), 100),
     "Stand-ins for copies": ("index.surplus_copies", lambda *_: Copies(*np.empty((2, 0), int)), graded(30_000, 2), 5),
     "Sums of squares by einsum": ("metrics.Metric.norm", _plain_norm, clustered(6000, 16), 100),
 }

@@ -1,4 +1,4 @@
-"""What the classifier and the regressor share: their options, the training rows and the search."""
+"""The base class of the classifier and the regressor. It holds their options, the training rows and the search."""
 
 import copy
 from collections.abc import Callable
@@ -23,7 +23,11 @@ _NOT_FITTED = "The model is not fitted yet; call fit(X, y) before asking for pre
 
 @dataclass(eq=False, repr=False)
 class Estimator:
-    """By itself it only finds neighbours. As in scikit-learn, `fit` checks the options and fitted names end in `_`."""
+    """A model that finds the nearest training rows. Its subclasses turn those into predictions.
+
+    `KNNClassifier` describes the options. As in scikit-learn, they are checked by `fit`, and the attributes that
+    `fit` creates have names that end in `_`.
+    """
 
     k: int = 5
     metric: str = "euclidean"
@@ -33,11 +37,21 @@ class Estimator:
     algorithm: str = "auto"
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Remember the (n, features) training rows X and their (n,) targets y."""
+        """Remember the training rows. KNN has nothing else to learn.
+
+        Args:
+            X: (n, features) numbers. A sparse matrix is made dense.
+            y: (n,) labels or values to predict.
+
+        Returns:
+            The model itself.
+        """
         points = as_points(X, copy=True)
         self._remember_targets(y, len(points))
-        self._points, self._names, self.n_features_in_ = points, column_names(X), points.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self._points = points
+        self._names = column_names(X)
+        self.n_features_in_ = points.shape[1]
+        vars(self).pop("feature_names_in_", None)  # an earlier fit may have left its names
         if self._names and all(isinstance(name, str) for name in self._names):
             self.feature_names_in_ = np.array(self._names, dtype=object)
         self._prepare()
@@ -92,14 +106,26 @@ class Estimator:
         return np.concatenate(distances), np.concatenate(rows)
 
     def in_blocks(self, work: Callable[[Floats], Result], X: ArrayLike, progress: Progress = None) -> list[Result]:
-        """`work` applied to blocks of X's rows on all cores, so that their neighbours are never all held at once."""
+        """Check the queries, and apply a function to them block by block.
+
+        Working in blocks means that the neighbours of all the queries are never in memory together. The blocks of a
+        large job run on all cores.
+
+        Args:
+            work: a function of one (block size, features) block.
+            X: (n, features) queries.
+            progress: a function that is called with the share of the work done so far.
+
+        Returns:
+            The result of each block, in order.
+        """
         queries = self._checked_queries(X)
         if self.get_params() != self._prepared_for:  # an option has changed since `fit`
             self._prepare()
-        return self.index_.in_blocks(work, queries, self._cells_a_query, progress)
+        return self.index_.in_blocks(work, queries, self._cells_per_query, progress)
 
     def with_k(self, k: int) -> Self:
-        """A fitted model with the same training rows and another K."""
+        """Return a fitted model that has the same training rows and another K."""
         if not hasattr(self, "index_"):
             raise KNNLabError(_NOT_FITTED)
         model = copy.copy(self)
@@ -108,6 +134,7 @@ class Estimator:
         return model
 
     def check_options(self) -> None:
+        """Raise KNNLabError if an option has a value that is not allowed."""
         require_whole("K", self.k, 1)
         self._chosen_metric()
         require_choice("The weights", self.weights, WEIGHTS)
@@ -126,10 +153,10 @@ class Estimator:
         )
 
     def _remember_targets(self, y: Any, count: int) -> None:
-        """A bare search has none."""
+        """Check and keep y. Subclasses do this, because a plain search has no targets."""
 
     def _prepare(self) -> None:
-        """Build what depends on the options."""
+        """Build everything that depends on the options. This runs again if one changes after `fit`."""
         self._prepared_for = None
         self.check_options()
         rows = len(self._points)
@@ -139,14 +166,15 @@ class Estimator:
             )
             raise KNNLabError(f"K is {self.k}, but {there_are}.")
         self.index_ = Index(self._points, self._chosen_metric(), int(self.k), self.algorithm)
-        self._cells_a_query = self._prepare_targets()
+        self._cells_per_query = self._prepare_targets()
         self._prepared_for = self.get_params()
 
     def _prepare_targets(self) -> int:
-        """Get ready to combine the neighbours' targets. Returns how many totals that keeps for one query."""
+        """Get ready to combine the neighbours' targets, and return how many totals one query needs."""
         return 1
 
     def _checked_queries(self, X: ArrayLike) -> Floats:
+        """Return X as (n, features) numbers, after checking that it has the columns used in `fit`."""
         if not hasattr(self, "index_"):
             raise KNNLabError(_NOT_FITTED)
         queries, names = as_points(X), column_names(X)
@@ -159,15 +187,17 @@ class Estimator:
             raise KNNLabError(f"The columns must be those used in fit, in the same order: {listed(self._names)}.")
         return queries
 
-    # What scikit-learn asks of an estimator.
+    # scikit-learn asks every estimator for the methods below.
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the options by name. `deep` has no effect, because no option is an estimator."""
         options = {}
         for option in fields(self):
             options[option.name] = getattr(self, option.name)
         return options
 
     def set_params(self, **options: Any) -> Self:
+        """Change options by name, and return the model itself."""
         known = self.get_params()
         if unknown := options.keys() - known:
             raise KNNLabError(f"There is no option {quoted(min(unknown))}; the options are {', '.join(known)}.")

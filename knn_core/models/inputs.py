@@ -12,19 +12,20 @@ _FEW_CLASSES = 20
 
 
 class DataConversionWarning(UserWarning):
-    """Named as in scikit-learn."""
+    """A warning that the input had to be reshaped. scikit-learn's checks look for this name."""
 
 
 class _NotNumbersError(KNNLabError, TypeError):
-    """scikit-learn expects a TypeError for a cell that is neither a number nor text."""
+    """An error for cells that are not numbers. It is a TypeError too, as scikit-learn expects."""
 
 
 def column_names(X: ArrayLike) -> list[object]:
+    """Return the column names of a DataFrame, or an empty list for a plain array."""
     return list(getattr(X, "columns", ()))
 
 
 def as_points(X: ArrayLike, copy: bool | None = None) -> Floats:
-    """(rows, features) finite numbers."""
+    """Return X as a (rows, features) array of finite numbers. With `copy`, it never shares X's memory."""
     points = _as_numbers(X, "X", copy)
     if points.ndim != 2:
         raise KNNLabError(f"Reshape your data: X must have the shape (rows, features), not {points.shape}.")
@@ -34,12 +35,12 @@ def as_points(X: ArrayLike, copy: bool | None = None) -> Floats:
 
 
 def as_values(y: ArrayLike, count: int) -> Floats:
-    """(count,) finite numbers to predict."""
+    """Return the targets of a regression as a (count,) array of finite numbers."""
     return _as_numbers(_one_for_each_row(y, count), "y", copy=True)
 
 
 def as_weights(sample_weight: ArrayLike | None, count: int) -> Floats:
-    """(count,) how much each row counts in a score."""
+    """Return the (count,) weights of the rows in a score. They are all 1 if none are given."""
     weights = np.ones(count) if sample_weight is None else _as_numbers(sample_weight, "sample_weight", copy=None)
     if weights.shape != (count,) or not weights.sum() > 0:
         raise KNNLabError("sample_weight must hold one weight for each row, and their sum must be positive.")
@@ -47,7 +48,15 @@ def as_weights(sample_weight: ArrayLike | None, count: int) -> Floats:
 
 
 def as_classes(y: ArrayLike, count: int) -> tuple[Array, Ints]:
-    """The sorted classes, and each row's number among them."""
+    """Check the labels, and number their classes.
+
+    Args:
+        y: one label for each row, either all numbers or all text.
+        count: the number of rows.
+
+    Returns:
+        The (classes,) sorted labels, and the (count,) position of each row's label among them.
+    """
     labels = _one_for_each_row(y, count)
     # NumPy turns a list of text and numbers, NaN included, into text.
     was_mixed = labels.dtype.kind == "U" and isinstance(y, list | tuple) and any(isinstance(v, int | float) for v in y)
@@ -64,6 +73,7 @@ def as_classes(y: ArrayLike, count: int) -> tuple[Array, Ints]:
 
 
 def _one_for_each_row(y: ArrayLike, count: int) -> Array:
+    """Return y as a (count,) array."""
     if y is None:
         raise KNNLabError("The model requires y to be passed, but the target y is None.")
     if not count:
@@ -78,6 +88,7 @@ def _one_for_each_row(y: ArrayLike, count: int) -> Array:
 
 
 def _as_numbers(given: ArrayLike, name: str, copy: bool | None) -> Floats:
+    """Return a dense array of finite floats. `name` is what an error message calls it."""
     if hasattr(given, "toarray"):
         given = given.toarray()  # the search needs dense arrays, so a sparse matrix gets its zeros written out
     try:

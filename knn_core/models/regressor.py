@@ -19,12 +19,21 @@ from knn_core.runtime.parallel import Progress
 class KNNRegressor(Estimator):
     """Gives a row the mean value of the K training rows nearest to it.
 
-    The options are `KNNClassifier`'s, without `balance`. A mean cannot be tied, so under every rule for `ties` but
-    shared, the earlier training row gets a seat that two compete for.
+    The options are those of `KNNClassifier`, without `balance` and `cutoff`. A mean cannot be tied, so `ties` only
+    decides what happens when two rows compete for a seat: under shared they split it, and under every other rule the
+    earlier training row gets it.
     """
 
     def predict(self, X: ArrayLike, progress: Progress = None) -> Floats:
-        """(n,) values."""
+        """Predict a number for each row of X.
+
+        Args:
+            X: (n, features) queries.
+            progress: a function that is called with the share of the work done so far.
+
+        Returns:
+            (n,) values.
+        """
 
         def predict_block(queries: Floats) -> Floats:
             neighbours = self.index_.nearest(queries)
@@ -33,12 +42,32 @@ class KNNRegressor(Estimator):
         return np.concatenate(self.in_blocks(predict_block, X, progress))
 
     def predict_each_k(self, X: ArrayLike, progress: Progress = None) -> Floats:
-        """(k, n) values from one search: line i is the prediction with K = i + 1."""
-        blocks = self.in_blocks(lambda queries: self.averaging_.means_each_k(self.index_.nearest(queries)), X, progress)
-        return np.concatenate(blocks, axis=1)
+        """Predict with every K from 1 to k, from a single search.
+
+        Args:
+            X: (n, features) queries.
+            progress: a function that is called with the share of the work done so far.
+
+        Returns:
+            (k, n) values, in which line i is the prediction with K = i + 1.
+        """
+
+        def predict_block(queries: Floats) -> Floats:
+            return self.averaging_.means_each_k(self.index_.nearest(queries))
+
+        return np.concatenate(self.in_blocks(predict_block, X, progress), axis=1)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """R²: 1 is perfect, and 0 is as good as always guessing the mean of y."""
+        """Measure the R² of the predictions for X.
+
+        Args:
+            X: (n, features) queries.
+            y: (n,) true values.
+            sample_weight: (n,) how much each row counts. By default all count the same.
+
+        Returns:
+            1 for perfect predictions, and 0 for ones as good as always guessing the mean of y.
+        """
         predicted = self.predict(X)
         truth, weights = as_values(y, len(predicted)), as_weights(sample_weight, len(predicted))
         return r_squared(truth, predicted, weights)
@@ -50,7 +79,7 @@ class KNNRegressor(Estimator):
         self.averaging_ = Averaging(Ballots(WEIGHTS[self.weights], self.ties), self._values, self.index_.copies)
         return 1
 
-    _estimator_type = "regressor"  # for scikit-learn before 1.6
+    _estimator_type = "regressor"  # scikit-learn before 1.6 reads this in place of the tags
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import InputTags, RegressorTags, Tags, TargetTags

@@ -1,4 +1,4 @@
-"""The search finds rows. This looks up their classes."""
+"""Voters, which are neighbours together with their classes. The search itself knows only row numbers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from knn_core.search.speed.copies import Copies
 
 @dataclass(frozen=True)
 class Voters:
-    """The neighbours of n queries, with their classes."""
+    """The neighbours of n queries, with their classes. Indexing it selects some of the queries."""
 
     distances: Floats  # (n, k)
     rows: Ints  # (n, k)
@@ -27,6 +27,7 @@ class Voters:
 
     @staticmethod
     def join(blocks: Sequence["Voters"]) -> "Voters":
+        """Put the voters of several blocks of queries together, in order."""
         return Voters(
             np.concatenate([block.distances for block in blocks]),
             np.concatenate([block.rows for block in blocks], dtype=np.int32),
@@ -36,26 +37,43 @@ class Voters:
 
 
 class TrainingLabels:
-    """The class of every training row, including the copies that the search leaves out."""
+    """Holds the class of every training row, including the copies that the search leaves out.
+
+    Args:
+        labels: (rows,) class numbers.
+        class_count: the number of classes.
+        copies: the repeated rows that the search leaves out.
+    """
 
     def __init__(self, labels: Ints, class_count: int, copies: Copies) -> None:
-        self.labels, self.class_count = labels.astype(np.min_scalar_type(-class_count)), class_count
-        self.first_rows = np.full(class_count, len(labels))
+        self.labels = labels.astype(np.min_scalar_type(-class_count))  # small integers are faster to look up
+        self.class_count = class_count
+        self.first_rows = np.full(class_count, len(labels))  # (classes,) the first training row of each class
         np.minimum.at(self.first_rows, labels, np.arange(len(labels)))
 
         self._hidden: Ints | None = None  # (classes, stand-ins) the hidden copies behind each stand-in
         if len(copies.hidden):
-            stand_ins, behind = np.unique(copies.stand_ins, return_inverse=True)
-            self._hidden = cross_count(labels[copies.hidden], class_count, behind, len(stand_ins))
+            stand_ins, stand_in_numbers = np.unique(copies.stand_ins, return_inverse=True)
+            self._hidden = cross_count(labels[copies.hidden], class_count, stand_in_numbers, len(stand_ins))
             self._stand_in_number = np.full(len(labels), -1, np.int32)
             self._stand_in_number[stand_ins] = np.arange(len(stand_ins))
 
     def look_up(self, neighbours: Neighbours) -> Voters:
+        """Return the neighbours together with their classes."""
         overflow = self.count(neighbours.overflow_rows, neighbours.overflow_query_ids, len(neighbours.rows))
         return Voters(neighbours.distances, neighbours.rows, self.labels.take(neighbours.rows), overflow)
 
     def count(self, rows: Ints, bins: Ints, bin_count: int) -> Ints:
-        """(classes, bins): how many rows of each class fall in each bin. A stand-in brings its hidden copies."""
+        """Count the rows of each class in each bin. A stand-in also counts for its hidden copies.
+
+        Args:
+            rows: (m,) training rows.
+            bins: (m,) the bin of each, such as the query that it is a neighbour of.
+            bin_count: the number of bins.
+
+        Returns:
+            (classes, bins) counts.
+        """
         counts = cross_count(self.labels.take(rows), self.class_count, bins, bin_count)
         if self._hidden is not None:
             numbers = self._stand_in_number.take(rows)
@@ -65,8 +83,19 @@ class TrainingLabels:
         return counts
 
 
-def cross_count(labels: Ints, class_count: int, bins: Ints, bin_count: int, worth: Floats | None = None) -> Array:
-    """(classes, bins): how often each label meets each bin, or the total `worth` of those meetings."""
-    cells = labels * np.intp(bin_count) + bins
-    totals = np.bincount(cells.ravel(), None if worth is None else worth.ravel(), class_count * bin_count)
+def cross_count(labels: Ints, class_count: int, bins: Ints, bin_count: int, weights: Floats | None = None) -> Array:
+    """Make a contingency table: count how often each label occurs in each bin.
+
+    Args:
+        labels: class numbers, in any shape.
+        class_count: the number of classes.
+        bins: the bin of each label, in a shape that broadcasts to that of `labels`.
+        bin_count: the number of bins.
+        weights: what each label adds to its count, if not 1.
+
+    Returns:
+        (classes, bins) totals.
+    """
+    cells = labels * np.intp(bin_count) + bins  # each (label, bin) pair gets its position in the flattened table
+    totals = np.bincount(cells.ravel(), None if weights is None else weights.ravel(), class_count * bin_count)
     return totals.reshape(class_count, bin_count)

@@ -1,4 +1,4 @@
-"""From voters to a class: the tally, tied votes, and every K from one search."""
+"""The classifier's vote: adding up the ballots, settling a tied vote, and answering for every K at once."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,15 @@ from knn_core.runtime.parallel import slices
 VOTE_TIE = 1e-11
 """Tallies this close are equal. It is looser than the rule for distances because a tally sums many of them."""
 
-_CELLS = 1 << 18
+_CELLS = 1 << 18  # the most array entries to work on at once
 
 
 @dataclass(frozen=True)
 class Voting:
-    """The rules of the vote. Methods take voters found for any K at least as large as the one asked for."""
+    """The rules of the vote, which turn a query's voters into a class.
+
+    The voters may have been found for any K that is at least as large as the one asked for.
+    """
 
     ballots: Ballots
     class_weights: Floats  # (classes,) what one vote for each class is worth
@@ -25,12 +28,28 @@ class Voting:
     cutoff: tuple[int, float] | None = None  # a class, and the share of the vote at which it wins
 
     def winners(self, voters: Voters, k: int) -> Ints:
-        """(n,) class numbers."""
+        """Hold the vote for each query.
+
+        Args:
+            voters: the neighbours of n queries.
+            k: how many seats there are.
+
+        Returns:
+            (n,) the number of the winning class.
+        """
         votes = self.tally(voters, k)
         return self._elect(votes[:, None], voters)[0]
 
     def tally(self, voters: Voters, k: int) -> Floats:
-        """(classes, n) votes, with the tied leaders exactly equal."""
+        """Add up the ballots for each class.
+
+        Args:
+            voters: the neighbours of n queries.
+            k: how many seats there are.
+
+        Returns:
+            (classes, n) votes. Leaders that differ only by rounding are made exactly equal.
+        """
         listed, unlisted = self.ballots.cast(voters.distances, voters.overflow.sum(axis=0), k)
         query_ids = np.arange(len(voters.rows))[:, None]
         sums = cross_count(voters.labels, len(self.class_weights), query_ids, len(voters.rows), listed)
@@ -39,23 +58,24 @@ class Voting:
         return np.where(votes >= top * (1 - VOTE_TIE), top, votes)
 
     def shares(self, voters: Voters, k: int) -> Floats:
-        """(n, classes) share of the vote."""
+        """Return each class's share of the vote with k seats, as an (n, classes) array."""
         votes = self.tally(voters, k)
         return (votes / votes.sum(axis=0)).T
 
     def winners_each_k(self, voters: Voters) -> Ints:
-        """(k, n) class numbers: line i is the result with K = i + 1."""
+        """Return (k, n) class numbers, in which line i holds the winners with K = i + 1."""
         k, class_count = voters.labels.shape[1], len(self.class_weights)
         nearest = voters.labels[:, :1]
-        winners = np.repeat(nearest.T, k, axis=0)  # final wherever all the voters agree
-        contested = np.flatnonzero((voters.labels != nearest).any(axis=1) | voters.overflow.any(axis=0))
+        winners = np.repeat(nearest.T, k, axis=0)  # this is final wherever all the voters agree
+        voters_disagree = (voters.labels != nearest).any(axis=1)
+        contested = np.flatnonzero(voters_disagree | voters.overflow.any(axis=0))
         for part in slices(len(contested), _CELLS // (k * class_count)):
             block = voters[contested[part]]
             winners[:, contested[part]] = self._elect(self._running_tally(block), block)
         return winners
 
     def shares_each_k(self, voters: Voters) -> Floats:
-        """(classes, k, n) shares of the vote."""
+        """Return (classes, k, n) shares of the vote, for every K from 1 to k."""
         votes = self._running_tally(voters)
         return votes / votes.sum(axis=0)
 
@@ -124,7 +144,7 @@ class Voting:
         return nearest_of_class
 
     def _running_tally(self, voters: Voters) -> Floats:
-        """(classes, k, n) votes after each neighbour."""
+        """Return the (classes, k, n) votes after the first neighbour, after the second, and so on."""
         pools = self.ballots.pools(voters.distances)
         weights = self.ballots.weights(voters.distances).T
         members = cross_count(voters.labels.T, len(self.class_weights), pools, pools.size)
@@ -133,19 +153,23 @@ class Voting:
             members = members.take(pools, axis=1)
             weights = weights / members.sum(axis=0)
         running = members.reshape(-1, *pools.shape) * weights
-        for rank in range(1, len(pools)):  # several times faster than cumsum along this axis
+        for rank in range(1, len(pools)):  # this loop is several times faster than cumsum along this axis
             running[:, rank] += running[:, rank - 1]
         running *= self.class_weights[:, None, None]
         return running
 
     def _elect(self, votes: Floats, voters: Voters) -> Ints:
-        """(classes, Ks, n) votes -> (Ks, n) winners."""
+        """Pick the (Ks, n) winners from (classes, Ks, n) votes, and settle any tied vote."""
         leading = self.leading(votes)
         class_numbers = np.arange(len(votes), dtype=voters.labels.dtype)[:, None, None]
-        winners = (leading * class_numbers).max(axis=0)  # argmax, which is slow along this axis
-        lines, query_ids = np.nonzero(leading.sum(axis=0, dtype=np.int32) > 1)
+        # This finds the number of the marked class. argmax would too, but it is slow along the first axis.
+        winners = (leading * class_numbers).max(axis=0)
+        is_tied = leading.sum(axis=0, dtype=np.int32) > 1
+        lines, query_ids = np.nonzero(is_tied)
         if len(query_ids):
+            # A query may be tied at several Ks, and its precedence is worked out only once.
             tied, which = np.unique(query_ids, return_inverse=True)
             precedence = self.precedence(voters[tied])[:, which]
-            winners[lines, query_ids] = np.where(leading[:, lines, query_ids], precedence, np.inf).argmin(axis=0)
+            among_leaders = np.where(leading[:, lines, query_ids], precedence, np.inf)
+            winners[lines, query_ids] = among_leaders.argmin(axis=0)
         return winners

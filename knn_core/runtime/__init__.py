@@ -1,1 +1,1 @@
-"""Threads, and good manners towards the computer that runs the code."""
+"""Tools for running the work: threads, limits on CPU use, and values that are computed on first use."""

@@ -1,4 +1,7 @@
-"""Being a guest in someone else's process: use only the cores it has, and leave BLAS as it was found."""
+"""Counts the usable CPU cores, and limits the threads of BLAS, the library that multiplies NumPy's matrices.
+
+The process belongs to the user's program, so every change to BLAS is undone afterwards.
+"""
 
 import math
 import os
@@ -13,19 +16,20 @@ from threadpoolctl import ThreadpoolController
 
 
 def usable_cores(root: Path = Path("/")) -> int:
-    """The cores this process may run on, or fewer if its container has a smaller CPU quota."""
+    """Count the cores that this process may use, allowing for a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for folder in _control_groups(root):
-        for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):  # cgroups version 2, and 1
-            with suppress(OSError, ValueError):  # no such file, or a quota of "max"
-                quota, period = (int(word) for name in files for word in (folder / name).read_bytes().split())
+        for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):  # cgroups v2, then v1
+            with suppress(OSError, ValueError):  # the file may be missing, or the quota may be "max"
+                words = [word for name in files for word in (folder / name).read_bytes().split()]
+                quota, period = map(int, words)
                 if quota > 0:
                     cores = min(cores, math.ceil(quota / period))
     return cores
 
 
 def _control_groups(root: Path) -> Iterator[Path]:
-    """The folders of this process's CPU control group and of those above it, any of which may set a quota."""
+    """Yield the folders of this process's CPU control group and its parents. Any may set a quota."""
     with suppress(OSError):
         for line in os.fsdecode((root / "proc/self/cgroup").read_bytes()).splitlines():
             _, controllers, path = line.split(":", 2)
@@ -36,19 +40,19 @@ def _control_groups(root: Path) -> Iterator[Path]:
 
 CORES = usable_cores()
 
-_changing = threading.RLock()
-_in_force: set["BlasLimit"] = set()
+_lock = threading.RLock()
+_active_limits: set["BlasLimit"] = set()
 
 
 class BlasLimit:
-    """Holds BLAS to one thread, because the blocks of a search already fill the cores.
+    """A context manager that holds BLAS to one thread, because the blocks of a search already fill the cores.
 
     The count may belong to the thread or to the whole process. One rule is safe for both, however searches
     overlap: whoever lowers it puts it back, and whoever finds it at one leaves it alone.
     """
 
     def __init__(self) -> None:
-        self._lowered: dict[Any, int] = {}  # library -> the count it had
+        self._lowered: dict[Any, int] = {}  # the count that each lowered library had before
 
     def __enter__(self) -> Self:
         self.renew()
@@ -58,38 +62,39 @@ class BlasLimit:
         self.lift()
 
     def renew(self) -> None:
-        """Lower the count, which another search may have put back in the meantime."""
+        """Lower the thread count to one. Another search may have put it back since the last call."""
         for library in _blas_libraries():
             if (count := library.get_num_threads() or 1) > 1:
-                with _changing:
+                with _lock:
                     library.set_num_threads(1)
                     if library.get_num_threads() == 1:  # threadpoolctl may be obeying another thread
                         self._lowered[library] = count
-                        _in_force.add(self)
+                        _active_limits.add(self)
 
     def lift(self) -> None:
+        """Put back the thread counts that this limit lowered."""
         if not self._lowered:
             return
-        with _changing:
+        with _lock:
             for library, count in self._lowered.items():
                 library.set_num_threads(count)
             for library in self._lowered:
                 if hasattr(library, "clear_controlling_thread"):  # or threadpoolctl would obey this thread alone
                     library.clear_controlling_thread()
-            _in_force.discard(self)
+            _active_limits.discard(self)
 
 
 @cache
 def _blas_libraries() -> list[Any]:
-    """Found at the first search, and not on import."""
+    """Find the loaded BLAS libraries. This waits for the first search, so that importing changes nothing."""
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(before=_changing.acquire, after_in_parent=_changing.release, after_in_child=_start_child)
-    with _changing:
+        os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_start_child)
+    with _lock:
         return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 def _start_child() -> None:
-    """The parent's searches do not go on in a forked child, so none of them would lift its limit there."""
-    for limit in list(_in_force):
+    """Lift all limits in a forked child. The parent's searches do not go on there, so they never would."""
+    for limit in list(_active_limits):
         limit.lift()
-    _changing.release()
+    _lock.release()

@@ -9,7 +9,10 @@ Value = TypeVar("Value")
 
 
 class cached_property(functools.cached_property[Value]):  # noqa: TID251
-    """Python 3.11 has one lock for all instances, so one visitor's slow result would hold up everyone's."""
+    """A property that is computed once, like `functools.cached_property`, but without its lock.
+
+    Python 3.11 has one lock for all instances, so one visitor's slow result would hold up everyone's.
+    """
 
     def __init__(self, work_out: Callable[[Any], Value]) -> None:
         super().__init__(work_out)

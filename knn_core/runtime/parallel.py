@@ -23,12 +23,14 @@ _PAUSE_SECONDS = 0.02
 
 
 class BlockTooLargeError(Exception):
-    """This block needs too much memory at once. `in_halves` tries a smaller one."""
+    """Raised when a block needs too much memory at once. `in_halves` then tries a smaller one."""
 
 
 def part_of(progress: Progress, step: int, steps: int) -> Progress:
-    """Report one of several equal steps as its share of the whole."""
-    return None if progress is None else lambda done: progress((step + done) / steps)
+    """Return a progress function for step number `step`, counted from 0, of `steps` equal steps."""
+    if progress is None:
+        return None
+    return lambda done: progress((step + done) / steps)
 
 
 def slices(count: int, size: int) -> list[slice]:
@@ -37,10 +39,12 @@ def slices(count: int, size: int) -> list[slice]:
 
 
 def even_slices(count: int, size: int) -> list[slice]:
-    """Like `slices`, but if there is more than one, every core gets the same number of them."""
+    """Cut range(count) as `slices` does, but give every core the same number if there is more than one."""
     needed = math.ceil(count / max(size, 1))
+    if needed == 1:
+        return pieces(count, 1)
     rounds = math.ceil(needed / CORES)
-    return pieces(count, 1 if needed == 1 else rounds * CORES)
+    return pieces(count, rounds * CORES)
 
 
 def pieces(count: int, number: int) -> list[slice]:
@@ -50,7 +54,7 @@ def pieces(count: int, number: int) -> list[slice]:
 
 
 def in_halves(attempt: Callable[[slice], Result], block: slice) -> Iterator[Result]:
-    """Work through a block, in ever smaller pieces whenever `attempt` finds one too large."""
+    """Yield the results of `attempt` on pieces of a block, halving the size whenever a piece is too large."""
     start, size = block.start, block.stop - block.start
     while start < block.stop:
         stop = min(start + size, block.stop)
@@ -64,10 +68,18 @@ def in_halves(attempt: Callable[[slice], Result], block: slice) -> Iterator[Resu
 
 
 def run_blocks(work: Callable[[Block], Result], blocks: Sequence[Block], progress: Progress = None) -> list[Result]:
-    """`[work(block) for block in blocks]`, with idle helper threads joining in.
+    """Compute `[work(block) for block in blocks]`, with idle helper threads joining in.
 
     The caller works too and never waits for a helper to become free, so one visitor's long job cannot
     hold up another's, and nested calls cannot deadlock. While `progress` pauses the work, the helpers go elsewhere.
+
+    Args:
+        work: a function of one block. It may be called from several threads at once.
+        blocks: the pieces of the job.
+        progress: a function that is called with the share of the work done so far.
+
+    Returns:
+        The result of each block, in order.
     """
     results: dict[int, Result] = {}
     waiting = iter(range(len(blocks)))
@@ -127,7 +139,7 @@ def _start_helpers(task: Callable[[], None], count: int) -> list[futures.Future[
 
 @cache
 def _thread_pool(process: int) -> futures.Executor:
-    """One pool for each process, because threads do not survive a fork. They start when first needed."""
+    """Return the pool of this process. Each process needs its own, because threads do not survive a fork."""
     # glibc returns freed memory to the system, and pays page faults to get it back, until it has seen one large
     # block freed. Those faults are 40% of a small search. This block is never touched, so it costs nothing.
     np.empty(6 << 20, np.uint8)

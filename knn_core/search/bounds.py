@@ -1,4 +1,7 @@
-"""The only difference between a KD-tree and a ball tree: the shape drawn around a node's rows."""
+"""Bounding boxes and bounding balls, which give a lower bound on the distance to the rows of a tree's node.
+
+The choice between them is the only difference between a KD-tree and a ball tree.
+"""
 
 import numpy as np
 
@@ -25,9 +28,10 @@ def distance_to_boxes(points: Floats, low: Floats, high: Floats, metric: Metric)
 
 
 class Boxes:
-    """KD-tree. No row of a node is nearer to a query than the node's box, or than the cut that bounds it.
+    """The bounds of a KD-tree.
 
-    Here and in `Balls`, queries are (d, n), and the other arrays have an entry for each (query, node) pair.
+    No row of a node is nearer to a query than the node's bounding box is, or than the cut that separates the node
+    from the query. A node is therefore skipped if either lies outside the search radius.
     """
 
     def __init__(self, tree: Partition, metric: Metric) -> None:
@@ -39,21 +43,38 @@ class Boxes:
         self.high[:, : len(starts)] = np.maximum.reduceat(tree.columns[:, : tree.count], starts, axis=1)
 
     def children_in_reach(self, nodes: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
-        """(pairs, 2): whether each node's left and right child may hold a row within the radius."""
-        cells = self._tree.axes.take(nodes) * queries.shape[1] + query_ids  # queries[axis, query], read flat
-        beyond = queries.take(cells) - self._tree.cuts.take(nodes)
+        """Say which children may hold a row within the radius, for some (query, node) pairs.
+
+        Args:
+            nodes: (pairs,) the node of each pair.
+            queries: (d, n) coordinates.
+            query_ids: (pairs,) the query of each pair.
+            radii: (pairs,) the search radius of that query.
+
+        Returns:
+            (pairs, 2) marks, for the left child and the right child.
+        """
+        cells = (
+            self._tree.axes.take(nodes) * queries.shape[1] + query_ids
+        )  # this is a flat index for queries[axis, query]
+        past_cut = queries.take(cells) - self._tree.cuts.take(nodes)
         reach = np.empty((len(nodes), 2), bool)
-        reach[:, 0], reach[:, 1] = beyond <= radii, beyond >= -radii
+        reach[:, 0], reach[:, 1] = past_cut <= radii, past_cut >= -radii
         return reach
 
     def leaves_in_reach(self, leaves: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
+        """Return (pairs,) marks for the (query, leaf) pairs whose bounding box is within the radius."""
         coordinates = queries.take(query_ids, axis=1)
         low, high = self.low.take(leaves, axis=1), self.high.take(leaves, axis=1)
         return distance_to_boxes(coordinates, low, high, self._metric) <= radii
 
 
 class Balls:
-    """Ball tree. By the triangle inequality no row is nearer than the distance to the centre less the radius."""
+    """The bounds of a ball tree. Its methods take the same arguments as those of `Boxes`.
+
+    By the triangle inequality, no row of a node is nearer to a query than the distance to the ball's centre minus
+    the ball's radius.
+    """
 
     def __init__(self, tree: Partition, metric: Metric) -> None:
         self._metric = metric
@@ -65,16 +86,17 @@ class Balls:
             sizes = np.diff(starts, append=tree.count)
             nodes = slice(2**level, 2**level + len(starts))
             self.centres[:, nodes] = np.add.reduceat(columns, starts, axis=1) / sizes
-            gaps = self.centres[:, nodes].repeat(sizes, axis=1)
-            gaps -= columns
-            self.radii[nodes] = np.maximum.reduceat(metric.norm(gaps), starts) * (1 + TIE)
+            differences = self.centres[:, nodes].repeat(sizes, axis=1)
+            differences -= columns
+            self.radii[nodes] = np.maximum.reduceat(metric.norm(differences), starts) * (1 + TIE)
 
     def children_in_reach(self, nodes: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
+        """Return (pairs, 2) marks for the left and right children whose ball is within the radius."""
         children = 2 * nodes + np.array([[0], [1]])
-        gaps = self.centres.take(children, axis=1)
-        gaps -= queries.take(query_ids, axis=1)[:, None]
-        return (self._metric.norm(gaps) <= radii + self.radii.take(children)).T
+        differences = self.centres.take(children, axis=1)
+        differences -= queries.take(query_ids, axis=1)[:, None]
+        return (self._metric.norm(differences) <= radii + self.radii.take(children)).T
 
     def leaves_in_reach(self, leaves: Ints, queries: Floats, query_ids: Ints, radii: Floats) -> Bools:
-        """A leaf's ball was already tested on the way down."""
+        """Mark every pair, because each leaf's ball was already tested on the way down."""
         return np.ones(len(leaves), bool)

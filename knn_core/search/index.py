@@ -1,7 +1,7 @@
-"""Training rows made ready for search.
+"""The index, which holds the training rows and finds the nearest ones to a query.
 
-A search has two steps. Brute force or a tree gathers candidates, a few rows sure to include the nearest.
-`ranking.rank` then orders them and settles ties.
+A search has two steps. First, brute force or a tree gathers candidates: a few rows that are sure to include the
+nearest. Then `ranking.rank` sorts them and settles ties.
 """
 
 import math
@@ -29,13 +29,23 @@ ALGORITHMS = ("auto", "brute", "kd_tree", "ball_tree")
 Method = BruteForce | ScreenedBruteForce | Tree | ScreenedTree
 Result = TypeVar("Result")
 
-_CELLS = 1 << 20
-_CACHED_CELLS = 1 << 15
+_CELLS = 1 << 20  # the most totals that one block of queries may keep
+_CACHED_CELLS = 1 << 15  # this many numbers fit in the CPU's cache
 _TINY = 1e-130  # the gap between two numbers this small may vanish when it is squared
 
 
 class Index:
-    """Finds the k nearest of (n, d) finite training points."""
+    """Finds the k nearest training rows of any query.
+
+    Its `points` are the ones that are searched, which leaves out surplus copies, and `rows` gives the training row
+    of each.
+
+    Args:
+        points: (rows, d) finite training points.
+        metric: how to measure.
+        k: how many neighbours to find.
+        algorithm: one of ALGORITHMS. With "auto", the one expected to be fastest is used.
+    """
 
     def __init__(self, points: Floats, metric: Metric, k: int, algorithm: str = "auto") -> None:
         self.k, self.metric = k, metric
@@ -49,7 +59,8 @@ class Index:
         if metric.p == 2 and not metric.angular and _has_tiny_values(points):
             self.metric = replace(metric, careful=True)
         self.copies = surplus_copies(points, k)
-        self.points, self.rows = points, np.arange(len(points), dtype=np.int32)  # and the training row of each
+        self.points = points
+        self.rows = np.arange(len(points), dtype=np.int32)
         if len(self.copies.hidden):
             self.rows = np.delete(self.rows, self.copies.hidden)
             self.points = points[self.rows]
@@ -62,7 +73,16 @@ class Index:
             self._most_queries_in_small_job = self._brute_force.block_size
 
     def nearest(self, queries: Floats) -> Neighbours:
-        """The neighbours of one block of queries. Raises BlockTooLargeError if their ties would not fit in memory."""
+        """Find the neighbours of one block of queries.
+
+        It raises BlockTooLargeError if their ties would not fit in memory. `in_blocks` then tries a smaller block.
+
+        Args:
+            queries: (n, d) points.
+
+        Returns:
+            The k nearest training rows of each query, and any further rows that are tied with the last.
+        """
         if not len(queries):
             return self.rank(Candidates(np.empty(0, int), np.empty(0, int), np.empty(0)))
         small_job = len(queries) <= self._most_queries_in_small_job
@@ -71,20 +91,33 @@ class Index:
         return self.rank(candidates, small_job)
 
     def rank(self, candidates: Candidates, small_job: bool = False) -> Neighbours:
+        """Turn candidates into neighbours, with training row numbers and the distances that users see."""
         distances = self.metric.distance(candidates.lengths) * self._unit
         return rank(candidates.query_ids, self.rows.take(candidates.point_ids), distances, self.k, small_job)
 
     def in_blocks(
-        self, work: Callable[[Floats], Result], queries: Floats, cells_a_query: int = 1, progress: Progress = None
+        self, work: Callable[[Floats], Result], queries: Floats, cells_per_query: int = 1, progress: Progress = None
     ) -> list[Result]:
-        """`work` applied to blocks of queries that are small enough for `nearest`, on all cores and in order."""
+        """Apply a function to blocks of queries that are small enough for `nearest`.
+
+        A small job is a single block, and runs on the caller's thread. A larger one uses all cores.
+
+        Args:
+            work: a function of one block.
+            queries: (n, d) points.
+            cells_per_query: how many totals `work` keeps for one query. More of them make the blocks smaller.
+            progress: a function that is called with the share of the work done so far.
+
+        Returns:
+            The result of each block, in order.
+        """
         if len(queries) <= self._most_queries_in_small_job:
             result = work(queries)
             if progress:
                 progress(1.0)
             return [result]
 
-        block_size = min(self.method().block_size, _CELLS // cells_a_query)
+        block_size = min(self.method().block_size, _CELLS // cells_per_query)
 
         def work_through(block: slice) -> list[Result]:
             return list(in_halves(lambda piece: work(queries[piece]), block))
@@ -93,12 +126,12 @@ class Index:
         return [result for results in by_block for result in results]
 
     def method(self) -> Method:
-        """Built at the first search, because drawing the regions needs none."""
+        """Return the search method for large jobs. It is built on first use, since drawing regions needs none."""
         if self._method is None:
-            self._method = self._built()
+            self._method = self._build_method()
         return self._method
 
-    def _built(self) -> Method:
+    def _build_method(self) -> Method:
         points, metric, k = self.points, self.metric, self.k
         if self.algorithm == "brute":
             method = ScreenedBruteForce if screening_pays(points.size) else BruteForce
@@ -107,29 +140,33 @@ class Index:
             return Tree(points, metric, k, Balls)
         if screening_leaves_pays(len(points), points.shape[1], metric, k):
             screened = ScreenedTree(points, metric, k)
-            if screened.is_sharp():
+            if screened.is_precise_enough():
                 return screened
         return Tree(points, metric, k, Boxes)
 
     def embed(self, queries: Floats) -> Floats:
-        """Queries in the same space as `self.points`."""
+        """Convert (n, d) queries to the same coordinates as `self.points`."""
         if self.metric.angular:
             return self.metric.embed(queries, queries=True)
-        peak = float(max(queries.max(), -queries.min()))
-        if peak > 1e140 * self._unit:
-            raise KNNLabError(f"The value {peak:g} is too far from the training data to compute its distances.")
+        largest = float(max(queries.max(), -queries.min()))
+        if largest > 1e140 * self._unit:
+            raise KNNLabError(f"The value {largest:g} is too far from the training data to compute its distances.")
         return queries if self._unit == 1 else queries / self._unit
 
 
 def _unit_for(points: Floats) -> float:
-    """Squares of extreme values overflow or vanish. Dividing by a power of two avoids that, and is exact."""
-    peak = float(max(points.max(), -points.min()))
-    if peak == 0 or 1e-60 < peak < 1e60:
+    """Return the number to divide all coordinates by, which is 1 unless they are extremely large or small.
+
+    The squares of extreme values overflow or round to zero. Dividing by a power of two avoids that, and is exact.
+    """
+    largest = float(max(points.max(), -points.min()))
+    if largest == 0 or 1e-60 < largest < 1e60:
         return 1.0
-    return 2.0 ** math.floor(math.log2(peak) - 1e-9)
+    return 2.0 ** math.floor(math.log2(largest) - 1e-9)
 
 
 def _has_tiny_values(points: Floats) -> bool:
+    """Say whether any coordinate is so near to zero that a squared difference could round to zero."""
     for part in slices(len(points), _CACHED_CELLS // points.shape[1]):
         sizes = np.abs(points[part])
         if ((sizes > 0) & (sizes < _TINY)).any():

@@ -1,4 +1,4 @@
-"""Halve the training rows again and again at the median. Both trees are built on this."""
+"""The binary tree under both the KD-tree and the ball tree. It halves the rows again and again at the median."""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Partition:
     at infinity, which no query can reach.
     """
 
-    count: int  # real rows
+    count: int  # the number of real rows, without padding
     depth: int  # the leaves are nodes 2**depth to 2**(depth + 1) - 1
     order: Ints  # (padded count,) the row at each position
     columns: Floats  # (d, padded count) the points in that order
@@ -28,19 +28,29 @@ class Partition:
     cuts: Floats  # (2**depth,) left child <= cut <= right child
 
     def node_size(self, level: int) -> int:
+        """Return the number of rows, with padding, in each node of a level. The root is level 0."""
         return len(self.order) // 2**level
 
     def descend(self, queries: Floats, level: int) -> Ints:
-        """The node of `level`, counted from its left end, that each of the (n, d) queries falls in."""
+        """Walk (n, d) queries down to a level, and return their (n,) nodes, counted from its left end."""
         nodes = np.ones(len(queries), np.intp)
         line_starts = np.arange(0, queries.size, queries.shape[1])
         for _ in range(level):
             goes_right = queries.take(line_starts + self.axes.take(nodes)) >= self.cuts.take(nodes)
-            nodes = 2 * nodes + goes_right
+            nodes = 2 * nodes + goes_right  # True counts as 1, which gives the right child
         return nodes - 2**level
 
 
 def partition(points: Floats, leaf_size: int) -> Partition:
+    """Build the tree.
+
+    Args:
+        points: (rows, d) training points.
+        leaf_size: the most rows that a leaf may hold.
+
+    Returns:
+        The tree, which holds a reordered copy of the points.
+    """
     count, width = points.shape
     depth = max(math.ceil(math.log2(count / leaf_size)), 0)
     leaves = 2**depth
@@ -61,7 +71,7 @@ def partition(points: Floats, leaf_size: int) -> Partition:
 
 
 def _put_padding_last(tree: Partition) -> None:
-    """Halving leaves a leaf's rows in no order, and one leaf may hold both real rows and padding."""
+    """Move the padding behind the real rows, in the one leaf that may hold both."""
     start = tree.count - tree.count % tree.node_size(tree.depth)
     real_first = start + np.argsort(tree.order[start:] >= tree.count, kind="stable")
     tree.order[start:], tree.columns[:, start:] = tree.order[real_first], tree.columns[:, real_first]
@@ -80,10 +90,10 @@ def _split(tree: Partition, root: int, levels: int) -> None:
     columns, order = np.ascontiguousarray(tree.columns[:, under_root]), np.arange(span)
     for level in range(levels):
         nodes = slice(root * 2**level, (root + 1) * 2**level)
-        members = order.reshape(2**level, -1)  # a line for each node
+        members = order.reshape(2**level, -1)  # each node has one line
         middle = members.shape[1] // 2
         tree.axes[nodes] = axes = _widest_features(columns, members)
-        values = columns.take(members + (axes * span)[:, None])  # columns[axis, member], read flat
+        values = columns.take(members + (axes * span)[:, None])  # this is columns[axis, member], by a flat index
         halves = values.argpartition(middle, axis=1)
         tree.cuts[nodes] = values[np.arange(len(values)), halves[:, middle]]
         order = np.take_along_axis(members, halves, axis=1).ravel()
@@ -92,8 +102,8 @@ def _split(tree: Partition, root: int, levels: int) -> None:
 
 
 def _widest_features(columns: Floats, members: Ints) -> Ints:
-    """For each node, the feature along which about a dozen of its members are most spread out."""
+    """Return the feature along which each node is most spread out, judged by about a dozen of its rows."""
     step = max(members.shape[1] // 12, 1)
     sample = columns.take(members[:, ::step].T, axis=1)
-    highest = np.where(sample < np.inf, sample, -np.inf).max(axis=1)  # not the padding
+    highest = np.where(sample < np.inf, sample, -np.inf).max(axis=1)  # this leaves out the padding
     return (highest - sample.min(axis=1)).argmax(axis=0)

@@ -1,4 +1,4 @@
-"""From candidates to neighbours. Every search method ends here, which is why they all agree."""
+"""The ranking, which turns candidates into neighbours. Every search method ends here, which is why they all agree."""
 
 from typing import NamedTuple
 
@@ -11,11 +11,14 @@ from knn_core.search.speed.ragged import rectangles
 MAX_CANDIDATES = 1 << 19
 """A search that gathers more for one block of queries gives up, and is asked again with half the block."""
 
-_CELLS = 1 << 16
+_CELLS = 1 << 16  # the most candidates to sort in one table
 
 
 class Candidates(NamedTuple):
-    """(query, point) pairs, sorted by query, that include each query's K nearest points and all their ties."""
+    """A list of (query, point) pairs that includes each query's K nearest points and all their ties.
+
+    The three arrays have one entry for each pair, and are sorted by query.
+    """
 
     query_ids: Ints
     point_ids: Ints

@@ -1,4 +1,7 @@
-"""Lists of different lengths, stored end to end, processed as padded rectangles."""
+"""Tools for ragged arrays, which are lists of different lengths that are stored end to end.
+
+NumPy is fast only on rectangular arrays, so lists of similar length are padded and handled together.
+"""
 
 from collections.abc import Iterator
 
@@ -10,15 +13,21 @@ _CHEAP_PADDING = 1 << 13  # this many wasted cells cost less than another round 
 
 
 def stable_order(numbers: Ints, most: int) -> Ints:
-    """A stable argsort of numbers from 0 to `most`. Short integers sort fastest."""
+    """Return a stable argsort of numbers from 0 to `most`. It uses short integers, which sort fastest."""
     return numbers.astype(np.min_scalar_type(most)).argsort(kind="stable")
 
 
 def rectangles(counts: Ints, cells: int, spare: int = 0) -> Iterator[tuple[Ints, Ints]]:
-    """Group lists of similar length, at most about `cells` cells at a time.
+    """Group lists of similar length into padded tables.
 
-    Yields (lists, positions): which lists, and for each a line of positions in the end-to-end storage.
-    Padding, of which each line has at least `spare` cells, is position -1.
+    Args:
+        counts: (lists,) the length of each list.
+        cells: about the most entries that one table may have.
+        spare: the least padding that each line must have.
+
+    Returns:
+        For each table, the (m,) numbers of its lists, and the (m, width) positions of their items in the end-to-end
+        storage. Padding has the position -1.
     """
     starts = np.cumsum(counts) - counts
     by_length = stable_order(counts, counts.max(initial=0))
@@ -34,7 +43,7 @@ def rectangles(counts: Ints, cells: int, spare: int = 0) -> Iterator[tuple[Ints,
 
 
 def _lists_that_fit(widths: Ints, cells: int) -> int:
-    """How many of these ever wider lists make a rectangle that is neither too large nor mostly padding."""
+    """Count how many of these ever wider lists make a table that is neither too large nor mostly padding."""
     widths = widths[: cells // int(widths[0]) + 1]
     area, used = widths * np.arange(1, len(widths) + 1), np.cumsum(widths)
     fits = (area <= cells) & (area <= used * 1.2 + _CHEAP_PADDING)
@@ -42,7 +51,7 @@ def _lists_that_fit(widths: Ints, cells: int) -> int:
 
 
 def kth_smallest(values: Floats, counts: Ints, k: int) -> Floats:
-    """Of each list, all of which have at least k values."""
+    """Return the k-th smallest value of each list. The lists have the lengths `counts`, all at least k."""
     values, kth = np.append(values, np.inf), np.empty(len(counts))
     for lists, positions in rectangles(counts, 1 << 16):
         kth[lists] = kth_in_lines(values.take(positions), k)
@@ -50,5 +59,5 @@ def kth_smallest(values: Floats, counts: Ints, k: int) -> Floats:
 
 
 def kth_in_lines(lengths: Floats, k: int) -> Floats:
-    """The k-th smallest of each line."""
+    """Return the (n,) k-th smallest values of the lines of an (n, width) table."""
     return np.partition(lengths, k - 1, axis=1)[:, k - 1]

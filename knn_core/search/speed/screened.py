@@ -11,17 +11,19 @@ from knn_core.search.ranking import MAX_CANDIDATES, Candidates
 from knn_core.search.speed.ragged import stable_order
 from knn_core.search.speed.screens import screen_for
 
-_CHUNK = 4096  # points scored at once
+_CHUNK = 4096  # this many points are scored at once
 _CELLS = 1 << 19
 _LARGEST_GROUP = 16
 
 
 class ScreenedBruteForce:
-    """Scores the points chunk by chunk, and keeps those whose score is within a limit that falls as it goes.
+    """Finds the same neighbours as `BruteForce`, but measures only the points that pass a screen.
 
-    Finding the K-th smallest score outright would cost more than scoring. Instead each chunk is dealt into groups
-    like cards: the K-th smallest group minimum is reached by K different points, so it is a valid limit, and a
-    group whose minimum is above the limit needs no second look.
+    It scores the points chunk by chunk, and keeps those whose score is within a limit that falls as it goes.
+
+    Finding the K-th smallest score outright would cost more than scoring. Instead, each chunk is dealt into groups
+    like cards, and only the minimum of each group is kept. K different points reach the K-th smallest of those
+    minima, so it is an upper bound on the K-th smallest score. A group whose minimum is above the limit is skipped.
     """
 
     def __init__(self, points: Floats, metric: Metric, k: int) -> None:
@@ -33,14 +35,23 @@ class ScreenedBruteForce:
         self._group_size = min(max(chunk_size // fewest_groups, 1), _LARGEST_GROUP)
         self._group_count = math.ceil(chunk_size / self._group_size)
         # Wide points are costly to stream from memory, so more queries share each pass over them.
-        roomier = min(max(points.shape[1] // 32, chunk_size // 8192 + 1), 8)
-        self.block_size = max(_CELLS * roomier // chunk_size, 1)
+        enlargement = min(max(points.shape[1] // 32, chunk_size // 8192 + 1), 8)
+        self.block_size = max(_CELLS * enlargement // chunk_size, 1)
 
     def candidates(self, queries: Floats) -> Candidates:
-        query_ids, point_ids = self._survivors(queries)
+        """Screen all the points, and measure the exact length to those that pass.
+
+        Args:
+            queries: (n, d) points.
+
+        Returns:
+            (query, point) pairs that include each query's K nearest points and all their ties.
+        """
+        query_ids, point_ids = self._pairs_that_pass(queries)
         return Candidates(query_ids, point_ids, self._metric.between(queries, query_ids, self._points, point_ids))
 
-    def _survivors(self, queries: Floats) -> tuple[Ints, Ints]:
+    def _pairs_that_pass(self, queries: Floats) -> tuple[Ints, Ints]:
+        """Return the queries and points of the pairs that pass the screen, sorted by query."""
         screen, scorer = self._screen, self._screen.scorer(queries)
         scores: Array = np.empty((len(queries), self._group_size * self._group_count), screen.dtype, screen.order)
         best: Array = np.full((len(queries), self._group_count), screen.worst, screen.dtype)
@@ -68,13 +79,13 @@ class ScreenedBruteForce:
         return query_ids.take(kept), point_ids.take(kept)
 
     def _within(self, limit: Array, scores: Array, minima: Array) -> tuple[Ints, Ints, Array]:
-        """The queries, offsets in the chunk and scores of all the pairs within each query's limit."""
+        """Return the queries, offsets in the chunk and scores of the pairs within their query's limit."""
         query_ids, groups = np.divmod(np.flatnonzero(minima <= limit[:, None]), self._group_count)
         # The members of those groups are read straight from memory, whichever way the screen laid the scores out.
         query_step, point_step = (stride // scores.itemsize for stride in scores.strides)
         first_members = query_ids * query_step + groups * point_step
         later_members = np.arange(self._group_size)[:, None] * (self._group_count * point_step)
-        looked_at = scores.ravel("K").take(first_members + later_members).T
-        passed = np.flatnonzero(looked_at <= limit.take(query_ids)[:, None])
+        member_scores = scores.ravel("K").take(first_members + later_members).T
+        passed = np.flatnonzero(member_scores <= limit.take(query_ids)[:, None])
         hits, members = np.divmod(passed, self._group_size)
-        return query_ids.take(hits), groups.take(hits) + members * self._group_count, looked_at.take(passed)
+        return query_ids.take(hits), groups.take(hits) + members * self._group_count, member_scores.take(passed)

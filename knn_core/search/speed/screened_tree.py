@@ -1,4 +1,4 @@
-"""A KD-tree with few, large leaves. Each leaf is screened against all the queries that reach it, in one product."""
+"""A KD-tree with few, large leaves. One matrix product screens a leaf against all the queries that reach it."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,11 @@ _CACHED_CELLS, _CELLS = 1 << 18, 1 << 21
 
 
 class ScreenedTree:
-    """For Euclidean distance. It searches as `Tree` does: a radius from the leaves nearby, then all leaves in reach."""
+    """Searches a KD-tree by Euclidean distance, and measures only the rows that pass a screen.
+
+    It works as `Tree` does. The leaves near a query give an upper bound on the distance to its K-th neighbour, and
+    then every leaf whose bounding box is within that radius is read.
+    """
 
     def __init__(self, points: Floats, metric: Metric, k: int) -> None:
         self._metric, self._k = metric, k
@@ -31,40 +35,57 @@ class ScreenedTree:
         self._screen = ProductScreen(self._points, metric)
         self.block_size = max(min(_CELLS // self._leaf_size, MAX_CANDIDATES // (3 * k)), 1)
 
-    def is_sharp(self) -> bool:
-        """Whether the screen can tell a leaf's rows apart. It cannot in tight clusters that lie far from each other."""
-        blur = self._screen.scorer(self._low.T).blur()
-        return bool((8 * blur > self._metric.norm(self._high - self._low)).mean() < 0.05)
+    def is_precise_enough(self) -> bool:
+        """Say whether the screen can tell the rows of a leaf apart.
+
+        It cannot in tight clusters that lie far from each other. The search would still be exact there, but slow.
+        """
+        resolution = self._screen.scorer(self._low.T).resolution()
+        leaf_diagonals = self._metric.norm(self._high - self._low)
+        is_too_coarse = 8 * resolution > leaf_diagonals
+        return bool(is_too_coarse.mean() < 0.05)
 
     def candidates(self, queries: Floats) -> Candidates:
-        scorer, gaps = self._screen.scorer(queries), self._gaps(queries)
-        homes = gaps <= kth_in_lines(gaps, min(_HOME_LEAVES, gaps.shape[1]))[:, None]
-        reached = self._reached_by_k(scorer, homes)
-        in_reach = gaps <= scorer.radius(reached)[:, None]
+        """Screen the leaves in reach, and measure the exact length to the rows that pass.
+
+        Args:
+            queries: (n, d) points.
+
+        Returns:
+            (query, point) pairs that include each query's K nearest points and all their ties.
+        """
+        scorer, box_distances = self._screen.scorer(queries), self._box_distances(queries)
+        homes = box_distances <= kth_in_lines(box_distances, min(_HOME_LEAVES, box_distances.shape[1]))[:, None]
+        reached = self._kth_score_bound(scorer, homes)
+        in_reach = box_distances <= scorer.radius(reached)[:, None]
         query_ids, positions = self._within(scorer, in_reach, scorer.limit(reached))
         lengths = self._metric.between(queries, query_ids, self._points, positions)
         return Candidates(query_ids, self._order.take(positions), lengths)
 
-    def _gaps(self, queries: Floats) -> Floats:
-        """(queries, leaves) distances to the leaves' boxes."""
-        gaps = np.empty((len(queries), self._low.shape[1]))
+    def _box_distances(self, queries: Floats) -> Floats:
+        """Return the (queries, leaves) distances to the bounding boxes of the leaves."""
+        box_distances = np.empty((len(queries), self._low.shape[1]))
         for part in slices(len(queries), _CACHED_CELLS // (4 * self._low.size)):
             columns = queries[part].T[:, :, None]
-            gaps[part] = distance_to_boxes(columns, self._low[:, None], self._high[:, None], self._metric)
-        return gaps
+            box_distances[part] = distance_to_boxes(columns, self._low[:, None], self._high[:, None], self._metric)
+        return box_distances
 
-    def _reached_by_k(self, scorer: ProductScorer, homes: Bools) -> Array:
-        """For each query, a score that K rows reach: the best at each place in a leaf are all different rows."""
+    def _kth_score_bound(self, scorer: ProductScorer, homes: Bools) -> Array:
+        """Return an upper bound on each query's K-th smallest score.
+
+        It takes the best score at each place in a leaf, over all the home leaves. Those belong to different rows, so
+        K rows reach the K-th smallest of them.
+        """
         best = np.full((len(homes), self._leaf_size), np.inf, np.float32)
-        for query_ids, _, scores in self._scored(scorer, homes):
+        for query_ids, _, scores in self._scores_by_leaf(scorer, homes):
             places = slice(scores.shape[1])  # the last leaf may be short
             best[query_ids, places] = np.minimum(best[query_ids, places], scores)
         return kth_in_lines(best, self._k)
 
     def _within(self, scorer: ProductScorer, in_reach: Bools, limit: Array) -> tuple[Ints, Ints]:
-        """The queries and positions of all the pairs within each query's limit, sorted by query."""
+        """Return the queries and positions of the pairs within their query's limit, sorted by query."""
         found, total = [], 0
-        for query_ids, start, scores in self._scored(scorer, in_reach):
+        for query_ids, start, scores in self._scores_by_leaf(scorer, in_reach):
             passed = np.flatnonzero(scores <= limit.take(query_ids)[:, None])
             lines = passed // scores.shape[1]
             found.append((query_ids.take(lines), start + passed - lines * scores.shape[1]))
@@ -75,8 +96,8 @@ class ScreenedTree:
         by_query = stable_order(query_ids, len(limit))
         return query_ids.take(by_query), positions.take(by_query)
 
-    def _scored(self, scorer: ProductScorer, wanted: Bools) -> Iterator[tuple[Ints, int, Array]]:
-        """Leaf by leaf: some of the queries that want it, its first position, and their (queries, rows) scores."""
+    def _scores_by_leaf(self, scorer: ProductScorer, wanted: Bools) -> Iterator[tuple[Ints, int, Array]]:
+        """Yield, leaf by leaf, some queries that want it, its first position, and their scores."""
         for leaf in np.flatnonzero(wanted.any(axis=0)).tolist():
             start, query_ids = leaf * self._leaf_size, np.flatnonzero(wanted[:, leaf])
             for part in slices(len(query_ids), _CACHED_CELLS // self._leaf_size):
