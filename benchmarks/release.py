@@ -13,6 +13,7 @@ import tarfile
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from benchmarks.datasets import clustered, uniform
 from benchmarks.timing import ms, row, table
 
 ROOT = Path(__file__).resolve().parents[1]
-FIRST_RELEASE = "2fd39ea"
+FIRST_RELEASE, LAST_RELEASE = "2fd39ea", "e6a5efb"
 
 _WORKER = """
 import pickle, sys
@@ -68,7 +69,7 @@ def samples():
 
 def numbers(sample):
     """The confusion table, the cross-validation and some predictions under every combination of settings."""
-    from knn_core import Settings, choose_k, evaluate, load_table, predict
+    from knn_core import Settings, choose_k, evaluate, load_table, predict, tune
 
     data, found = load_table(sample), []
     choices = itertools.product(
@@ -81,10 +82,14 @@ def numbers(sample):
     for number, (scale, metric, weights, ties, balance) in enumerate(choices):
         k, share = (1, 2, 5, 16, 41)[number % 5], (0.7, 0.5, 0.9)[number % 7 % 3]
         settings = Settings(k, share, number % 11, scale, metric, 3, weights, ties, balance)
-        found.append(evaluate(data, settings).confusion.tolist())
+        scores = evaluate(data, settings)
+        found.append(scores.confusion.tolist() if data.task == "classification" else round(scores.rmse, 9))
         if number % 13 == 0:
-            found.append(choose_k(data, settings, score="accuracy").scores.round(9).tolist())
+            found.append(choose_k(data, settings).scores.round(9).tolist())
             found.append(predict(data, sample, settings).csv())
+        if number % 97 == 0:
+            found.append(repr(tune(data, settings).settings))
+            found.append(evaluate(data, replace(settings, learn=("weights", "map")[number % 2])).verdict)
     return found
 
 
@@ -141,7 +146,7 @@ JOBS = [
 ]
 
 
-def main(commit=FIRST_RELEASE, part="both"):
+def main(commit=LAST_RELEASE, part="both"):
     with checkout(commit) as folder, worker(folder) as then, worker(ROOT) as now:
         if part != "times":
             table(f"The same numbers as {commit}", "Sample", "Results", "That differ")

@@ -17,6 +17,7 @@ from knn_core.arrays import Array, Floats, Ints
 from knn_core.dataset import Dataset
 from knn_core.experiment import Experiment
 from knn_core.runtime.parallel import Progress, part_of, run_blocks, slices
+from knn_core.search.metrics import METRICS
 from knn_core.search.ranking import rank
 from knn_core.settings import Settings
 
@@ -61,7 +62,7 @@ def _only_stretches(settings: Settings) -> bool:
     """Whether leaving out a row does no more than stretch the columns, and the distances with them."""
     is_plain_scaling = settings.scale != "whiten" and settings.learn == "none"
     # Balancing weighs the votes by the sizes of the classes, which change too.
-    return is_plain_scaling and settings.metric != "cosine" and not settings.balance
+    return is_plain_scaling and METRICS[settings.metric].scales_with_columns and not settings.balance
 
 
 def _fills_without(data: Dataset, train: Ints, asked: Ints) -> tuple[Ints, Floats, Ints]:

@@ -76,15 +76,15 @@ def groups_of_both_files(dataset: Dataset, plan: Plan) -> Ints | None:
 
     The result is None if the groups cannot be found in the test file.
     """
-    training, test, units = dataset.origin.table, dataset.origin.test_table, plan.groups
-    if not (test and plan.by) or units is None or (place := match_names([plan.by], test.names)[0]) is None:
+    training, test, planned = dataset.origin.table, dataset.origin.test_table, plan.groups
+    if not (test and plan.by) or planned is None or (place := match_names([plan.by], test.names)[0]) is None:
         return None
     cells, start = pa.chunked_array(training.column(plan.by).chunks + test.cells[place].chunks), len(training)
     cells = _identifiers(dataset, cells)
     for stem in _STEMS:
         groups = _numbered(cells, stem)
         # The stem that gives the plan's own groups is the one that the plan was made with.
-        if _nests(groups[:start], units) and _nests(units, groups[:start]):
+        if _nests(groups[:start], planned) and _nests(planned, groups[:start]):
             return groups
     return None
 

@@ -31,8 +31,8 @@ Split = tuple[Ints, Ints]
 class Plan:
     """A plan says which rows must stay on the same side of a split. `choice.py` makes one for a table.
 
-    Rows that stay together form a group: a row and its copies, a group, or the rows of one moment in time. The
-    random plan has no groups, and treats each row by itself.
+    Rows that stay together form a group: a row and its copies, the rows of one subject, or those of one moment in
+    time. The random plan has no groups, and treats each row by itself.
     """
 
     kind: str = RANDOM

@@ -54,7 +54,7 @@ class Trial:
     def run(self, plan: Plan) -> Outcome:
         """Score a plan, or return its outcome if it was scored before.
 
-        A plan is recognized by its units, which are None for the random one.
+        A plan is recognized by its groups, which are None for the random one.
         """
         if id(plan.groups) not in self._outcomes:
             self._outcomes[id(plan.groups)] = self._scored(plan)
@@ -69,14 +69,14 @@ class Trial:
         """
         rows = np.r_[easier.rows, stricter.rows]
         groups = easier.plan.subjects(rows)
-        units = rows if groups is None else groups
+        clusters = rows if groups is None else groups
         # Once the rows are known to have groups, it takes less to show that the groups are larger.
         enough = _STANDARD_ERRORS if groups is None else _STANDARD_ERRORS - 1
         least = _WORTH_GUARDING * (1 - np.bincount(self._dataset.strata).max() / len(self._rows))
         for k_index in range(len(KS)):
             high, low = easier.row_scores[k_index], stricter.row_scores[k_index]
             deviations = np.r_[(high - high.mean()) / len(high), (low.mean() - low) / len(low)]
-            error = np.linalg.norm(np.bincount(units, deviations))
+            error = np.linalg.norm(np.bincount(clusters, deviations))
             if high.mean() - low.mean() > max(enough * error, least):
                 return k_index
         return None

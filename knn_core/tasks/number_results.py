@@ -9,6 +9,7 @@ import numpy as np
 
 from knn_core.amounts import Unit
 from knn_core.arrays import Floats
+from knn_core.models.r_squared import r_squared
 from knn_core.tasks.results import PROVES_NOTHING, Z95, Result
 
 
@@ -40,8 +41,7 @@ class Errors(Result):
     @property
     def r2(self) -> float:
         """R², where 1 is perfect, and 0 is as good as always guessing the test rows' own mean."""
-        spread = float(self.truth.var())
-        return 1 - self.rmse**2 / spread if spread else float(self.rmse == 0)
+        return r_squared(self.truth, self.predicted)
 
     @property
     def baseline(self) -> float:
