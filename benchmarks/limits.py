@@ -21,7 +21,8 @@ from tests.support.visitor import visiting
 def files(path):
     rng = np.random.default_rng(0)
     yield "200,000 x 4", measurements_csv(path, 200_000, 3).read_bytes()
-    yield "3,100 x 785", pixels_csv(path, 3100).read_bytes()
+    header = ",".join(["label", *(f"pixel {number}" for number in range(784))])
+    yield "3,100 x 785", f"{header}\n{pixels_csv(path, 3100).read_text()}".encode()
     answers = pd.DataFrame(rng.integers(0, 10, (25_000, 99))).add_prefix("q").assign(label=rng.integers(0, 100, 25_000))
     yield "25,000 x 100, 100 classes", answers.to_csv(index=False).encode()
     answers[:12_000].to_excel(path.with_suffix(".xlsx"), index=False)

@@ -34,7 +34,7 @@ def main(*sources):
     table("Test accuracy, mean of three seeds", "Table", *accuracies, "Balanced: default", "Balanced: tuned", "Tune")
     lines = []
     for source in sources or SAMPLES:
-        data = load_table(source)
+        data = load_table(source, label=load_table(source).label)  # the likeliest label, if it is in doubt
         lines.append(np.mean([measure(data, seed) for seed in SEEDS], axis=0))
         row(Path(source).name, *(f"{score:.3f}" for score in lines[-1][:-1]), ms(lines[-1][-1]))
     row(f"Mean of {len(lines)}", *(f"{score:.3f}" for score in np.mean(lines, axis=0)[:-1]), "")

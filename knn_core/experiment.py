@@ -135,6 +135,7 @@ def split_rows(dataset: Dataset, settings: Settings) -> Split:
     if start is None:
         return plan.hold_out(dataset.strata, settings.train_share, settings.seed)
     test = np.arange(start, len(dataset))
+    # Test rows that repeat a training row or group are not scored, unless that would leave none.
     unseen = test if plan.seen is None else np.setdiff1d(test, plan.seen)
     return np.arange(start), unseen if len(unseen) else test
 

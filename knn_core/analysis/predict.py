@@ -23,7 +23,8 @@ from knn_core.tables.matching import NewRows
 from knn_core.tables.writing import csv_bytes, output_marks, text_cells, xlsx_bytes
 from knn_core.tasks.lookup import task_for
 
-_FAR = 2  # times the gap that 99% of training rows stay within
+_FAR = 2
+"""99% of the training rows have a neighbour within some distance. A new row is far with none within twice that."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +80,7 @@ class Predictor:
     def __init__(self, data: Dataset, settings: Settings) -> None:
         data.target.required()
         self.experiment = Experiment(data, settings, (np.arange(len(data)), np.arange(0)))
-        self.far_beyond = _FAR * _usual_gap(self.experiment)
+        self.far_beyond = _FAR * _usual_distance(self.experiment)
 
     def at(self, k: int) -> "Predictor":
         """Return the same predictor for a smaller K."""
@@ -155,7 +156,7 @@ def _answers(experiment: Experiment, values: Floats, progress: Progress = None) 
     return answers, shares, nearest
 
 
-def _usual_gap(experiment: Experiment) -> float:
+def _usual_distance(experiment: Experiment) -> float:
     """Measure the 99th percentile of the distance from a training row to the nearest different one."""
     points = experiment.points(experiment.train)
     if (firsts := first_copies(points)) is not None:

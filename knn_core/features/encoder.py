@@ -39,7 +39,7 @@ class Encoder:
 
     Attributes:
         numeric: The positions of the features that are numbers.
-        fills: (features,) the value that replaces a missing one.
+        imputed_values: (features,) the value that replaces a missing one.
         seen_categories: For the position of each categorical feature, the categories that the training rows have.
         feature_of_column: (columns,) the position of the feature that each column comes from.
         centre, spread: What each number has subtracted from it, and what it is then divided by.
@@ -153,7 +153,8 @@ def _centre_and_spread(columns: Floats, scale: str) -> tuple[Floats, Floats]:
     extent = np.where(varies, high - low, 1)
     if scale == "minmax":
         return low, np.where(varies, extent, np.inf)
-    # Between 0 and 1 no square overflows or vanishes, so the mean and deviation are taken there and scaled back.
+    # The square of a huge or tiny number can overflow or round to 0. So the numbers are first brought between 0 and 1,
+    # and their mean and deviation are then converted back.
     in_unit_range = (columns - low[:, None]) / extent[:, None]
     mean = low + extent * in_unit_range.mean(axis=1)
     deviation = extent * in_unit_range.std(axis=1)

@@ -170,7 +170,7 @@ class Estimator:
         self._prepared_for = self.get_params()
 
     def _prepare_targets(self) -> int:
-        """Get ready to combine the neighbours' targets, and return how many totals one query needs."""
+        """Prepare for voting or averaging. Return how many sums one query needs, such as one for each class."""
         return 1
 
     def _checked_queries(self, X: ArrayLike) -> Floats:

@@ -36,6 +36,7 @@ class BruteForce:
         differences = self._columns[:, None, :] - queries.T[:, :, None]  # (features, queries, points)
         lengths = self._metric.norm(differences)
         kth = np.sort(lengths, axis=1)[:, self._k - 1]
+        # Slightly more than the K-th distance is allowed, so that rounding cannot lose a tied point.
         near = lengths <= self._metric.widen(kth)[:, None]
         query_ids, point_ids = np.nonzero(near)
         return Candidates(query_ids, point_ids, lengths[near])

@@ -70,7 +70,7 @@ class Trial:
         rows = np.r_[easier.rows, stricter.rows]
         groups = easier.plan.subjects(rows)
         clusters = rows if groups is None else groups
-        # Once the rows are known to have groups, it takes less to show that the groups are larger.
+        # If the easier split already keeps groups together, a smaller drop is enough to prefer larger groups.
         enough = _STANDARD_ERRORS if groups is None else _STANDARD_ERRORS - 1
         least = _WORTH_GUARDING * (1 - np.bincount(self._dataset.strata).max() / len(self._rows))
         for k_index in range(len(KS)):

@@ -29,6 +29,7 @@ def is_arff(text: bytes) -> bool:
 
 def read_arff(text: bytes, limits: Limits) -> Grid:
     """Read an ARFF file, given as UTF-8, into a grid."""
+    # A huge file is refused early. Only half of its lines are counted, because some may be blank or comments.
     limits.check("rows", text.count(b"\n") / 2)
     lines = [line.decode().strip() for line in text.splitlines()]
     start = next((number for number, line in enumerate(lines, 1) if line.lower().startswith("@data")), 0)

@@ -29,7 +29,7 @@ def read_frame(frame: Any, limits: Limits) -> Grid:
     limits.check_shape(*frame.shape)
     names, columns = [_heading(name) for name in frame.columns], [column for _, column in frame.items()]
     categorical = frozenset(name for name, column in zip(names, columns, strict=True) if column.dtype == "category")
-    # An index that says more than a row's position is kept in view, but is no feature unless it is asked for.
+    # An index of names or dates is kept as the row names. It is a feature only if the user chooses it.
     index = frame.index.to_frame()
     index_names, index_columns = [], []
     only_numbers_rows = list(index.columns) == [0] and index[0].dtype.kind in "iu"

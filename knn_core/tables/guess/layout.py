@@ -84,8 +84,8 @@ def find_table(grid: Grid, header: bool | None, notes: list[str], like: Training
     numbers = rows + grid.first_row
     if grid.names is None and 0 < named_width == usual - 1 and _first_is_unnamed(cells[0], cells[usual - 1]):
         headings, named_width = ["", *headings[:-1]], usual
-    # A training file may leave its last columns unnamed. Extra cells in a second file, or from `New York` between
-    # spaces, have shifted the others.
+    # A training file may leave its last columns unnamed. In a second file, extra cells are an error. They are also
+    # one in a space-separated file, where `New York` splits in two and pushes later values into the wrong columns.
     may_be_cut = grid.separator == " " and not all(map(is_number, grid.rows(rows[:1])[0][:named_width]))
     is_width_fixed = grid.names or (headings and (like or may_be_cut))
     width = named_width if is_width_fixed else max(named_width, usual)

@@ -76,7 +76,8 @@ def assign_roles(
         reasons[name_column] = ROW_NAMES
     possible = [column for column in others if column.name not in reasons]
     leaks = [] if is_trusted or label is None else _leaks(possible, target)
-    # In a few dozen rows, classes can lie side by side as if they had been cut apart.
+    # In a small table, a fair feature can separate the classes perfectly by chance. So a column is left out as a leak
+    # only if there are many rows. Otherwise the user is asked.
     sure = [leak for leak in leaks if leak.reason and len(labelled) >= MANY_ROWS]
     reasons |= {name: leak.reason for leak in sure for name in leak.columns}
 
