@@ -106,6 +106,8 @@ class Display:
 
 @dataclass(frozen=True)
 class Lesson:
+    """The choices on the Learn page: which lesson is open, and the values of its controls."""
+
     lesson: int = declare(1, "Lesson", choices=_same(*LESSONS))
     query: tuple[float, float] | None = None
     sample: int = declare(0, span=(0, 999, 1))
@@ -136,6 +138,8 @@ _SUGGESTED = Settings(**{name: entry.suggested for name, entry in DECLARED.items
 
 @dataclass(frozen=True)
 class State:
+    """All of one visitor's choices. It is frozen, so `put` and `changed` return a new State."""
+
     data: str = declare("banknote", "Data", choices=SAMPLES | {DRAWING: "Draw your own", UPLOAD: "Your file"})
     size: int = declare(DEFAULT_SIZE, "Rows", span=(20, 2000, 20))
     noise: float = declare(DEFAULT_NOISE, "Noise", span=(0.0, 1.0, 0.05))
@@ -215,7 +219,7 @@ class State:
         return state
 
     def axes_depend_on(self, view: str | None) -> tuple[Any, ...]:
-        """The choices that shape this view's axes. A projection's are learned from the scaled training rows."""
+        """Return the choices that shape this view's axes. A projection's are learned from the scaled training rows."""
         if view not in PROJECTIONS:
             return ()
         settings, table = self.settings, self.table

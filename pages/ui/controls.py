@@ -98,13 +98,13 @@ def tabs(name: str, titles: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
 
 
 def button(label: str, name: str, on_press: Callable[[], None], **options: Any) -> None:
-    """A button whose presses join the queue of gestures. The name may hold letters, digits and hyphens."""
+    """Draw a button whose presses join the queue of gestures. The name may hold letters, digits and hyphens."""
     key = state.listen(f"press-{name}", lambda _: on_press())
     st.button(label, key=key, on_click=lambda: state.press(key), **options)
 
 
 def action(label: str, values: Mapping[str, Any], name: str = "action", **options: Any) -> None:
-    """A button that makes these choices, unless the data or the settings it was drawn for have changed since."""
+    """Draw a button that makes these choices, unless the data or the settings it was drawn for have changed since."""
     drawn_for = _subject(state.current())
 
     def make() -> None:
@@ -123,7 +123,7 @@ def download(
 
 
 def _bound(name: str, value: Any, is_slider: bool = False) -> str:
-    """The key for the widget of this choice."""
+    """Return the key for the widget of this choice."""
 
     def choose(chosen: Any) -> None:
         state.change(**{name: chosen})

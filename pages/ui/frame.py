@@ -13,6 +13,7 @@ from pages.ui.tasks.lookup import TASK_PAGES
 
 
 def run(page: st.Page) -> None:
+    """Apply the visitor's gestures, draw what all pages share, and then run the page."""
     state.hear()
     state.write_address()
     own = state.session()

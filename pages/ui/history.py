@@ -12,6 +12,8 @@ _STEPS_SENT = 30  # the browser cannot fall further behind than this
 
 @dataclass
 class Step:
+    """One entry of the browser's history."""
+
     address: link.Params
     private: tuple[str, File | None, Table] | None  # the choices about a visitor's own data, which no link holds
     before: str | None = None  # the id of the step that it followed
@@ -20,6 +22,8 @@ class Step:
 
 
 class History:
+    """A visitor's recent steps. `now` is the one on screen."""
+
     def __init__(self, state: State) -> None:
         self._steps: dict[str, Step] = {}
         self.now = self._add(Step(link.to_link(state), _private(state)))
@@ -39,7 +43,7 @@ class History:
         self.now.address, self.now.private = link.to_link(state), _private(state)
 
     def jump(self, state: State, to: str, address: link.Params, is_undo: bool) -> State:
-        """The state after Back or Forward took the browser to this step. The address serves if the step is forgotten.
+        """Return the state after Back or Forward led to this step. The address serves if the step is forgotten.
 
         `is_undo` says that Back was pressed while the browser was still waiting for an answer.
         """
@@ -54,7 +58,7 @@ class History:
         return state
 
     def trail(self) -> list[Step]:
-        """The last steps that led here, oldest first."""
+        """Return the last steps that led here, oldest first."""
         steps = [self.now]
         while steps[0].before in self._steps and len(steps) < _STEPS_SENT:
             steps.insert(0, self._steps[steps[0].before])
@@ -72,7 +76,10 @@ def _private(state: State) -> tuple[str, File | None, Table] | None:
 
 
 def _with_private(state: State, step: Step) -> State:
-    """Back never removes a file, nor brings one back. So the step's choices return only if the files are the same."""
+    """Restore a step's private choices, but only if the files are the same.
+
+    Back never removes a file, nor brings one back.
+    """
     if step.private is None:
         return state
     data, file, table = step.private

@@ -45,7 +45,7 @@ _UNASKED_SECONDS = 1.0  # forecasts are rough, so this keeps real waits under ab
 
 @dataclass(frozen=True)
 class Lab:
-    """One rerun's view of the server. It holds no result itself, so the store alone decides what stays in memory."""
+    """A Lab gives one rerun its results. It holds none itself, so the store alone decides what stays in memory."""
 
     state: State
     waiter: Waiter
@@ -66,6 +66,7 @@ class Lab:
         return self.state.settings
 
     def key(self, what: tuple[Hashable, ...], uses: Collection[str]) -> Hashable:
+        """Return the cache key of a result. `what` and `uses` are as in `get`."""
         return self.source.identity, self.source.reading, *(getattr(self.wanted, name) for name in uses), what
 
     def get(
@@ -149,6 +150,8 @@ class Lab:
 
     @property
     def dataset(self) -> Dataset:
+        """The table with its plan for the split. It needs a settled label."""
+
         def plan(_: Progress) -> Dataset:
             self.table.require_settled_label()
             return with_split_plan(self.table, self.wanted)
@@ -168,6 +171,7 @@ class Lab:
 
     @property
     def k(self) -> int:
+        """The K in use: the wanted K, or less if there are too few training rows."""
         return min(self.wanted.k, self.experiment.settings.k)
 
     @property
@@ -215,6 +219,7 @@ class Lab:
         )
 
     def validation(self) -> CrossValidation | None:
+        """Return the cross-validation, or None while it waits for a click on its button."""
         folds, score = self.folds, self.score
         return self.on_request(
             ("validation", folds, score),
@@ -256,7 +261,7 @@ class Lab:
         return self.get(("view", kind, axes), "Fitting", lambda _: regions.make_view(self.experiment, kind, axes, box))
 
     def view_sweep(self, kind: str, axes: tuple[int, ...]) -> Sweep:
-        """The test rows as the pictured model classifies them."""
+        """Return the pictured model's predictions for the test rows, at every K."""
         if self.view(kind, axes).experiment.dataset.features == self.dataset.features:
             return self.sweep
         return self.get(

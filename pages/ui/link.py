@@ -35,7 +35,10 @@ def to_link(state: State) -> Params:
 
 
 def from_link(params: Params, before: State = _BLANK) -> State:
-    """The state that a link describes, with what no link holds as it was before. Nonsense gives the default."""
+    """Return the state that a link describes.
+
+    Choices that no link holds stay as in `before`. An invalid value gives the default.
+    """
     state = _read(before, params, [name for name in PATHS if name not in (*_NEVER_LINKED, *OF_TABLE)])
     if state.controls.scale == "none":
         state = state.put(scale=_BLANK.get("scale"), normalize=False)
@@ -52,7 +55,7 @@ def from_link(params: Params, before: State = _BLANK) -> State:
 
 
 def to_snapshot(state: State) -> dict[str, Any]:
-    """What a reload would lose. For the sample on screen, the link has the rest."""
+    """Return the choices that a reload would lose. For the sample on screen, the link has the rest."""
     tables = {data: _written(replace(state, data=data), OF_TABLE) for data in state.tables}
     return {"own": _written(state, ("file", "pen")), "drawing": state.drawing, "tables": tables}
 
@@ -141,7 +144,7 @@ def _number(text: str) -> float:
 
 @cache
 def _kind(name: str) -> Any:
-    """The choice's type, without None."""
+    """Return the choice's type, without None."""
     hint = get_type_hints(OWNERS[name])[name]
     is_optional = isinstance(hint, UnionType) and NoneType in get_args(hint)
     return get_args(hint)[0] if is_optional else hint

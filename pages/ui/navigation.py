@@ -29,7 +29,7 @@ def route() -> st.Page:
 
 
 def current_lab() -> "Lab":
-    """This rerun's Lab.
+    """Return this rerun's Lab.
 
     A cold server answers a deep link by running the page without app.py, because the folder is called pages/.
     One call of st.navigation ends that, and the rerun then starts from app.py.

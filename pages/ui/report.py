@@ -21,6 +21,8 @@ pre { background: #f3f4f6; padding: 1rem; white-space: pre-wrap } .figure { heig
 
 @dataclass(frozen=True)
 class Report:
+    """The contents of a report. `html` writes them as one page."""
+
     title: str
     label: str
     settings: Settings

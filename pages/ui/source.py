@@ -27,12 +27,14 @@ class NoDataError(KNNLabError):
 
 
 def upload_limit() -> int:
-    """The size of the largest file that the dashboard takes, in bytes."""
+    """Return the size of the largest file that the dashboard takes, in bytes."""
     return dashboard_limits().file_megabytes * _UPLOAD_MEGABYTE
 
 
 @dataclass(frozen=True)
 class Source:
+    """The sample, drawing or uploaded files that a State names."""
+
     state: State
     visitor: Visitor
 
@@ -49,7 +51,10 @@ class Source:
 
     @cached_property
     def reading(self) -> ReadOptions:
-        """While a chosen feature is the label it is no feature, and afterwards it is one again."""
+        """The reading options in force.
+
+        While a chosen feature is the label it is no feature, and afterwards it is one again.
+        """
         reading = self.state.table.reading
         if self.state.data == DRAWING:
             return ReadOptions(label="class", features=("x", "y"))
@@ -63,13 +68,16 @@ class Source:
 
     @cached_property
     def identity(self) -> tuple[Hashable, ...]:
-        """Files are known by the digest of all their bytes, so two that differ in one cell share no result."""
+        """The part of a cache key that names the data.
+
+        Files are known by the digest of all their bytes, so two that differ in one cell share no result.
+        """
         drawing = self.state.drawing if self.state.data == DRAWING else ()
         return self.state.data, *self.shape.values(), drawing, *(file.digest for file in self.files)
 
     @property
     def owners(self) -> frozenset[str]:
-        """Results go when any of these does."""
+        """The files or the visitor that own the results. A result is dropped when any of its owners goes."""
         return frozenset([self.visitor.name] if self.state.data == DRAWING else [file.digest for file in self.files])
 
     def check(self) -> None:
@@ -86,6 +94,7 @@ class Source:
             self.held(file)
 
     def held(self, file: File) -> HeldFile:
+        """Return the server's copy of a file, or raise an error that says why there is none."""
         dashboard_limits().check("file_megabytes", file.size / _UPLOAD_MEGABYTE, quoted(file.name))
         if file.digest == self.visitor.turned_away:
             raise KNNLabError(f"The server has no room for {quoted(file.name)} now; reload the page in a few minutes.")
@@ -99,16 +108,22 @@ class Source:
         return self.held(file).content()
 
     def reading_bytes(self, files: list[File]) -> int:
-        """No file takes more than a table at the limits does, since a larger one is refused unread."""
+        """Estimate the memory needed to read these files.
+
+        No file takes more than a table at the limits does, since a larger one is refused unread.
+        """
         return sum(min(self.held(file).reading_size, 80 * dashboard_limits().cells) for file in files)
 
     def run(self) -> Run:
-        """The data with the visitor's reading options. Those of a saved run became theirs when it was uploaded."""
+        """Return the data with the visitor's reading options.
+
+        Those of a saved run became theirs when it was uploaded.
+        """
         self.check()
         limits, data = dashboard_limits(), self.state.data
         if data == UPLOAD:
             run = run_of(*map(self.content, self.files), limits=limits)
-            run = replace(run, test_name=self.files[1].name) if self.files[1:] else run
+            run = replace(run, test_name=self.files[1].name) if len(self.files) > 1 else run
         else:
             run = run_of(points_csv(self.state.drawing) if data == DRAWING else data, limits=limits, **self.shape)
         name = run.name if run.decisions else self._file_name
@@ -117,10 +132,10 @@ class Source:
         )
 
     def as_arguments(self, dataset: Dataset) -> tuple[str, dict[str, Any]]:
-        """What to pass to load_table or the command line to read the same table."""
+        """Return what to pass to load_table or the command line to read the same table."""
         if self.is_an_edited_run:
             return RUN_FILE, {}
-        test = {"test": self.files[1].name} if self.files[1:] else {}
+        test = {"test": self.files[1].name} if len(self.files) > 1 else {}
         label = {"label": dataset.label} if self.state.private else {}
         return self._file_name, test | label | self.shape | self.reading.changed()
 
@@ -133,7 +148,10 @@ class Source:
 
     @property
     def is_an_edited_run(self) -> bool:
-        """Options can replace a saved run's but not take them back, so code must then start from a new one."""
+        """Whether the file is a saved run whose reading options were changed.
+
+        Options can replace a saved run's but not take them back, so code must then start from a new one.
+        """
         return self._is_run and self.first_reading != self.reading
 
     @property
@@ -142,4 +160,6 @@ class Source:
 
     @property
     def _file_name(self) -> str:
-        return self.files[0].name if self.files else DRAWING_FILE if self.state.data == DRAWING else self.state.data
+        if self.files:
+            return self.files[0].name
+        return DRAWING_FILE if self.state.data == DRAWING else self.state.data

@@ -34,6 +34,8 @@ Handler = Callable[[Any], None]
 
 @dataclass
 class Session:
+    """Everything that is kept for one browser tab between reruns."""
+
     state: State
     history: History
     visitor: Visitor = field(default_factory=Visitor)
@@ -66,6 +68,7 @@ def current() -> State:
 
 
 def change(**values: object) -> None:
+    """Make these choices, and reset the earlier ones that no longer mean anything."""
     update(lambda state: state.changed(**values))
 
 
@@ -76,7 +79,10 @@ def update(how: Callable[[State], State]) -> None:
 
 
 def write_address() -> None:
-    """Streamlit passes the address on to a hosting page, and to the next session after an outage."""
+    """Write the State into the page's address.
+
+    Streamlit passes the address on to a hosting page, and to the next session after an outage.
+    """
     own = session()
     with own.lock:
         own.history.amend(own.state)
@@ -101,7 +107,7 @@ def hear() -> None:
 
 
 def gestures_heard() -> int:
-    """The number of the last gesture that the current state includes."""
+    """Return the number of the last gesture that the current state includes."""
     return session().heard
 
 
@@ -117,7 +123,10 @@ def listen_on_table(name: str, handler: Handler) -> str:
 
 
 def on_this_table(handler: Handler) -> Handler:
-    """On a slow connection, a choice about one table can arrive after the move to another. It is then ignored."""
+    """Wrap a handler so that it runs only while the current table is shown.
+
+    On a slow connection, a choice about one table can arrive after the move to another. It is then ignored.
+    """
     table = current().data, current().file
 
     def guarded(value: Any) -> None:
@@ -128,14 +137,14 @@ def on_this_table(handler: Handler) -> Handler:
 
 
 def press(name: str) -> None:
-    """A button was pressed by a client that does not run our scripts."""
+    """Handle a button press from a client that does not run our scripts."""
     own = session()
     with own.lock, _holding(own):
         _pass_on(own, name, None)
 
 
 def control(name: str, value: Any, on_change: Handler, is_slider: bool = False, ignores_order: bool = False) -> str:
-    """The key for a widget that shows `value` and reports a change, so that it holds no state of its own.
+    """Return the key for a widget that shows `value` and reports a change, so that it holds no state of its own.
 
     The browser sends every widget's value with every request, and may be a rerun behind. So a widget whose value was
     changed from elsewhere is replaced, and a widget that only repeats itself is not heard. With `ignores_order`, the
@@ -154,13 +163,13 @@ def control(name: str, value: Any, on_change: Handler, is_slider: bool = False, 
 
 
 def first_value(key: str) -> Any:
-    """The value with which this control was first drawn."""
+    """Return the value with which this control was first drawn."""
     listener = session().listeners.get(key)
     return listener.first if listener else None
 
 
 def report(key: str, on_change: Handler) -> str:
-    """The key for a widget whose value cannot be set, such as an uploader."""
+    """Return the key for a widget whose value cannot be set, such as an uploader."""
     listeners = session().listeners
     known = listeners.get(key)
     listeners.add(key, Listener(on_change, is_widget=True, reported=known.reported if known else None))
@@ -172,23 +181,27 @@ def value_of(key: str) -> Any:
 
 
 def renewed_key(name: str) -> str:
-    """A key that stays the same until `renew` empties its widget."""
+    """Return a key that stays the same until `renew` empties its widget."""
     count = session().renewals.get(name, 0)
     return f"{name}-{count}" if count else name
 
 
 def renew(name: str) -> None:
+    """Give a widget a new key, so that Streamlit replaces it with a fresh one."""
     session().renewals[name] = session().renewals.get(name, 0) + 1
 
 
 def short_hash(*parts: object) -> str:
-    """A name for these values that gives nothing about them away, and fits in a key."""
+    """Return a name for these values that gives nothing about them away, and fits in a key."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 @contextmanager
 def _holding(own: Session) -> Iterator[None]:
-    """Streamlit stops an unwanted rerun when it reads the session state. Inside this, `session` does not read it."""
+    """Let `session` answer without reading Streamlit's session state.
+
+    Streamlit stops an unwanted rerun when that state is read.
+    """
     token = _held.set(own)
     try:
         yield

@@ -10,7 +10,7 @@ _STILL_ACTIVE = re.compile(r":.|@|www\.|^(?:<?--?>?|[<>~]=)$(?<!^-)", re.IGNOREC
 
 
 def literal(text: str) -> str:
-    """Markdown that displays exactly `text`."""
+    """Return Markdown that displays exactly `text`."""
     return " ".join(_literal_word(word) for word in text.split())
 
 

@@ -40,7 +40,7 @@ def send_scripts() -> None:
 
 
 def component(name: str, html: str | None = None) -> Callable[..., object]:
-    """The component that static/main.js lists under this name."""
+    """Return the component that static/main.js lists under this name."""
     return _registered(name, html, static_file("mount.js"))
 
 
@@ -51,13 +51,16 @@ def _registered(name: str, html: str | None, _script: str) -> Callable[..., obje
 
 @cache
 def _joined_scripts() -> str:
-    """The modules as one, because Streamlit sends a component's script as one text. Their names are all distinct."""
+    """Join the modules into one text, as Streamlit needs. This is safe because their names are all distinct."""
     modules = [static_file(path.name) for path in sorted(_STATIC.glob("*.js")) if path.name not in _SENT_APART]
     return re.sub(r"(?m)^import .*\n", "", "\n".join(modules))
 
 
 @st.cache_resource(show_spinner=False)
 def _plotly_address() -> str:
-    """Declaring a folder as a component is the public way to serve it: plotly.js comes from the installed package."""
+    """Serve plotly.js from the installed package, and return its address.
+
+    Declaring a folder as a component is the public way to serve it.
+    """
     folder = declare_component("plotly", path=PLOTLY_SCRIPT.parent).name
     return f"component/{folder}/plotly.min.js?version={version('plotly')}"

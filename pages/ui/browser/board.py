@@ -31,6 +31,8 @@ Wanted = dict[str, list[int]]
 
 
 class Headline(NamedTuple):
+    """One large number at the top of the board, with its title."""
+
     title: str
     value: str
     detail: str = ""

@@ -35,7 +35,7 @@ class Chart:
     on_zoom: Callable[[list[float] | None], None] | None = None
 
     def data(self) -> Spec:
-        """What static/plots.js draws from."""
+        """Return the data that static/plots.js draws from."""
         figure = self.figure
         return figure_data(figure.traces, figure.layout, figure.alt) | {
             "hasToolbar": figure.is_zoomable,
@@ -61,18 +61,19 @@ class Chart:
 
 
 def figure_data(traces: Sequence[Spec], layout: Spec, alt: str) -> Spec:
-    """A figure, or a part of one, as the browser takes it."""
+    """Return a figure, or a part of one, as the browser takes it."""
     return {"traces": [to_json(trace) for trace in traces], "layouts": [to_json(layout)], "alt": alt}
 
 
 def chart(
     figure: Figure, key: str, height: int | str | None = None, on_tap: Callable[[Tap], None] | None = None
 ) -> None:
+    """Draw a figure on the page. `height` is in pixels, or a CSS length."""
     component("chart", _PLOT)(data=Chart(figure, key, height, on_tap).data(), key=f"chart-{key}")
 
 
 def player(figure: Figure, key: str, height: str, frame: int, on_frame: Callable[[int], None]) -> None:
-    """A figure with a slider and a Play button for its frames. `on_frame` hears where they come to rest."""
+    """Draw a figure with a slider and a Play button for its frames. `on_frame` hears where they come to rest."""
 
     def hear(number: object) -> None:
         if isinstance(number, int) and 0 <= number < len(figure.frames):

@@ -12,6 +12,7 @@ from pages.ui.source import upload_limit
 
 
 def draw() -> None:
+    """Draw the hidden component that exchanges gestures, files and the saved state with the browser."""
     own = state.session()
     state.listen("stop", lambda _: own.visitor.stop_awaited_job())
     state.listen("lost", _hear_of_lost_file)

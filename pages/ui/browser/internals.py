@@ -11,7 +11,7 @@ def session_id() -> str:
 
 
 def forget_upload(file_id: str) -> None:
-    """Streamlit would keep its own copy for as long as the session lasts."""
+    """Delete Streamlit's copy of an upload. Streamlit would keep its own copy for as long as the session lasts."""
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
 
@@ -22,7 +22,7 @@ def is_connected(session: str) -> bool:
 
 
 def end_session(session: str) -> None:
-    """Streamlit keeps a closed tab's session until some later visitor comes or goes. This does not wait for one."""
+    """End a closed tab's session now. Streamlit would keep it until some later visitor comes or goes."""
     runtime.get_instance().clear_user_info_for_session(session)  # the one thread-safe way
 
 

@@ -58,6 +58,8 @@ _ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "&<>$%"}
 
 @dataclass(frozen=True)
 class Figure:
+    """A Plotly figure as plain dictionaries, with a description for screen readers."""
+
     traces: list[Spec]
     layout: Spec
     alt: str  # what the figure says, for those who cannot see it
@@ -71,7 +73,10 @@ class Figure:
 
 
 def colour(number: int) -> str:
-    """A class keeps its colour on every page. Beyond ten, hues are spread by the golden angle."""
+    """Return the colour of the class with this number.
+
+    A class keeps its colour on every page. Beyond ten, hues are spread by the golden angle.
+    """
     if number < len(_COLOURS):
         return _COLOURS[number]
     red, green, blue = colorsys.hls_to_rgb(number * 0.381966 % 1, (0.42, 0.55, 0.68)[number % 3], 0.7)
@@ -79,12 +84,18 @@ def colour(number: int) -> str:
 
 
 def styles(classes: Sequence[str]) -> Sequence[int]:
-    """The number of each class's colour and shape. Those of a drawing go by letter, so they stay as it grows."""
+    """Return the number of each class's colour and shape.
+
+    A drawing's classes go by letter, so they keep their look as it grows.
+    """
     return [PENS.index(name) for name in classes] if set(classes) <= set(PENS) else range(len(classes))
 
 
 def marker(number: int, size: float, **more: Any) -> Spec:
-    """Classes differ in shape as well as colour. A darker rim lifts a point off its own region."""
+    """Return the marker of a class.
+
+    Classes differ in shape as well as colour. A darker rim lifts a point off its own region.
+    """
     rim = "#" + "".join(f"{round(part * 0.65):02x}" for part in ImageColor.getrgb(colour(number)))
     symbol = _SYMBOLS[number % len(_SYMBOLS)]
     size *= 1 if symbol in ("circle", "square") else 1.25  # Plotly draws the others smaller
@@ -92,12 +103,12 @@ def marker(number: int, size: float, **more: Any) -> Spec:
 
 
 def plain(text: str, limit: int = 40) -> str:
-    """Users' text, in which Plotly would otherwise read tags, entities, LaTeX and templates."""
+    """Shorten and escape a user's text. Plotly would otherwise read tags, entities, LaTeX and templates in it."""
     return _shortened(text, limit).translate(_ENTITIES)
 
 
 def short_names(names: Sequence[str], limit: int) -> list[str]:
-    """Cut to the limit, or to as much more as it takes to tell them apart."""
+    """Shorten the names to the limit, or keep them longer if that is needed to tell them apart."""
     while len(set(short := [_shortened(name, limit) for name in names])) < len(set(names)):
         limit += 4
     return short
@@ -108,7 +119,7 @@ def plain_names(names: Sequence[str], limit: int) -> list[str]:
 
 
 def _shortened(text: str, limit: int) -> str:
-    """In the middle, since similar names mostly differ at one end."""
+    """Cut the middle out of a long text, since similar names mostly differ at one end."""
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-((limit - 1) // 2) :]}"
 
 
@@ -118,20 +129,23 @@ def axis(title: str = "", **more: Any) -> Spec:
 
 
 def in_unit(unit: Unit) -> Spec:
-    """What makes an axis or a colour bar show its numbers in this unit, on its ticks and on hover."""
+    """Return the options that make an axis or a colour bar show this unit, on its ticks and on hover."""
     if unit.factor != 1:
         return {"tickformat": ".3~p"}
     return {"tickprefix": plain(unit.before), "ticksuffix": plain(unit.after)} if any(unit) else {}
 
 
 def named_axis(names: tuple[str, ...] | list[str], title: str = "", limit: int = 18, **more: Any) -> Spec:
-    """Positions with tick text, so that classes such as 1, 2, 10 are not taken for numbers."""
+    """Return an axis of named positions, so that classes such as 1, 2, 10 are not taken for numbers."""
     ticks = {"tickvals": list(range(len(names))), "ticktext": plain_names(names, limit)}
     return axis(title, **ticks, showgrid=False, **more)
 
 
 def layout(x: Spec, y: Spec, title: str = "", font: int = 13, legend: bool = False, **more: Any) -> Spec:
-    """The title stands at the top left, and the legend on the same line at the right."""
+    """Return the layout that all figures start from.
+
+    The title stands at the top left, and the legend on the same line at the right.
+    """
     return {
         "title": {
             "text": title,
@@ -191,7 +205,7 @@ def dots(x: Any, y: Any, style: Spec, name: str = "", **more: Any) -> Spec:
 
 
 def path_through(spots: Floats, **style: Any) -> Spec:
-    """A line through (n, 2) spots, broken at each NaN."""
+    """Draw a line through (n, 2) spots, broken at each NaN."""
     return line(spots[:, 0], spots[:, 1], hoverinfo="skip", **style)
 
 
@@ -200,12 +214,13 @@ def dots_at(spots: Floats, style: Spec, name: str = "", **more: Any) -> Spec:
 
 
 def band(x: Any, low: Any, high: Any, name: str = "") -> Spec:
+    """Draw a shaded area between a lower and an upper curve."""
     around = np.r_[x, x[::-1]], np.r_[low, high[::-1]]
     return line(*around, name, CLEAR, width=0, fill="toself", fillcolor=BAND, hoverinfo="skip")
 
 
 def rule(x: float, label: str = "", tint: str = INK) -> Spec:
-    """A vertical line across the plot."""
+    """Draw a vertical line across the plot."""
     text = {
         "text": label,
         "textposition": "start",
@@ -227,6 +242,7 @@ def rule(x: float, label: str = "", tint: str = INK) -> Spec:
 
 
 def png(image: Image.Image, **options: Any) -> str:
+    """Encode an image as a PNG data URL."""
     buffer = io.BytesIO()
     image.save(buffer, "PNG", **options)
     return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"

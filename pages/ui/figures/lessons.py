@@ -48,7 +48,7 @@ _TRUE_SHAPE = {"scaleanchor": "x", "constrain": "domain"}
 
 
 def _square(spec: Spec) -> Spec:
-    """No axes, and one scale for both, so that a circle looks like a circle."""
+    """Hide the axes and give both one scale, so that a circle looks like a circle."""
     spec["xaxis"] |= _BARE | {"constrain": "domain", "constraintoward": "left"}
     spec["yaxis"] |= _BARE | _TRUE_SHAPE | {"constraintoward": "top"}
     spec["margin"] |= {"l": 0, "r": 0}
@@ -63,6 +63,7 @@ def panel_figure(
     bayes: bool = False,
     tested: bool = False,
 ) -> Figure:
+    """Draw a lesson's decision regions. `bayes` adds the best possible boundary, and `tested` the test rows."""
     title = f"{panel.title}: {detail}" if detail else panel.title
     points, picture = class_marks(panel.view, tested), backdrop(panel.regions, panel.view)
     figure = regions_figure(panel.view, points, picture, f"Decision regions. {title}.", title, probe, FONT)
@@ -73,7 +74,7 @@ def panel_figure(
 
 
 def sweep_figure(panels: list[Panel]) -> Figure:
-    """The first panel, with a frame for each of them."""
+    """Draw the first panel, with an animation frame for each panel."""
     figure = panel_figure(panels[0], bayes=True)
     spec = plane_layout(panels[0].view.box, ("", ""), panels[0].title, FONT) | {"images": figure.layout["images"]}
     frames = {
@@ -100,8 +101,12 @@ def error_figure(curves: ErrorCurves) -> Figure:
 
 
 def prediction_figures(result: OnePrediction, k: int, step: int) -> tuple[Figure, Figure]:
-    """Steps 0, 1 and 2 are measuring, sorting and voting."""
-    near, far = result.order[:k], result.order[k:] if step < 2 else result.order[:0]
+    """Draw the points around a query, and a bar for each distance.
+
+    Steps 0, 1 and 2 are measuring, sorting and voting.
+    """
+    near = result.order[:k]
+    far = result.order[k:] if step < 2 else np.empty(0, dtype=int)
     traces = [spokes(result.query, result.points[far], MUTED, 1), spokes(result.query, result.points[near], INK, 2.5)]
     traces += [*class_dots(result.points, result.labels, CLASSES, 17), query_dot(result.query)]
     (left, bottom), (right, top) = result.points.min(axis=0) - 0.2, result.points.max(axis=0) + 0.2
@@ -120,7 +125,7 @@ def prediction_figures(result: OnePrediction, k: int, step: int) -> tuple[Figure
     spec = layout(
         named_axis([CLASSES[number] for number in result.labels[rows]], tickangle=0), axis("distance"), title, FONT
     )
-    spec["shapes"] = [rule(k - 0.5)] * (step == 2)
+    spec["shapes"] = [rule(k - 0.5)] if step == 2 else []
     return plane, Figure([bars], spec, f"{title}: a bar for each row's distance, marked with its class.")
 
 
@@ -136,7 +141,7 @@ def distances_figure(result: Curse, place: int) -> Figure:
 
 
 def weights_figure(weights: Floats) -> Figure:
-    """The two useful features, and then the noise."""
+    """Draw a bar for each feature's weight: the two useful features first, and then the noise."""
     places, stem = np.arange(len(weights)) + 1, max(len(weights) / 60, 0.8)
     useful = {
         "x": [-2 * stem, -0.8 * stem],
@@ -154,7 +159,8 @@ def weights_figure(weights: Floats) -> Figure:
 def curse_figure(result: Curse, place: int, is_cured: bool) -> Figure:
     steps, shown = np.arange(len(NOISE_FEATURES)), result.cured if is_cured else result.accuracy
     traces = [line(steps, result.accuracy, "plain", width=3)]
-    traces += [line(steps, result.cured, "learned", ACCENT, width=4)] * is_cured
+    if is_cured:
+        traces.append(line(steps, result.cured, "learned", ACCENT, width=4))
     traces.append(dots([place], [shown[place]], {"color": ACCENT, "size": 22}))
     x = named_axis([str(count) for count in NOISE_FEATURES], "noise features")
     spec = layout(x, axis(tickformat=".0%", range=[0.48, 1.02]), "Accuracy", FONT, legend=is_cured, hovermode=False)
@@ -162,6 +168,7 @@ def curse_figure(result: Curse, place: int, is_cured: bool) -> Figure:
 
 
 def optimism_figure(result: Optimism) -> Figure:
+    """Draw the accuracy of a chosen K on the test rows that chose it, and on new rows."""
     count = len(result.fresh)
     path = np.c_[result.reported, result.fresh, np.full(count, np.nan)].ravel()
     means = [result.reported.mean(), result.fresh.mean()]
@@ -185,6 +192,7 @@ def optimism_figure(result: Optimism) -> Figure:
 
 
 def search_figure(search: Search, method: str, title: str) -> Figure:
+    """Draw the rows that one search method measures for a query."""
     visited, size = search.visited[method], 7 if len(search.points) < 500 else 5
     traces = [dots_at(search.points[~visited], {"color": MUTED, "size": size - 2})]
     if method == "kd_tree":
@@ -245,6 +253,6 @@ def smoothing_figures(result: Smoothing, k: int) -> tuple[Figure, Figure]:
 
 
 def _strokes(paths: Floats) -> Spec:
-    """(paths, points, 2) drawn as one trace, with a gap after each."""
+    """Draw an array of shape (paths, points, 2) as one trace, with a gap after each path."""
     gapped = np.pad(paths, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
     return path_through(gapped.reshape(-1, 2), tint=MUTED, width=1)

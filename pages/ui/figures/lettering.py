@@ -17,12 +17,12 @@ _REACH = 0.43  # of the picture; beyond it lies the margin, which holds no point
 
 
 def name_spots(classes: Ints, view: View) -> tuple[tuple[int, float, float], ...]:
-    """For each class, a cell of a coarse grid around which its region is wide and empty enough for its name."""
+    """Find a spot for each class's name, on a coarse grid, where its region is wide and empty enough."""
     centres = ((np.arange(_GRID) + 0.5) * len(classes) / _GRID).astype(int)
     coarse, experiment = classes[np.ix_(centres, centres)].astype(int), view.experiment
     x, y = view.spots[np.r_[experiment.train[view.train], experiment.test[view.test]]].T
     coarse[np.histogram2d(y, x, _GRID, [view.box[2:], view.box[:2]])[0] > 0] = -1
-    if view.arrows:  # their names have the margin
+    if view.arrows:  # the arrows' names need the margin
         coarse[:2] = coarse[-2:] = coarse[:, :2] = coarse[:, -2:] = -1
     spots = []
     for number, name in enumerate(experiment.dataset.classes):
@@ -35,7 +35,7 @@ def name_spots(classes: Ints, view: View) -> tuple[tuple[int, float, float], ...
 
 
 def arrows(view: View) -> list[Spec]:
-    """From the middle to the margin, where each has its name. A thicker one moves the rows more."""
+    """Draw features as arrows from the middle to their names in the margin. A thicker arrow moves the rows more."""
     left, right, bottom, top = view.box
     middle, sides = np.array([left + right, bottom + top]) / 2, np.array([right - left, top - bottom])
     specs: list[Spec] = []
@@ -63,4 +63,6 @@ def arrows(view: View) -> list[Spec]:
 
 
 def _inwards(along: float, low: str, middle: str, high: str) -> str:
-    return low if along < -0.6 else high if along > 0.6 else middle
+    if along < -0.6:
+        return low
+    return high if along > 0.6 else middle

@@ -18,6 +18,8 @@ _WITH_NAME = "<br>%{fullData.name}<extra></extra>"  # Plotly's own box for the n
 
 @dataclass(frozen=True)
 class Marks:
+    """The traces that draw the rows of a picture, and where the test rows lie."""
+
     traces: list[Spec]  # each class's training rows, then each class's test rows
     test_spots: Floats  # where each drawn test row's mark is
     size: float
@@ -26,20 +28,30 @@ class Marks:
 def class_marks(view: View, tested: bool = True, has_key: bool = False, whose_mistakes: str = "") -> Marks:
     """Mark the rows in their classes' colours. Without `tested`, only the training rows are drawn."""
     experiment, dataset = view.experiment, view.experiment.dataset
-    rows = np.r_[experiment.train[view.train], experiment.test[view.test if tested else view.test[:0]]]
-    kinds = dataset.labels[rows] + len(dataset.classes) * (np.arange(len(rows)) >= len(view.train))
+    rows = experiment.train[view.train]
+    if tested:
+        rows = np.r_[rows, experiment.test[view.test]]
+    # Each class has two kinds of mark. The kinds for test rows are numbered after all those for training rows.
+    is_test_row = np.arange(len(rows)) >= len(view.train)
+    kinds = dataset.labels[rows] + np.where(is_test_row, len(dataset.classes), 0)
     stacks, firsts, stack_of, counts = np.unique(
         np.c_[view.spots[rows], kinds], axis=0, return_index=True, return_inverse=True, return_counts=True
     )
     spots, numbers = _moved_apart(stacks[:, :2], view), dataset.origin.row_numbers[rows[firsts]]
-    size: float = 5 if len(stacks) > 600 else 7 if len(stacks) > 90 else 10
+    size: float
+    if len(stacks) > 600:
+        size = 5
+    elif len(stacks) > 90:
+        size = 7
+    else:
+        size = 10
     is_crowded = len(stacks) > 600 and len(dataset.classes) > 4  # many small regions are easily covered
     size, rim = (3.5, 0.5) if is_crowded else (size, 1)
     names, traces = plain_names(dataset.classes, 20), []
-    for kind in range(len(names) * (1 + tested)):
+    for kind in range(2 * len(names) if tested else len(names)):
         is_test, number = divmod(kind, len(names))
         some, outline = stacks[:, 2] == kind, {"line": {"color": INK, "width": rim}} if is_test else {}
-        style = marker(styles(dataset.classes)[number], size + 2 * rim * is_test, **outline)
+        style = marker(styles(dataset.classes)[number], size + 2 * rim if is_test else size, **outline)
         trace = dots_at(or_nowhere(spots[some]), style, names[number], showlegend=not is_test)
         traces.append(trace | _counted(style, counts[some], numbers[some]))
     if has_key:
@@ -55,11 +67,14 @@ def value_marks(view: View, tested: bool) -> Marks:
     """Mark rows that have a number. Over one feature a row's value is its height, and over two its colour."""
     experiment, values = view.experiment, view.experiment.dataset.targets
     size, traces = 5 if len(view.train) > 600 else 8, []
-    kinds = {"training row": experiment.train[view.train], "test row": experiment.test[view.test]}
-    for is_test, (name, rows) in enumerate(list(kinds.items())[: 1 + tested]):
-        style: Spec = {"size": size + is_test, "line": {"color": INK if is_test else MUTED, "width": 0.4 + is_test}}
-        style["color"] = MUTED
-        # An entry of its own, because the legend would take the colour of the first row's value.
+    kinds = {"training row": experiment.train[view.train]}
+    if tested:
+        kinds["test row"] = experiment.test[view.test]
+    for name, rows in kinds.items():
+        is_test = name == "test row"
+        rim = {"color": INK, "width": 1.4} if is_test else {"color": MUTED, "width": 0.4}
+        style: Spec = {"size": size + 1 if is_test else size, "line": rim, "color": MUTED}
+        # The legend gets a trace of its own, or it would take the colour of the first row's value.
         traces.append(dots([None], [None], style, name, legend="legend2", showlegend=tested))
         style = style if len(view.axes) == 1 else style | coloured_by(values[rows], values)
         style |= (
@@ -72,7 +87,7 @@ def value_marks(view: View, tested: bool) -> Marks:
 
 
 def or_nowhere(spots: Floats) -> Floats:
-    """An empty trace would have no legend entry."""
+    """Return the spots, or one invisible spot if there are none. An empty trace would have no legend entry."""
     return spots if len(spots) else np.full((1, 2), np.nan)
 
 
@@ -89,7 +104,7 @@ def _counted(style: Spec, counts: Ints, row_numbers: Ints) -> Spec:
 
 
 def _moved_apart(spots: Floats, view: View) -> Floats:
-    """`spots` are sorted. Those that are equal go on a small ring, so that none hides another."""
+    """Move equal spots onto a small ring, so that none hides another. `spots` must be sorted."""
     _, starts, spot_of, sharing = np.unique(spots, axis=0, return_index=True, return_inverse=True, return_counts=True)
     starts, sharing = starts[spot_of.ravel()], sharing[spot_of.ravel()]
     angles = 2 * np.pi * (np.arange(len(spots)) - starts) / sharing

@@ -17,7 +17,7 @@ _OPACITY = 125  # of 255
 
 
 def coloured_by(values: Floats, everything: Floats) -> Spec:
-    """A marker's colours, on the scale that the surface has too."""
+    """Return a marker's colours, on the scale that the surface has too."""
     scale = [[at / (len(_VIRIDIS) - 1), tint] for at, tint in enumerate(_VIRIDIS)]
     return {"color": values, "colorscale": scale, "cmin": everything.min(), "cmax": everything.max()}
 
@@ -37,7 +37,7 @@ def surface_png(surface: Floats, everything: Floats) -> str:
 
 
 def fit_figure(errors: Errors, chosen: int | None = None) -> Figure:
-    """Predicted against actual. `chosen` is a place among the test rows."""
+    """Plot predicted against actual values. `chosen` is a place among the test rows."""
     shown = random_sample(np.arange(errors.total), MOST_DOTS)
     ends = np.array([errors.truth.min(), errors.truth.max()])
     predicted = [float(f"{number:.6g}") for number in errors.predicted[shown].tolist()]
@@ -49,14 +49,16 @@ def fit_figure(errors: Errors, chosen: int | None = None) -> Figure:
     if chosen is not None:
         ring = {"color": MUTED, "size": 16, "symbol": "circle-open", "line": {"width": 3}}
         traces.append(dots(errors.truth[[chosen]], errors.predicted[[chosen]], ring, hoverinfo="skip"))
-    title = "Predicted against actual" + ", a sample" * (len(shown) < errors.total)
+    title = "Predicted against actual"
+    if len(shown) < errors.total:
+        title += ", a sample"
     alt = f"{title}: RMSE {errors.written(errors.rmse)} on {errors.total} test rows."
     x, y = (axis(side, **in_unit(errors.unit)) for side in ("actual", "predicted"))
     return Figure(traces, layout(x, y, title), alt, steady=1)
 
 
 def mean_figure(result: Explanation, values: Floats, name: str, unit: Unit) -> Figure:
-    """`values` are the neighbours'. A larger dot has more of the vote."""
+    """Plot the neighbours' `values` and their mean. A larger dot has more of the vote."""
     sizes = (5 + 9 * np.sqrt(result.votes / result.votes.max())).round(1)
     style = {"color": ACCENT, "size": sizes, "opacity": 0.8}
     trace = dots(values, np.arange(len(values)) + 1, style, hovertemplate="%{x}<extra></extra>")

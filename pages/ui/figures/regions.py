@@ -40,7 +40,7 @@ _RIM = {"color": INK, "width": 1.5}
 
 @dataclass(frozen=True)
 class Backdrop:
-    """Regions ready to send: a PNG is nearly free to draw, where a heatmap is not."""
+    """The regions behind the points, ready to send. They are a PNG, which is much faster to draw than a heatmap."""
 
     source: str
     names: tuple[tuple[int, float, float], ...] = ()  # class, and where to write its name, from 0 to 1
@@ -54,7 +54,10 @@ def number_backdrop(surface: Floats, view: View) -> Backdrop:
 
 
 def backdrop(regions: Regions, view: View) -> Backdrop:
-    """A palette PNG. When shaded, each class gets as many levels of opacity as the palette has room for."""
+    """Draw the regions as a palette PNG.
+
+    When shaded, each class gets as many levels of opacity as the palette has room for.
+    """
     classes = view.experiment.dataset.classes
     levels = 1 if regions.shares is None else min(256 // len(classes), 24)
     pixels, opacities = regions.classes * levels, [_OPACITY]
@@ -77,7 +80,7 @@ def regions_figure(
     font: int = 13,
     zoom: bool = False,
 ) -> Figure:
-    """The points over the regions, or without a picture the points alone."""
+    """Draw the points over the regions, or without a picture the points alone."""
     dataset, traces = view.experiment.dataset, list(marks.traces)
     spec = plane_layout(view.box, view.titles, title, font, zoom)
     if len(view.axes) == 1:  # the height is then the number to predict
@@ -93,7 +96,7 @@ def regions_figure(
     names = picture.names if picture else ()
     spots = {number: (left + across * (right - left), bottom + up * (top - bottom)) for number, across, up in names}
     style = {"showarrow": False, "font": {"size": font + 2, "weight": 700}, "opacity": 0.75}
-    # One for every class, shown or not: a list that changes length makes Plotly redraw all the points.
+    # Every class gets one, shown or not: a list that changes length makes Plotly redraw all the points.
     spec["annotations"] = [
         {
             "text": name if number in spots else " ",
@@ -106,14 +109,18 @@ def regions_figure(
 
 
 def mark_mistakes(figure: Figure, spots: Floats, size: float) -> None:
-    """Strokes of no length with round ends. Unlike a trace, a shape can change without the points being redrawn."""
+    """Put a halo on each of these spots.
+
+    A halo is a stroke of no length with round ends. Unlike a trace, such a shape can change without the points being
+    redrawn.
+    """
     path = "".join(f"M{x!r},{y!r}L{x!r},{y!r}" for x, y in spots.tolist())
     halo = {"color": MISTAKE if path else CLEAR, "width": size + (13 if len(spots) < 60 else 6)}
     figure.layout["shapes"] = [{"type": "path", "path": path or "M0,0", "layer": "between", "line": halo}]
 
 
 def plane_layout(box: Box, titles: tuple[str, str], title: str = "", font: int = 13, zoom: bool = False) -> Spec:
-    """Only a zoomable plane has a legend."""
+    """Return the layout of a plane that shows this box. Only a zoomable plane has a legend."""
     x, y = (
         axis(plain(name), range=ends, showgrid=False, fixedrange=not zoom, visible=bool(name))
         for name, ends in zip(titles, (box[:2], box[2:]), strict=True)
@@ -162,12 +169,13 @@ def _probe_traces(probe: Probe, view: View, spot: tuple[float, float], neighbour
 
 
 def _coarse(spots: Floats, box: Box) -> Floats:
-    """Rounded far below a pixel, so that they are short to send."""
+    """Round the spots to much less than a pixel, so that they are short to send."""
     side = min(box[1] - box[0], box[3] - box[2])
     return spots.round(5 - math.floor(math.log10(side)))
 
 
 def spokes(spot: tuple[float, float], ends: Floats, tint: str = INK, width: float = 1.2) -> Spec:
+    """Draw a line from one spot to each of the ends."""
     path = np.full((len(ends), 3, 2), np.nan)
     path[:, 0], path[:, 1] = spot, ends
     return path_through(path.reshape(-1, 2), tint=tint, width=width)

@@ -70,7 +70,7 @@ def map_figure(spots: Floats, names: list[str], own: Floats, near: Floats) -> Fi
 
 
 def row_pictures(values: Floats, side: int) -> list[str]:
-    """Dark ink on white, on one scale for all, enlarged without blurring."""
+    """Draw rows of pixels as PNGs: dark on white, on one scale, and enlarged without blurring."""
     values = np.nan_to_num(values)
     ink = 255 - (values - values.min()) / (np.ptp(values) or 1) * 255
     pixels = side * -(-96 // side)

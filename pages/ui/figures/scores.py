@@ -39,7 +39,7 @@ _COUNTS_FIT = 30  # classes; beyond this, counts show on hover only
 def accuracy_figure(
     test: Floats, training: Floats, k: int, score: Score, notes: Mapping[int, str], is_sampled: bool, unit: Unit
 ) -> Figure:
-    """Both curves show the one `score`."""
+    """Plot one score against K, on the test rows and on the training rows."""
     ks, title = np.arange(1, len(test) + 1), f"{score.title} against K"
     traces = [
         line(ks, training, "training sample" if is_sampled else "training", MUTED, "dot", 2),
@@ -75,17 +75,21 @@ def validation_figure(
 
 
 def _against_k(title: str, form: Spec, most: int, k: int, tint: str, notes: Mapping[int, str], shown: Floats) -> Spec:
-    """With a rule at the chosen K, and a few words where ties shape the curve. Small K gets the most room."""
+    """Return the layout of a curve against K.
+
+    It has a line at the chosen K, and a few words where ties shape the curve. Small K gets the most room.
+    """
     ticks = [at for at in (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100) if at <= most]
     x = axis("K", showgrid=False, type="log", tickvals=ticks, range=[-0.03, math.log10(most) + 0.03])
     swamped, margin = [at for at in notes if 2 < at <= most], 0.06 * (np.ptp(shown) or shown.max() or 1)
     # With a range of its own, moving the rule redraws no more. Words get room below the curves.
     ends = [shown.min() - margin * (7 if swamped else 3), shown.max() + margin]
-    ends[0] = ends[0] if np.ptp(shown) else min(ends[0], shown.min() / 2)  # or a flat 100% gets a tick at 105%
+    if not np.ptp(shown):  # a flat 100% would otherwise get a tick at 105%
+        ends[0] = min(ends[0], shown.min() / 2)
     y = axis(**form, range=ends)
     spec = layout(x, y, title, legend=True, hovermode="x unified")
     spec["shapes"] = [rule(k, f"K = {k}" + (f" {notes[k]}" if k == 2 and k in notes else ""), tint)]
-    if k > most / 2:  # or the label would leave the plot
+    if k > most / 2:  # the label would otherwise leave the plot
         spec["shapes"][0]["label"]["xanchor"] = "right"
     if swamped:
         at = k if k in swamped else swamped[-1]
@@ -97,15 +101,23 @@ def _against_k(title: str, form: Spec, most: int, k: int, tint: str, notes: Mapp
 
 
 def _ticks(score: Score, unit: Unit) -> Spec:
-    """How an axis of this score writes its numbers."""
+    """Return the number format for an axis of this score."""
     form = {"tickformat": ".1~%"} if score.is_share else {"tickformat": ",.4~r", **in_unit(unit)}
     return form | {"hoverformat": form["tickformat"]}
 
 
 def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> Figure:
-    """Lines are the truth, with the first class at the top left. Shading is the share of the line."""
+    """Draw the confusion table.
+
+    Each line is a true class, with the first at the top left. Shading is the share of the line.
+    """
     names, counts = scores.classes, scores.confusion
-    size = 18 if len(names) <= 4 else 12 if len(names) <= 10 else 8
+    if len(names) <= 4:
+        size = 18
+    elif len(names) <= 10:
+        size = 12
+    else:
+        size = 8
     cells = {
         "type": "heatmap",
         "z": np.sqrt(counts / np.maximum(scores.support[:, None], 1)).round(3),
@@ -113,8 +125,8 @@ def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> F
         "zmax": 1,
         "colorscale": [[0, "rgba(127,99,217,0.05)"], [1, "rgba(127,99,217,0.6)"]],
         "showscale": False,
-        "xgap": 1 + (len(names) <= 10),
-        "ygap": 1 + (len(names) <= 10),
+        "xgap": 2 if len(names) <= 10 else 1,
+        "ygap": 2 if len(names) <= 10 else 1,
         "text": np.where((counts > 0) | (len(names) <= 6), counts.astype(str), ""),
         "texttemplate": "%{text}" if len(names) <= _COUNTS_FIT else "",
         "textfont": {"size": size, "color": INK},
@@ -135,6 +147,7 @@ def confusion_figure(scores: Scores, chosen: tuple[int, int] | None = None) -> F
 
 
 def curve_figures(curves: Curves, scores: Scores, number: int) -> tuple[Figure, Figure]:
+    """Draw the ROC curve and the precision-recall curve of one class."""
     name, (caught, missed, alarms) = scores.classes[number], scores.outcomes(number)
     recall, others = caught / (caught + missed), scores.total - caught - missed
     ring = {"color": CLEAR, "size": 16, "line": {"color": INK, "width": 2.5}}
@@ -176,7 +189,7 @@ def curve_figures(curves: Curves, scores: Scores, number: int) -> tuple[Figure, 
 
 
 def bars(names: list[str], values: Floats, title: str, tint: str | list[str] = ACCENT, form: str = ".1%") -> Figure:
-    """Horizontal bars from the top down, each with its value written beside it."""
+    """Draw horizontal bars from the top down, each with its value written beside it."""
     trace: Spec = {
         "type": "bar",
         "orientation": "h",
@@ -207,7 +220,7 @@ def largest_bars(names: list[str], values: Floats, title: str, most: int, form: 
 
 
 def class_bars(names: tuple[str, ...], values: Array, title: str, form: str) -> Figure:
-    """The classes with the largest values, in class order."""
+    """Draw bars for the classes with the largest values, in class order."""
     shown = np.sort(np.argsort(-values, kind="stable")[:30])
     shown = shown[values[shown] > 0] if len(names) > 6 else shown
     title += " (top 30)" if np.count_nonzero(values) > 30 else ""
@@ -224,7 +237,7 @@ def importance_figure(importance: Importance, unit: Unit) -> Figure:
 
 
 def spread_figure(results: Floats, score: Score, unit: Unit) -> Figure:
-    """One dot a reshuffle, stacked where they nearly coincide. The first is the current split."""
+    """Draw a dot for each reshuffle, stacked where they nearly coincide. The first is the current split."""
     bins = np.rint((results - results.min()) / (np.ptp(results) or 1) * 30)
     heights = np.array([np.count_nonzero(bins[:place] == value) for place, value in enumerate(bins)]) + 1
     hover = {"hovertemplate": "%{x}<extra></extra>"}

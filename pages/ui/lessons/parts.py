@@ -18,7 +18,7 @@ OnTap = Callable[[Tap], None]
 
 
 def computed(function: Callable[..., Value], *arguments: Hashable) -> Value:
-    """Lessons hold nobody's data, so a whole class shares each result."""
+    """Return the function's result through the cache. Lessons hold nobody's data, so all visitors share each result."""
     request = Request(
         function.__name__, (function.__name__, *arguments), "Working it out", lambda _: function(*arguments)
     )
@@ -26,11 +26,12 @@ def computed(function: Callable[..., Value], *arguments: Hashable) -> Value:
 
 
 def bar() -> DeltaGenerator:
+    """Return a row for a lesson's controls."""
     return st.container(horizontal=True, vertical_alignment="center", gap="medium")
 
 
 def new_sample() -> int:
-    """The seed, which a button moves on."""
+    """Draw the button that moves to the next seed, and return the current seed."""
     controls.button("New sample", "sample", _next_sample, icon=":material/shuffle:")
     return state.current().learning.sample
 
@@ -40,11 +41,12 @@ def _next_sample() -> None:
 
 
 def query_point(default: tuple[float, float]) -> tuple[tuple[float, float], OnTap]:
-    """The chosen point, and a tap handler that moves it."""
+    """Return the chosen point, and a tap handler that moves it."""
     return state.current().learning.query or default, lambda tap: state.change(query=(round(tap.x, 3), round(tap.y, 3)))
 
 
 def side_by_side(figures: Sequence[Figure], on_tap: Sequence[OnTap | None] = (), room_below: int = 0) -> None:
+    """Draw the figures in one row. `room_below` is the pixels to leave free under them."""
     wide = "min(100vw - 2rem, max((100vw - 360px) / 3, 330px)) + 50px" if len(figures) > 2 else "110vw"
     lesson = state.current().learning
     height = f"max(300px, min(100vh - {345 + room_below}px, {wide}))"

@@ -46,7 +46,7 @@ def draw(scene: Scene) -> None:
 
 @st.fragment
 def _send_ahead(scene: Scene, drawn_for: State, heard: int) -> None:
-    """Only this function reruns when the browser asks for frames."""
+    """Send the frames for other Ks. Only this function reruns when the browser asks for frames."""
     is_asked = scene.lab.waiter.is_finished
     if is_asked:
         state.session().has_scripts = True
@@ -71,7 +71,7 @@ def _batch(scene: Scene, wanted: Wanted, frames_held: int) -> dict[str, dict[int
 
 
 def _layers(scene: Scene) -> dict[str, Layer]:
-    """By a name that changes whenever their frames would."""
+    """Return the board's layers, each under a name that changes whenever its frames would."""
     layers: list[Layer] = [("scores", scene.kind, scene.axes, scene.shade, scene.is_hidden)]
     if scene.has_query:
         layers.append(("query", scene.kind, scene.axes, scene.point, scene.picked, scene.is_hidden))
@@ -112,7 +112,7 @@ def _figures(scene: Scene, k: int) -> dict[str, Figure]:
 
 
 def _offered(scene: Scene) -> list[int]:
-    """The Ks that are cheap enough to draw before they are chosen."""
+    """Return the Ks that are cheap enough to draw before they are chosen."""
     pictured = scene.view.experiment
     rows = len(pictured.train)
     is_small = rows <= _MOST_ROWS and rows * pictured.encoder.width <= _MOST_CELLS

@@ -26,7 +26,12 @@ def draw(lab: Lab) -> None:
     def choose_cell(tap: Tap) -> None:
         state.change(cell=tuple(min(max(round(along), 0), len(names) - 1) for along in (tap.y, tap.x)))
 
-    height = 300 if len(names) <= 5 else 450 if len(names) <= 10 else 520
+    if len(names) <= 5:
+        height = 300
+    elif len(names) <= 10:
+        height = 450
+    else:
+        height = 520
     left, right = st.columns(2, gap="medium")
     with left:
         chart(confusion_figure(scores, chosen), "cells", height, choose_cell)

@@ -30,10 +30,15 @@ def draw(lab: Lab) -> None:
         is_set = cutoff is not None and cutoff.numbered(scores.classes)[0] == number
         percent = round(cutoff.share * 100, 4) if cutoff and is_set else _USUAL_PERCENT
         is_rare = 10 * scores.support[number] < scores.total
-        step = 0.01 if round(10 * percent, 4) % 1 else 0.1 if percent % 1 or is_rare else 1.0
-        title = f"Call {quoted(name, 20)} from this share of the vote" + (
-            "" if is_set else " (off)" if cutoff else " (off: the most votes win)"
-        )
+        if round(10 * percent, 4) % 1:  # the value has more than one decimal
+            step = 0.01
+        elif percent % 1 or is_rare:
+            step = 0.1
+        else:
+            step = 1.0
+        title = f"Call {quoted(name, 20)} from this share of the vote"
+        if not is_set:
+            title += " (off)" if cutoff else " (off: the most votes win)"
         choose = state.on_this_table(lambda new: state.change(cutoff=(name, round(new / 100, 6))))
         key = state.control(f"cutoff {hash(name)} {step}", percent, choose, is_slider=True)
         st.slider(literal(title), min(step, percent), 100.0, percent, step, "%g%%", width=420, key=key)
@@ -55,12 +60,12 @@ def against_k(lab: Lab, k: int) -> Figure:
 
 
 def pick_k(tap: Tap) -> None:
-    """For a click on a curve against K."""
+    """Set K from a click on a curve against K."""
     state.change(k=min(max(round(tap.x), 1), MAX_K))
 
 
 def chosen_class(lab: Lab, scores: Scores) -> int | None:
-    """The one chosen, or else the one with the cut-off, or else the rarest."""
+    """Return the class to draw curves for: the chosen one, else the one with the cut-off, else the rarest."""
     tested, cutoff = scores.tested, lab.wanted.cutoff
     if len(tested) < 2:
         return None

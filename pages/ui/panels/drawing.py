@@ -19,7 +19,10 @@ _NO_SCORES = (Headline("Test accuracy", "–"), Headline("Majority-class baselin
 
 
 def tools() -> None:
-    """Undo and Clear are never disabled, because the server may not yet have heard of the first point."""
+    """Draw the pens and the buttons.
+
+    Undo and Clear are never disabled, because the server may not yet have heard of the first point.
+    """
     points = state.current().drawing
     controls.buttons("pen")
     controls.button("Undo", "undo", lambda: state.update(_undone))
@@ -51,7 +54,7 @@ def _add(tap: Tap) -> None:
 
 
 def canvas(points: tuple[Point, ...], height: str, problem: str) -> None:
-    """What there is to see until the points are enough to learn from."""
+    """Draw the bare points, while they are too few to learn from."""
     names = tuple(sorted({name for _, _, name in points}))
     spots, labels = (
         np.array([point[:2] for point in points]).reshape(-1, 2),

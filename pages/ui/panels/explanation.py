@@ -20,6 +20,7 @@ _MOST_PICTURES, _MOST_CHOICES = 15, 2000
 
 
 def pick_test_row(lab: Lab) -> int:
+    """Draw the list of test rows, and return the chosen row's place in the dataset."""
     dataset, order = lab.dataset, lab.sweep.worst_first(lab.k)
     rows, predicted = lab.experiment.test[order], lab.sweep.predicted[lab.k - 1, order]
     numbers, truth = dataset.origin.row_numbers[rows].tolist(), dataset.targets[rows]
@@ -42,6 +43,7 @@ def pick_test_row(lab: Lab) -> int:
 
 
 def of_row(lab: Lab, row: int) -> None:
+    """Explain the prediction for one row of the dataset."""
     values = lab.dataset.take(rows := np.array([row]))
     show_rows(lab.dataset, rows, "The row being explained")
     found = lab.get(("row", row), "Searching", lambda _: lab.fitted.neighbours(values))
@@ -49,7 +51,7 @@ def of_row(lab: Lab, row: int) -> None:
 
 
 def pictures(dataset: Dataset, values: Floats, rows: Ints, own: int | bytes | None) -> None:
-    """A row and its neighbours, if rows are pictures. `own` is its place in the dataset, or its thumbnail."""
+    """Show a row and its neighbours, if rows are pictures. `own` is its place in the dataset, or its thumbnail."""
     shown, thumbnails = rows[:_MOST_PICTURES], dataset.origin.thumbnails
     if thumbnails and own is not None:
         images = inline([own if isinstance(own, bytes) else thumbnails[own], *(thumbnails[at] for at in shown)])
@@ -71,6 +73,7 @@ def of_values(
     found: Neighbours | None = None,
     own: int | bytes | None = None,
 ) -> None:
+    """Explain the prediction for one row of feature values. `found` is its neighbours, if they are known."""
     dataset, result = experiment.dataset, explain(experiment, k, values, found)
     st.header(literal(lab.task.answer_sentence(dataset, result, own if isinstance(own, int) else None)), anchor=False)
     with st.container():

@@ -26,6 +26,6 @@ def draw(lab: Lab) -> None:
 
 
 def tapped(errors: Errors, tap: Tap) -> int:
-    """The place among the test rows of the nearest drawn point."""
+    """Return the place among the test rows of the drawn point nearest to a click."""
     shown = random_sample(np.arange(errors.total), MOST_DOTS)
     return int(shown[picture.nearest_spot(np.c_[errors.truth, errors.predicted][shown], tap)])

@@ -16,7 +16,7 @@ _MOST_LISTED = 40  # with more columns, the picker starts empty and takes the fe
 
 
 def draw(lab: Lab) -> None:
-    """It is drawn even when the table cannot be used as it is, since another choice may be the cure."""
+    """Draw the line, even when the table cannot be used as it is, since another choice may fix that."""
     if not (names := reading.outline(lab).names):
         return
     table = reading.readable_table(lab)
@@ -51,7 +51,7 @@ def feature_picker(lab: Lab) -> None:
         used = []
 
     def choose(picked: list[str]) -> None:
-        """The picker may be a step behind, so it is compared with what it last reported."""
+        """Apply the picked features. The picker may be a step behind, so it is compared with what it last reported."""
         nonlocal used
         if is_long or (chosen.features and picked):
             state.change(features=tuple(picked) or None, drop=(), keep=())
@@ -90,7 +90,7 @@ def _choose_label(name: str | None) -> None:
 
 
 def _label(lab: Lab, table: Dataset | None) -> str | None:
-    """The label's name. It is empty if there is to be no label, and None while that is not settled."""
+    """Return the label's name. It is empty if there is to be no label, and None while that is not settled."""
     if lab.state.table.reading.task == SIMILAR:
         return _NOTHING
     table = table or reading.readable_table(reading.without_column_edits(lab))

@@ -61,6 +61,7 @@ def warnings(dataset: Dataset) -> None:
 
 
 def line(text: str, remedy: str = "", values: Mapping[str, Any] | None = None) -> None:
+    """Draw one notice. With `values`, a button titled `remedy` makes those choices."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.markdown(literal(text), width="content")
         if values:
@@ -68,7 +69,7 @@ def line(text: str, remedy: str = "", values: Mapping[str, Any] | None = None) -
 
 
 def about_k(lab: Lab, wanted: int) -> list[str]:
-    """Why the K in use is not the one that was wanted."""
+    """Return notes that say why the K in use is not the one that was wanted."""
     notes, most, saved = [], lab.experiment.settings.k, lab.table.origin.settings.k
     if most < wanted:
         notes.append(f"K is {most}, not {wanted}: there are only {counted(most, 'training row')}.")
@@ -104,12 +105,12 @@ def _columns(lab: Lab, is_scored: bool) -> None:
     origin, keep, drop = lab.dataset.origin, reading.keep, reading.drop
     if leaks := origin.leaks:
         put_back = {"keep": (*keep, *leaks), "drop": tuple(name for name in drop if name not in leaks)}
-        remedy = "Put them back" if leaks[1:] else "Put it back"
+        remedy = "Put them back" if len(leaks) > 1 else "Put it back"
         both = _both_scores(lab, replace(lab, state=lab.state.put(**put_back))) if is_scored else ""
         line(f"Left out {listed(leaks)}, which would give the label away.{both}", remedy, put_back)
     if origin.kept_leaks and not reading.features:
         controls.action(
-            "Leave them out again" if origin.kept_leaks[1:] else "Leave it out again",
+            "Leave them out again" if len(origin.kept_leaks) > 1 else "Leave it out again",
             {"keep": tuple(set(keep) - set(origin.kept_leaks))},
             "remedy",
             type="tertiary",

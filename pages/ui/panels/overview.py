@@ -30,7 +30,7 @@ def summary(lab: Lab, dataset: Dataset) -> None:
 
 
 def rows(lab: Lab, dataset: Dataset) -> None:
-    """A separate test file's rows are shown apart."""
+    """Show the first rows and the distribution of the target. A separate test file's rows are shown apart."""
     files = {"table": np.arange(len(dataset))}
     if (start := dataset.test_start) is not None:
         files = {"training file": np.arange(start), "test file": np.arange(start, len(dataset))}

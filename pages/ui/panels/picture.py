@@ -31,7 +31,11 @@ _CAPTIONS = {
 
 
 def chosen_scene(lab: Lab) -> Scene:
-    """A point or a zoom pins the axes, so that a reshuffle cannot swap them. It goes if they are no longer there."""
+    """Return the scene to draw, and keep the State in step with its axes.
+
+    A point or a zoom pins the axes, so that a reshuffle cannot swap them. Both are dropped if their axes are no longer
+    there.
+    """
     scene = Scene.chosen(lab)
     pins, table = _pins(scene), lab.state.table
     if not _agrees(lab.state, pins):
@@ -60,7 +64,7 @@ def chart(scene: Scene, figure: Figure) -> Chart:
 
 
 def nearest_spot(spots: Floats, tap: Tap) -> int:
-    """To a click, as it looks on a chart that these spots fill."""
+    """Return the index of the spot that looks nearest to a click, on a chart that these spots fill."""
     sides = np.ptp(spots, axis=0)
     return int(np.hypot(*((spots - [tap.x, tap.y]) / np.where(sides > 0, sides, 1)).T).argmin())
 
@@ -91,7 +95,7 @@ def tools(scene: Scene) -> None:
 
 
 def _pick_axes(names: list[str], x: str, y: str) -> None:
-    """Choosing the other axis's feature swaps the two."""
+    """Draw a list of features for each axis. Choosing the other axis's feature swaps the two."""
     titles, stem = {name: name for name in names}, hash(tuple(names))
     sides: dict[str, tuple[str, str, Callable[[str], None]]] = {
         "x": (x, "arrow_right_alt", lambda name: state.change(x=name, y=x if name == y else y)),
@@ -105,7 +109,7 @@ def _pick_axes(names: list[str], x: str, y: str) -> None:
 
 
 def _type_point(scene: Scene) -> None:
-    """The keyboard's way to drop a point."""
+    """Draw the boxes that place a point from the keyboard."""
     view, drop = scene.view, state.on_this_table(_placing(scene, "point"))
     left, right, bottom, top = view.box
     middle = _rounded((left + right) / 2, right - left), _rounded((bottom + top) / 2, top - bottom)
@@ -122,7 +126,7 @@ def _type_point(scene: Scene) -> None:
 
 
 def _pins(scene: Scene) -> dict[str, Any]:
-    """The choices that name the scene's axes."""
+    """Return the choices that name the scene's axes."""
     if scene.kind in PROJECTIONS:
         return {"view": scene.kind}
     x, y = scene.view.titles
@@ -134,7 +138,7 @@ def _agrees(now: State, pins: dict[str, Any]) -> bool:
 
 
 def _placing(scene: Scene, choice: str) -> Callable[[list[float] | None], None]:
-    """A function that sets the point or the zoom, unless the axes have changed since this scene was drawn."""
+    """Return a function that sets the point or the zoom, unless the axes have changed since this scene was drawn."""
     pins, drawn_for, kind = _pins(scene), state.current(), scene.kind
     left, right, bottom, top = scene.view.box
     width, height = right - left, top - bottom
@@ -151,5 +155,5 @@ def _placing(scene: Scene, choice: str) -> Callable[[list[float] | None], None]:
 
 
 def _rounded(value: float, span: float) -> float:
-    """Finer than any click, and short enough for a link."""
+    """Round a coordinate so that it is finer than any click, and short enough for a link."""
     return round(value, 5 - math.floor(math.log10(span)))

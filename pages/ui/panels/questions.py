@@ -18,7 +18,7 @@ _FIRST_ROWS = 8
 
 
 def about_label(lab: Lab) -> None:
-    """In place of the results, with the first rows to judge by."""
+    """Ask which column is the label, in place of the results, and show the first rows to judge by."""
     origin = lab.table.origin
     if not (question := origin.label_question):
         return
@@ -33,14 +33,17 @@ def about_label(lab: Lab) -> None:
 
 
 def about_data(dataset: Dataset) -> None:
-    """The first open question. The next one takes its place, so that the results stay in view."""
+    """Ask the first open question. The next one takes its place, so that the results stay in view."""
     if questions := dataset.origin.questions:
-        more = f"{counted(len(questions) - 1, 'more question')} will follow." if questions[1:] else ""
+        more = f"{counted(len(questions) - 1, 'more question')} will follow." if len(questions) > 1 else ""
         _ask(questions[0], [], more, label=dataset.target.name)
 
 
 def answer_button(text: str, options: Mapping[str, Any], label: str | None = None, **style: Any) -> None:
-    """A button that adds reading options. `label` is held fixed, because the answer changes what was guessed from."""
+    """Draw a button that adds reading options.
+
+    `label` is held fixed, because the answer changes what was guessed from.
+    """
 
     def add(_: None) -> None:
         if "label" in options or "task" in options:
@@ -57,7 +60,7 @@ def answer_button(text: str, options: Mapping[str, Any], label: str | None = Non
 
 
 def _ask(question: Question, titles: list[str], remark: str, label: str | None = None) -> None:
-    """`titles` replace the words on the first buttons."""
+    """Draw a question with a button for each answer. `titles` replace the words on the first buttons."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question"):
         st.markdown(f":material/help: {literal(question.text)} {remark}", width="content")
         with st.container(horizontal=True, gap="xsmall", width="content"):

@@ -119,6 +119,7 @@ def reset_button(lab: Lab) -> None:
 
 
 def outline(lab: Lab, inlet: str = "file") -> Outline:
+    """Return a file's column names and sheets. Both are empty if it cannot be read."""
     if inlet == "file" and (table := readable_table(lab)):
         return Outline(table.origin.table.names, table.origin.sheets)
     source, file, limits = lab.source, lab.state.file_at(inlet), dashboard_limits()
@@ -139,7 +140,7 @@ def outline(lab: Lab, inlet: str = "file") -> Outline:
 
 
 def without_column_edits(lab: Lab) -> Lab:
-    """The same table, without the choices that the column editor can make."""
+    """Return a Lab for the same table, without the choices that the column editor can make."""
     return replace(lab, state=lab.state.put(drop=(), keep=(), numeric=(), categorical=(), missing=(), order=()))
 
 
@@ -164,7 +165,7 @@ def _edit(edits: list[tuple[str, str, str]], decimal: str) -> None:
 
 
 def _values_in(text: str, decimal: str) -> list[str]:
-    """In a file with decimal commas, -9,9 is one value and `-9, 9` is two."""
+    """Split a typed list of values. In a file with decimal commas, -9,9 is one value and `-9, 9` is two."""
     return re.split(r";|,(?!\d)" if decimal == "," else "[;,]", text)
 
 
@@ -193,7 +194,10 @@ def _optional(lab: Lab, name: str, title: str, titles: Mapping[Any, str], **opti
 
 
 def key_for(lab: Lab, name: str) -> str:
-    """Another table gets other widgets, or the browser could still report the last table's choice."""
+    """Return a widget key for this table alone.
+
+    With a shared key, the browser could still report the last table's choice.
+    """
     return f"read {name} {lab.source.files[0].digest[:12] if lab.source.files else lab.state.data}"
 
 
@@ -206,7 +210,7 @@ def _names(lab: Lab) -> tuple[str, ...]:
 
 
 def readable_table(lab: Lab) -> Dataset | None:
-    """The table, or None if it cannot be read with the present choices."""
+    """Return the table, or None if it cannot be read with the present choices."""
     with suppress(KNNLabError, MemoryError):  # the page reports it
         return lab.table
     return None

@@ -18,6 +18,8 @@ Spot = tuple[float, float]
 
 @dataclass(frozen=True)
 class Scene:
+    """The choices that define the Playground's picture, apart from K."""
+
     lab: Lab
     kind: str
     axes: tuple[int, ...]
@@ -70,7 +72,10 @@ class Scene:
         return self.point is not None or self.picked is not None
 
     def query(self, k: int) -> Probe:
-        """A point gets the pictured model's answer. A picked row gets the one that the full model gave it."""
+        """Return the point or the picked row with its neighbours.
+
+        A point gets the pictured model's answer. A picked row gets the one that the full model gave it.
+        """
         if self.point is not None:
             return probe(self.view, k, self.point)
         assert self.picked is not None
@@ -130,7 +135,7 @@ class Scene:
 
 
 def kinds(lab: Lab) -> tuple[str, ...]:
-    """The pictures that this table allows."""
+    """Return the pictures that this table allows."""
     dataset = lab.dataset
     if not dataset.numeric:
         return PROJECTIONS

@@ -47,7 +47,10 @@ def _data(now: State) -> None:
 
 
 def _settings(now: State) -> tuple[DeltaGenerator, DeltaGenerator]:
-    """K, the split and Normalize are in view. Every other declared setting gets a control under Advanced."""
+    """Draw the settings, and return the empty slots for `by` and `balance`.
+
+    K, the split and Normalize are in view. Every other declared setting gets a control under Advanced.
+    """
     has_test_file = now.table.test_file is not None or now.table.has_saved_test
     has_no_split, seed = has_test_file or now.table.reading.task == SIMILAR, now.controls.seed
     with st.container(key="pinned"):
@@ -82,7 +85,10 @@ def _settings(now: State) -> tuple[DeltaGenerator, DeltaGenerator]:
 
 
 def _k_slider(k: int) -> None:
-    """A K that was typed, linked or applied gets a stop of its own, which stays while the slider is moved."""
+    """Draw the slider for K.
+
+    A K that was typed, linked or applied gets a stop of its own, which stays while the slider is moved.
+    """
     key = state.control("k", k, lambda chosen: state.change(k=min(chosen, MAX_K)), is_slider=True)
     stops = sorted({*K_STOPS, state.first_value(key), k})
     st.select_slider(DECLARED["k"].title, stops, k, key=key, help=DECLARED["k"].help)
@@ -95,7 +101,10 @@ def _take_typed_k(k: int | None) -> None:
 
 
 def _training_share(now: State, disabled: bool) -> None:
-    """In percent. A saved run may hold a share that lies between the steps, or beyond the ends."""
+    """Draw the slider for the training share, in percent.
+
+    A saved run may hold a share that lies between the steps, or beyond the ends.
+    """
     declared, percent = DECLARED["train_share"], min(max(round(100 * now.controls.train_share), 1), 99)
     least, most, step = (round(100 * part) for part in declared.span or ())
     if percent not in range(least, most + 1, step):

@@ -56,7 +56,10 @@ def draw_map(lab: Lab) -> None:
 
 
 def _pick(lab: Lab) -> int:
-    """The list can be searched by typing. A long one is narrowed first."""
+    """Draw the list of rows, and return the chosen row's place.
+
+    The list can be searched by typing. A long one is narrowed first.
+    """
     dataset, table = lab.lookup.dataset, lab.state.table
     numbers, places = dataset.origin.row_numbers, np.arange(len(dataset))
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -33,5 +33,5 @@ def _add(stroke: str) -> None:
 
 
 def _strokes(sketch: str) -> list[list[tuple[int, int]]]:
-    """From an SVG path such as M10,20L11,25M40,40L41,41."""
+    """Read the points of each stroke from an SVG path such as M10,20L11,25M40,40L41,41."""
     return [[(int(x), int(y)) for x, y in re.findall(r"(\d\d?),(\d\d?)", part)] for part in sketch.split("M")]

@@ -23,7 +23,9 @@ _CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose digits
 def show_columns(
     columns: dict[str, Any], alt: str, dataset: Dataset | None = None, as_written: bool = False, **options: Any
 ) -> Any:
-    """A wide table is cut short, and says so.
+    """Show columns as a table.
+
+    A wide table is cut short, and says so.
 
     Columns of numbers can be sorted as numbers, and the dataset's features are shown as they were read. With
     `as_written`, every cell stays the text that it is.
@@ -45,7 +47,10 @@ def show_columns(
 
 
 def show_rows(dataset: Dataset, rows: Ints, alt: str, leading: dict[str, Any] | None = None, **options: Any) -> Any:
-    """Row number, the `leading` columns, the name and the label, then the rest. The rows all come from one file."""
+    """Show rows that all come from one file.
+
+    The row number comes first, then the `leading` columns, the name and the label, and then the rest.
+    """
     table, places = dataset.origin.file_rows(rows)
     first = (dataset.target.name, dataset.origin.name_column)
     order = sorted(range(len(table.names)), key=lambda at: table.names[at] not in first)
@@ -62,11 +67,12 @@ def show_rows(dataset: Dataset, rows: Ints, alt: str, leading: dict[str, Any] | 
 
 
 def inline(jpegs: Iterable[bytes]) -> list[str]:
+    """Encode JPEG images as data URLs."""
     return [f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" for jpeg in jpegs]
 
 
 def _sortable(cells: Any, marks: str) -> Any:
-    """A column of numbers as numbers, so that a click on its heading puts 9 before 10."""
+    """Convert a column of numeric text to numbers, so that a click on its heading puts 9 before 10."""
     if not isinstance(cells, pa.ChunkedArray | pa.Array) or not pa.types.is_string(cells.type):
         return cells
     texts = [text.strip() for text in cells.to_pylist()]

@@ -25,7 +25,10 @@ def draw(lab: Lab) -> None:
 
 
 def _typed_values(lab: Lab, experiment: Experiment) -> Floats:
-    """(1, features). It starts as a typical row, and a box left empty counts as a gap."""
+    """Draw the boxes, and return their values with shape (1, features).
+
+    They start as a typical row, and an empty box counts as a missing value.
+    """
     features, fills = experiment.dataset.features, experiment.encoder.imputed_values.tolist()
     own = _as_dict(lab.state.table.typed)
     texts = {f.name: own.get(f.name, as_typed(f, fill)) for f, fill in zip(features, fills, strict=True)}

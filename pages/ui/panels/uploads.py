@@ -18,6 +18,7 @@ from pages.ui.text import literal
 
 
 def inlet(name: str, label: str, show_file: bool = True, show_label: bool = False) -> None:
+    """Draw an uploader, and a button that removes its file."""
     with st.container(key=f"inlet-{name}", gap="xsmall"):
         key = state.report(state.renewed_key(name), lambda upload: _receive(name, upload))
         st.file_uploader(label, label_visibility="visible" if show_label else "collapsed", key=key)
@@ -33,7 +34,10 @@ def inlet(name: str, label: str, show_file: bool = True, show_label: bool = Fals
 
 
 def adopt(name: str, file: File) -> None:
-    """The same bytes again, as after a reload, keep the choices made about them."""
+    """Put an uploaded file into the State.
+
+    The same bytes again, as after a reload, keep the choices made about them.
+    """
     state.renew(name)
     if name == "file":
         state.change(data=UPLOAD)
@@ -73,6 +77,10 @@ def _receive(name: str, upload: object) -> None:
 
 
 def _have_one_header(first: bytes, second: bytes) -> bool:
-    """Not for workbooks or archives, which start alike whatever they hold, or for JSON that starts with a lone `[`."""
+    """Return whether two files start with the same header line.
+
+    Workbooks and archives never count, because they start alike whatever they hold. Nor does JSON that starts with a
+    lone `[`.
+    """
     line = first[: first.find(b"\n") + 1]
     return len(line) > 3 and b"\0" not in first[:1024] and second.startswith(line)

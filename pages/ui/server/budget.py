@@ -16,6 +16,8 @@ _MOST_FOR_RESULTS = 0.5  # many small results leave gaps in the heap, and take m
 
 @dataclass(eq=False)
 class Turn:
+    """A claim on working memory, shared by a rerun and its jobs."""
+
     is_long: bool = False
     ticket: float = field(default_factory=time.monotonic)
     size: int = 0  # the working space that it holds
@@ -23,6 +25,8 @@ class Turn:
 
 
 class Budget:
+    """The server's memory in bytes, and the queue of turns that wait for some of it."""
+
     def __init__(self, size: int) -> None:
         self.size, self.files = size, 0
         self._running: set[Turn] = set()
@@ -38,7 +42,7 @@ class Budget:
         return any(not turn.is_long for turn in self._running - self._queue)
 
     def take_file(self, size: int) -> bool:
-        """Whether there is room. A negative size gives it back."""
+        """Reserve room for a file, and return whether there was enough. A negative size gives room back."""
         with self._changed:
             if size > 0 and self.files + size > _FOR_FILES * self.size:
                 return False

@@ -19,6 +19,8 @@ _lock = threading.Lock()
 
 @dataclass(frozen=True)
 class HeldFile:
+    """A compressed upload, with the names of the visitors who hold it."""
+
     packed: bytes
     size: int
     reading_size: int  # a forecast of the working space that reading it takes
@@ -30,7 +32,7 @@ class HeldFile:
 
 
 def hold(content: bytes, holder: str) -> str:
-    """Returns the file's digest, whether or not there was room to hold it."""
+    """Keep a file for this holder if there is room. Return its digest in either case."""
     digest = hashlib.sha256(content).hexdigest()
     with _lock:
         if digest not in _held:
@@ -51,7 +53,7 @@ def held_by(holder: str, digest: str) -> HeldFile | None:
 
 
 def keep_only(holder: str, digests: set[str]) -> None:
-    """A file that nobody holds any more goes, with everything computed from it."""
+    """Release the holder's other files. A file that nobody holds any more goes, with everything computed from it."""
     with _lock:
         for digest in [digest for digest, file in _held.items() if holder in file.holders and digest not in digests]:
             _held[digest].holders.discard(holder)

@@ -30,6 +30,8 @@ _thread = threading.local()
 
 @dataclass(frozen=True)
 class Request:
+    """A description of one result: how to compute it, and how to cache it."""
+
     name: Hashable  # a visitor follows one job of each name
     key: Hashable
     doing: str
@@ -47,9 +49,11 @@ class AbandonedError(Exception):
 
 
 class Job:
+    """One computation on its own thread. Several visitors may wait for it."""
+
     def __init__(self, key: Hashable, turn: Turn) -> None:
         self.key, self.turn = key, turn
-        self.share, self.place = 0.0, 0  # done so far, and in the queue
+        self.share, self.place = 0.0, 0  # the share that is done, and the place in the queue
         self.done = threading.Event()
         self.result: Any = None  # or the exception that ended it
         self._visitors = set[str]()
@@ -57,7 +61,10 @@ class Job:
 
     @staticmethod
     def shared(request: Request, turn: Turn, visitor: str) -> "Job":
-        """When thirty visitors ask for the same thing at once, it is computed once."""
+        """Start a job for the request, or join the one that is running.
+
+        When thirty visitors ask for the same thing at once, it is computed once.
+        """
         with _lock:
             is_new = request.key not in _running
             job = _running.setdefault(request.key, Job(request.key, turn))
@@ -72,19 +79,19 @@ class Job:
         return getattr(_thread, "job", None)
 
     def abandon(self, visitor: str) -> None:
-        """The job stops once nobody wants it."""
+        """Withdraw this visitor's interest. The job stops once nobody wants it."""
         with _lock:
             self._visitors.discard(visitor)
             if not self._visitors and _running.get(self.key) is self:
                 del _running[self.key]
 
     def work_out(self, request: Request) -> Any:
-        """This job's result, or one that it needs on the way."""
+        """Compute and cache this job's result, or one that it needs on the way."""
         try:
             self._reserve(request.size())
             result = request.compute(self._report)
-        except KNNLabError as error:  # kept too, or a bad file would be read again at every click
-            result = copy.copy(error)  # without its traceback
+        except KNNLabError as error:  # errors are cached too, or a bad file would be read again at every click
+            result = copy.copy(error)  # the copy has no traceback
         with _lock:
             if _running.get(self.key) is self and request.is_kept:
                 STORE.add(request.key, result, request.owners, request.parent, request.is_model)

@@ -20,6 +20,8 @@ _KEY_AND_OBJECTS = 2000  # bytes, so that small results count too
 
 @dataclass(frozen=True)
 class Entry:
+    """One cached result, with what decides when it is dropped."""
+
     value: Any
     size: int  # without what it shares with its parent
     owners: frozenset[str]  # it goes when any of these does
@@ -27,7 +29,11 @@ class Entry:
 
 
 class Store:
-    """Drops fitted models first, since they are large and quick to fit again, and then whatever is longest unused."""
+    """The cache of results.
+
+    When it is full it drops fitted models first, since they are large and quick to fit again. Then it drops whatever is
+    longest unused.
+    """
 
     def __init__(self, room: Callable[[], float]) -> None:
         self._room, self._lock = room, threading.RLock()
@@ -45,7 +51,7 @@ class Store:
             if not (entry := self._models.get(key) or self._results.get(key)):
                 return default
             if entry.parent is not None:
-                self.get(entry.parent)  # which is then in use too
+                self.get(entry.parent)  # this marks the parent as recently used too
             return entry.value
 
     def add(
@@ -65,12 +71,14 @@ class Store:
             self.trim(sparing=key)
 
     def trim(self, sparing: Hashable = None) -> None:
+        """Drop entries until the rest fit. If `sparing` is the only model, other results go before it."""
         with self._lock:
             while self.size > self._room():
                 cache = self._models if set(self._models) - {sparing} or not self._results else self._results
                 self._drop_children(cache.popitem()[0])
 
     def release(self, owner: str) -> None:
+        """Drop every result that belongs to this file or visitor."""
         self._drop_where(lambda entry: owner in entry.owners)
 
     def _drop_children(self, key: Hashable) -> None:
@@ -79,13 +87,14 @@ class Store:
     def _drop_where(self, is_gone: Callable[[Entry], bool]) -> None:
         with self._lock:
             for cache in (self._models, self._results):
-                for key in [key for key in cache if is_gone(Cache.__getitem__(cache, key))]:  # a look is no use
+                # The base class reads an entry without marking it as recently used.
+                for key in [key for key in cache if is_gone(Cache.__getitem__(cache, key))]:
                     if cache.pop(key, None):
                         self._drop_children(key)
 
 
 def _buffers(value: object) -> dict[int, int]:
-    """Identity -> bytes, of the arrays and texts that a result keeps alive."""
+    """Return the size in bytes of each array and text that a result keeps alive, by its id."""
     found: dict[int, int] = {}
     seen, waiting = set(), [value]
     while waiting:

@@ -21,12 +21,17 @@ _lock = threading.RLock()
 
 @dataclass
 class Interest:
+    """A job that a visitor follows."""
+
     job: Job
     holds_for: Callable[[Any], bool]  # whether a Lab would still ask for this job
 
 
 class Visitor:
-    """Lives as long as the session does, so a brief loss of connection loses no result and stops no job."""
+    """A Visitor holds one session's files and jobs.
+
+    It lives as long as the session does, so a brief loss of connection loses no result and stops no job.
+    """
 
     def __init__(self) -> None:
         self.name, self.session = uuid.uuid4().hex, internals.session_id()
@@ -52,14 +57,14 @@ class Visitor:
         return files.held_by(self.name, digest)
 
     def lacks(self, digest: str) -> bool:
-        """Whether the browser should send it again."""
+        """Return whether the browser should send this file again."""
         return digest not in ("", self.turned_away, *self.lost) and not self.file(digest)
 
     def keep_files(self, digests: Iterable[str]) -> None:
         files.keep_only(self.name, set(digests))
 
     def follow(self, name: Hashable, interest: Interest) -> None:
-        """A visitor follows one job of each name."""
+        """Follow a job. A visitor follows one job of each name."""
         if name in self._interests and self._interests[name].job is not interest.job:
             self.forget(name)
         self._interests[name] = interest
@@ -74,7 +79,10 @@ class Visitor:
         return key == self.asked or self.follows(key)
 
     def finished(self, name: Hashable, job: Job) -> None:
-        """A later rerun may follow another job of this name by now."""
+        """Stop following a job that has ended.
+
+        A later rerun may follow another job of this name by now, and that one stays.
+        """
         if (interest := self._interests.get(name)) and interest.job is job:
             self.awaited = None
             self.forget(name)
@@ -83,7 +91,10 @@ class Visitor:
         return any(interest.job.key == key for interest in list(self._interests.values()))
 
     def keep_jobs(self, lab: Any) -> None:
-        """Jobs go on for as long as their inputs stay, whatever else changes and whichever page is open."""
+        """Abandon the jobs that this Lab no longer needs.
+
+        Jobs go on for as long as their inputs stay, whatever else changes and whichever page is open.
+        """
         for name, interest in list(self._interests.items()):
             if interest.job.done.is_set() or not interest.holds_for(lab):
                 self.forget(name)
@@ -108,7 +119,7 @@ class Visitor:
 
 
 def _see_off() -> None:
-    """Runs for as long as anyone is here."""
+    """Release the files and jobs of visitors who have left. This runs for as long as anyone is here."""
     while True:
         time.sleep(_ROUND_SECONDS)
         for visitor in list(_present.values()):

@@ -20,17 +20,20 @@ class StoppedError(KNNLabError):
 
 
 class Waiter:
+    """A Waiter fetches results for one rerun, and shows a progress bar while it waits."""
+
     def __init__(self, visitor: Visitor) -> None:
         self.visitor, self._bar = visitor, st.container(key="progress").empty()
         self._quiet_until = time.monotonic() + _QUIET_SECONDS
         self._turn, self.is_finished = Turn(), False
 
     def finish(self) -> None:
-        """The rerun is over. Only a download may still ask for a result, and that has no page to draw on."""
+        """Mark the rerun as over. Only a download may still ask for a result, and that has no page to draw on."""
         self._give_up_turn()
         self.is_finished = True
 
     def result(self, request: Request, is_long: bool = False) -> Any:
+        """Return the result from the cache or from a job. An error of the job is raised here."""
         result = STORE.get(request.key, _MISSING)
         if result is _MISSING:
             outer = Job.on_this_thread()
@@ -40,7 +43,7 @@ class Waiter:
                 self._bar.empty()  # ends this rerun if it is the earlier one
             result = self._from_a_job(request, is_long)
         if isinstance(result, KNNLabError):
-            raise copy.copy(result)  # a fresh one, or the stored error would keep this rerun's frames alive
+            raise copy.copy(result)  # raising the stored error itself would keep this rerun's frames alive
         if isinstance(result, Exception):
             raise result
         return result
