@@ -115,6 +115,9 @@ def _read_sheet(raw: Content, dataset: Dataset, options: ReadOptions, limits: Li
         usual = dataset.decimal if notation.guessed else notation.usual_decimal
         known = _decimals_of(dataset, table) if usual == dataset.decimal else {}
         notation = replace(notation, usual_decimal=usual, guessed=False, known=known)
+    if not options.decimal:  # What the user has said about a column's thousands holds for this file too.
+        places = match_names(dataset.origin.options.thousands, table.names)
+        notation = replace(notation, thousands=frozenset(table.names[at] for at in places if at is not None))
     rows = _match(table, notation, dataset, notes)
     if not is_test and rows.questions:
         notes.append(f"{rows.questions[0].text} Check the result, and set the decimal mark to be sure.")

@@ -51,6 +51,9 @@ def find_header(
     """
     judge = _RowJudge(rows, training.values if training else set())
     top = _below_titles(rows, positions, lengths, judge)
+    if training and training.keep_all:  # A short row of numbers is a new row with gaps, and no title.
+        while top > 0 and all(is_number(cell) for cell in rows[top - 1] if cell) and judge.has_a_number(top):
+            top -= 1
     if forced is False:
         return None, top
     reach = range(top, min(len(rows), _PREAMBLE_ROWS))
@@ -58,7 +61,9 @@ def find_header(
     at = _matching_header(training.headings, rows[:_PREAMBLE_ROWS]) if training and training.headings else None
     if training and at is not None:
         if training.keep_all:  # Every row below the header is to be predicted, unless it is a row of units.
-            has_units = at + 1 < len(rows) and _is_units(rows[at + 1]) and not any(map(_is_value, rows[at + 1]))
+            below = rows[at + 1] if at + 1 < len(rows) else []
+            answered = [cell for cell in below if cell.lower() not in MISSING_NUMBER_TEXTS]
+            has_units = _is_units(answered) and not any(map(_is_value, answered))
             return at, at + 2 if has_units else at + 1
         return at, max(start, at + 1)
     if training and not forced and judge.has_a_number(top) and not judge.differs_from_data(top, unsure=False):

@@ -115,3 +115,14 @@ def test_new_rows_are_shown_as_written_and_are_numbers_in_the_workbook():
     assert (result.rows.values[0].tolist(), b'4.200;"2.553,95";b' in result.csv()) == ([4200, 2553.95], True)
     sheet = openpyxl.load_workbook(io.BytesIO(result.xlsx())).active
     assert [cell.value for cell in sheet[2]][:3] == [4200, 2553.95, "b"]
+
+
+@pytest.mark.parametrize("new", ["w,h\nn/a,NA\n60,160\n70,170\n", "61\n60,160\n70,170\n"])
+def test_a_first_new_row_with_gaps_comes_back(new):
+    data = read("w,h,class\n55.5,150,a\n80,190,b\n")
+    assert len(predict(data, new.encode(), Settings(1)).labels) == 3
+
+
+def test_an_answer_about_thousands_holds_for_a_second_file_whatever_its_other_columns_show():
+    data = read("w;class\n1,100;low\n25,200;high\n", thousands=["w"])
+    assert predict(data, b"W;note\n25,100;1,5\n", Settings(1)).rows.values.tolist() == [[25_100]]
