@@ -14,7 +14,7 @@ from knn_core.tables.samples import bundled_file
 from tests.support.browsing import LAPTOP, require, settle, text
 from tests.support.servers import free_port, serve
 
-pytestmark = [pytest.mark.browser, pytest.mark.server]
+pytestmark = [pytest.mark.browser, pytest.mark.server, pytest.mark.slow]
 
 WINE = bundled_file("wine")
 FOUND = f"{evaluate(WINE).correct} of {evaluate(WINE).total}"

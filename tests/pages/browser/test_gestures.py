@@ -38,7 +38,7 @@ from tests.support.browsing import (
     wait_until_live,
 )
 
-pytestmark = pytest.mark.server
+pytestmark = [pytest.mark.server, pytest.mark.slow]
 
 # Notes everything that the board shows without saying that it is waiting, with what the sidebar says at that moment.
 _RECORD = """() => {

@@ -25,7 +25,7 @@ from tests.support.browsing import (
 from tests.support.relay import relay_to
 from tests.support.servers import serve
 
-pytestmark = pytest.mark.server
+pytestmark = [pytest.mark.server, pytest.mark.slow]
 
 SECRET = bundled_file("penguins").read_bytes().replace(b"Torgersen", b"Hideaway")
 VISITOR = "JSON.parse(sessionStorage['knn-kept']).visitor"

@@ -40,6 +40,8 @@ from tests.support.browsing import (
 from tests.support.files import workbook
 from tests.support.traps import subjects
 
+pytestmark = [pytest.mark.server, pytest.mark.slow]
+
 IRIS, WINE, PENGUINS = (bundled_file(name).read_bytes() for name in ("iris", "wine", "penguins"))
 
 

@@ -34,6 +34,8 @@ from tests.support.files import (
 )
 from tests.support.servers import serve
 
+pytestmark = [pytest.mark.server, pytest.mark.slow]
+
 IRIS = bundled_file("iris").read_text()
 
 

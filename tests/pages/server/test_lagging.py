@@ -9,7 +9,7 @@ from pages.ui.server.visitors import Interest, Visitor
 from tests.support.servers import serve
 from tests.support.visitor import visiting
 
-pytestmark = pytest.mark.server
+pytestmark = [pytest.mark.server, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from benchmarks.datasets import measurements_csv
 from tests.support.servers import serve
 from tests.support.visitor import visiting
 
-pytestmark = pytest.mark.server
+pytestmark = [pytest.mark.server, pytest.mark.slow]
 
 
 def busy_seconds(process, wait):
