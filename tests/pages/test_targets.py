@@ -1,9 +1,11 @@
 """The pages with a number to predict, with nothing to predict, and with pictures."""
 
 import pytest
+import streamlit as st
 
 from knn_core import evaluate, load_table
 from knn_core.cli import main
+from pages.ui.tasks.regression import RegressionPages
 from tests.support.pages import choose, chosen, figures, give, headline, press, slider, words
 from tests.support.pictures import album, shapes
 from tests.support.traps import houses, unrelated
@@ -88,3 +90,9 @@ def test_a_corrected_file_keeps_its_label_and_another_table_does_not(visit):
     app = give(choose(visit(file=houses()), label="kind", drop=("area",)), houses(200, 1))
     assert (chosen(app).get("label"), chosen(app).get("drop")) == ("kind", ("area",))
     assert chosen(give(app, unrelated())).get("label") is None
+
+
+def test_a_tab_that_one_task_lists_is_drawn_and_linked_for_that_task_alone(visit, monkeypatch):
+    monkeypatch.setitem(RegressionPages.tabs, "Residuals", lambda lab: st.markdown(f"Residuals at K = {lab.k}"))
+    assert "Residuals at K = 5" in words(visit("evaluate", data="Cars", tab="Residuals"))
+    assert "Residuals" not in words(visit("evaluate", data="Iris", tab="Residuals"))

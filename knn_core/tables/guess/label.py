@@ -97,12 +97,17 @@ def _points(
         points[column] += _name_points(column) + _place_points(column, pool, classes)
     # Skill takes time to measure, so it is measured only for the leaders.
     leaders = sorted(points, key=points.__getitem__, reverse=True)[:_MOST_WEIGHED]
-    relations = Relations(varied) if varied else None
-    return {
-        column: points[column] + _skill_points(column, column in classes, relations, _copies_of(column, leaders))
-        for column in leaders
-        if relations
-    }
+    if not leaders:
+        return {}
+    relations = Relations(varied)
+    totals: dict[Column, float] = {}
+    for column in leaders:
+        best_case = points[column] + _SKILL
+        if totals and best_case + _SKILL < max(totals.values()):  # Even with perfect skill, it would be far behind.
+            break
+        skill = _skill_points(column, column in classes, relations, _copies_of(column, leaders))
+        totals[column] = points[column] + skill
+    return totals
 
 
 def _meant_but_unfit(columns: list[Column], fit: list[Column], limits: Limits) -> str:
