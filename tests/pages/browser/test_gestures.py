@@ -225,8 +225,11 @@ def test_a_hasty_random_walk_on_a_slow_line_ends_true_and_loses_nothing(visit, r
     wanted = {"k": 5, "seed": 0, "normalize": True, "train_share": 0.7, "metric": "euclidean", "point": None}
 
     def drag():
-        wanted["k"] = rng.choice([k for k in K_STOPS if k not in (wanted["k"], shown_k(page))])
-        drag_k(page, rng.choice(K_STOPS), wanted["k"])
+        aim = rng.choice([k for k in K_STOPS if k not in (wanted["k"], shown_k(page))])
+        drag_k(page, rng.choice(K_STOPS), aim, release=False)
+        # The stops are a few pixels apart, so a hand can miss by one. What counts is the K that it lets go of.
+        wanted["k"] = shown_k(page)
+        page.mouse.up()
 
     def tap_curve():
         wanted["k"] = rng.choice([2, 3, 7, 10])
