@@ -22,7 +22,7 @@ class Averaging:
     """
 
     def __init__(self, ballots: Ballots, values: Floats, copies: Copies) -> None:
-        self._ballots, self._values = ballots, values
+        self.ballots, self._values = ballots, values
         # A stand-in also answers for the copies that the search leaves out.
         self._sizes = 1 + np.bincount(copies.stand_ins, minlength=len(values))
         self._sums = values + np.bincount(copies.stand_ins, values[copies.hidden], len(values))
@@ -30,28 +30,28 @@ class Averaging:
     def under(self, ballots: Ballots) -> "Averaging":
         """Return an Averaging of the same values that uses other ballots."""
         other = copy.copy(self)
-        other._ballots = ballots
+        other.ballots = ballots
         return other
 
     def means(self, neighbours: Neighbours, k: int) -> Floats:
         """Return the (n,) predictions for n queries, each the weighted mean of its k nearest neighbours."""
         overflow_sizes, overflow_sums = self.overflow(neighbours)
-        listed, unlisted = self._ballots.cast(neighbours.distances, overflow_sizes, k)
+        listed, unlisted = self.ballots.cast(neighbours.distances, overflow_sizes, k)
         total = (listed * self._values[neighbours.rows]).sum(axis=1) + unlisted * overflow_sums
         return total / (listed.sum(axis=1) + unlisted * overflow_sizes)
 
     def means_each_k(self, neighbours: Neighbours) -> Floats:
         """Return (k, n) predictions for n queries, in which line i is the mean with K = i + 1."""
         values = self._values[neighbours.rows.T]
-        if self._ballots.shared:
-            pools = self._ballots.pools(neighbours.distances)
+        if self.ballots.shared:
+            pools = self.ballots.pools(neighbours.distances)
             sizes = np.bincount(pools.ravel())
             sums = np.bincount(pools.ravel(), values.ravel()).astype(float)  # an empty bincount gives integers
             overflow_sizes, overflow_sums = self.overflow(neighbours)
             sizes[pools[-1]] += overflow_sizes
             sums[pools[-1]] += overflow_sums
             values = sums[pools] / sizes[pools]
-        weights = self._ballots.weights(neighbours.distances).T
+        weights = self.ballots.weights(neighbours.distances).T
         return np.cumsum(weights * values, axis=0) / np.cumsum(weights, axis=0)
 
     def overflow(self, neighbours: Neighbours) -> tuple[Ints, Array]:

@@ -15,6 +15,7 @@ from knn_core.splits.plan import Plan
 from knn_core.tasks.targets import Target
 
 IDENTIFIER, DATE, ROW_NAMES, FREE_TEXT = "an identifier", "a date or time", "row names", "free text"
+NAMING = (IDENTIFIER, ROW_NAMES, FREE_TEXT)  # the reasons that mark a column which may name the rows
 NOT_CHOSEN = "not chosen"
 
 
@@ -67,8 +68,7 @@ class Origin:
     @property
     def naming_columns(self) -> list[str]:
         """List the columns that were left out because they name the rows or their subjects."""
-        naming = (IDENTIFIER, ROW_NAMES, FREE_TEXT)
-        return [name for name, reason in self.ignored.items() if reason in naming]
+        return [name for name, reason in self.ignored.items() if reason in NAMING]
 
     @property
     def identifiers(self) -> list[str]:

@@ -14,7 +14,7 @@ from knn_core.origin.grid import Grid, Table
 from knn_core.origin.names import find_columns, match_names
 from knn_core.origin.options import ReadOptions
 from knn_core.origin.questions import Question, label_question, missing_question, thousands_question
-from knn_core.origin.record import FREE_TEXT, IDENTIFIER, ROW_NAMES, Origin, Whole, is_leak
+from knn_core.origin.record import NAMING, ROW_NAMES, Origin, Whole, is_leak
 from knn_core.runtime.lazy import cached_property
 from knn_core.runtime.parallel import even_slices, run_blocks
 from knn_core.tables.cells.columns import Column, column_notes
@@ -92,8 +92,7 @@ class Reading:
         reading = self if is_typed_alike else replace(self, options=plain)
         columns, reasons = reading._typed.columns, reading._reasons
         usable = [column for column in columns if column.name not in reasons]
-        naming = (IDENTIFIER, ROW_NAMES, FREE_TEXT)
-        has_names = any(column.numbers is None and reasons.get(column.name) in naming for column in columns)
+        has_names = any(column.numbers is None and reasons.get(column.name) in NAMING for column in columns)
         guess = guess_label(columns, usable, has_names, options.task, self.limits)
         as_features = match_names([*(options.features or ()), *options.keep, *options.drop], self.table.names)
         ranked = [column for column in guess.ranked if self.table.names.index(column.name) not in as_features]

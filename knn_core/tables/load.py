@@ -87,12 +87,14 @@ def open_run(run: Run, limits: Limits = LOCAL) -> Dataset:
     dataset = None
     with suppress(KNNLabError):  # If this fails, reading with the saved decisions may still work.
         dataset = _read(run, run.reading, {}, limits)
-    if dataset is None or not decisions.matches(dataset):
+    is_as_saved = dataset is not None and decisions.matches(dataset)
+    if dataset is None or not is_as_saved:
         dataset = _read(run, replace(run.reading, **decisions.options), decisions.decimals, limits)
+        is_as_saved = decisions.matches(dataset)
     warnings, plans = [], decisions.plans
     if decisions.version == 1:
         warnings = version_1.warnings_about(dataset)
-    elif not decisions.matches(dataset):
+    elif not is_as_saved:
         warnings = ["The data is not read exactly as it was when this run was saved, so its score may differ."]
         plans = {}
     for plan in plans.values():

@@ -51,7 +51,7 @@ class Errors(Result):
     @property
     def clearly_better(self) -> bool:
         """Whether the squared error is below the baseline's by more than its 95% margin, and R² is above 0."""
-        gains = (self.guess - self.truth) ** 2 - (self.predicted - self.truth) ** 2
+        gains = gains_over_guess(self.truth, self.predicted, self.guess)
         count = self._sample_size
         is_clear = count > 1 and bool(gains.mean() > Z95 * gains.std() / math.sqrt(count - 1))
         return self.can_judge and is_clear and self.r2 > 0
@@ -87,3 +87,8 @@ class Errors(Result):
             sizes = f"{written(errors.rmse):>12} {written(errors.mae):>12}"
             lines.append(f"{k:>4} {errors.total:>8} {sizes} {errors.r2:>8.4f}")
         return [*lines, f"Always guessing the mean has an RMSE of {written(last.baseline)}."]
+
+
+def gains_over_guess(truth: Floats, predicted: Floats, guess: float) -> Floats:
+    """Return how much smaller each row's squared error is than that of always answering `guess`."""
+    return (guess - truth) ** 2 - (predicted - truth) ** 2

@@ -13,7 +13,7 @@ from knn_core.search.ranking import Neighbours
 from knn_core.settings import Settings
 from knn_core.tasks.base import Decision, Task
 from knn_core.tasks.linear import least_squares
-from knn_core.tasks.number_results import Errors
+from knn_core.tasks.number_results import Errors, gains_over_guess
 from knn_core.tasks.results import Conditions
 from knn_core.tasks.scores import RMSE, Score
 
@@ -42,8 +42,7 @@ class Regression(Task[KNNRegressor]):
 
     def decision(self, model: KNNRegressor, neighbours: Neighbours, k: int) -> Decision:
         overflow_sizes, _ = model.averaging_.overflow(neighbours)
-        ballots = Settings(weights=model.weights, ties=model.ties).ballots
-        listed, each_unlisted = ballots.cast(neighbours.distances, overflow_sizes, k)
+        listed, each_unlisted = model.averaging_.ballots.cast(neighbours.distances, overflow_sizes, k)
         total = float(listed.sum() + each_unlisted @ overflow_sizes)
         mean = float(model.averaging_.means(neighbours, k)[0])
         return Decision(listed[0] * k / total, int(overflow_sizes[0]), tally=np.empty(0), mean=mean)
@@ -59,10 +58,8 @@ class Regression(Task[KNNRegressor]):
         return Errors(values[test], predicted, float(values[guessed_from].mean()), self.target.unit, **vars(conditions))
 
     def outcomes(self, predicted: Array, test: Ints, guessed_from: Ints) -> Array:
-        """Return how much smaller each row's squared error is than the baseline's."""
-        truth, guess = self.target.values[test], self.target.values[guessed_from].mean()
-        gains: Array = (guess - truth) ** 2 - (predicted - truth) ** 2
-        return gains
+        values = self.target.values
+        return gains_over_guess(values[test], predicted, float(values[guessed_from].mean()))
 
     def summary(self, answers: Array) -> str:
         return f"from {self.target.unit.written(answers.min())} to {self.target.unit.written(answers.max())}"

@@ -18,7 +18,8 @@ from knn_core.tasks.scores import CLASS_SCORES
 from pages.ui.figures.base import PENS
 
 UPLOAD, DRAWING = "upload", "drawing"
-INLETS = ("file", "test_file", "new_file")
+OPTION_PREFIXES = {"file": "", "test_file": "test_", "new_file": "new_"}  # of the options for reading each file
+INLETS = tuple(OPTION_PREFIXES)
 K_STOPS = (*range(1, 21), 25, 30, 35, 40, 50, 60, 70, 85, 100)  # of the slider; any other K can be typed
 LESSONS = {
     1: "One prediction",
@@ -188,7 +189,7 @@ class State:
 
     def file_options(self, inlet: str) -> ReadOptions:
         """Return the options for reading the file at one of the INLETS."""
-        prefix = inlet.removesuffix("file")
+        prefix = OPTION_PREFIXES[inlet]
         return ReadOptions.of({option: self.get(prefix + option) for option in FILE_OPTIONS})
 
     def get(self, name: str) -> object:

@@ -11,7 +11,7 @@ from knn_core.origin.grid import Table
 from knn_core.origin.names import find_columns
 from knn_core.origin.options import ReadOptions
 from knn_core.origin.questions import Question, identifier_question, leak_question
-from knn_core.origin.record import FREE_TEXT, IDENTIFIER, NOT_CHOSEN, ROW_NAMES, is_leak
+from knn_core.origin.record import IDENTIFIER, NAMING, NOT_CHOSEN, ROW_NAMES, is_leak
 from knn_core.tables.cells.columns import Column
 from knn_core.tables.guess.blocks import looks_like_blocks
 from knn_core.tables.guess.evidence import MANY_ROWS
@@ -27,7 +27,7 @@ _LEAK_FINDERS: dict[str, Callable[[list[Column], Array], list[Leak]]] = {
     CLASSIFICATION: find_leaks,
     REGRESSION: find_recodings,
 }
-_NAMING = (IDENTIFIER, ROW_NAMES, FREE_TEXT, "over the limit")
+_NAMING = (*NAMING, "over the limit")
 
 
 @dataclass(frozen=True)

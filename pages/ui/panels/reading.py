@@ -18,12 +18,12 @@ from knn_core.tables.formats.text import GUESSED
 from knn_core.tables.limits import dashboard_limits
 from knn_core.tables.load import Outline, outline_of, run_of
 from pages.ui import controls, state
+from pages.ui.choices import OPTION_PREFIXES
 from pages.ui.lab import Lab
 from pages.ui.text import literal
 
 _NUMBER, _CATEGORY, _LEFT_OUT = _ROLES = ("number", "category", "left out")
 _AUTOMATIC = ""
-_PREFIXES = {"file": "", "test_file": "test_", "new_file": "new_"}
 
 
 def by_picker(lab: Lab) -> None:
@@ -34,7 +34,7 @@ def by_picker(lab: Lab) -> None:
 
 def file_controls(lab: Lab, inlet: str = "file", is_folded: bool = True) -> None:
     """Draw the controls for reading one file. Those that are seldom needed are folded away unless in doubt."""
-    prefix, sheets = _PREFIXES[inlet], outline(lab, inlet).sheets
+    prefix, sheets = OPTION_PREFIXES[inlet], outline(lab, inlet).sheets
     with st.grid(4, min_column_width=140):
         _optional(lab, f"{prefix}header", "Header", {True: "Yes", False: "No"})
         if sheets:
