@@ -92,7 +92,7 @@ class Trial:
     def in_words(self, easier: Outcome, stricter: Outcome, k_index: int) -> str:
         """Put the scores of both splits into words, for the K at this index of KS."""
         means = float(easier.row_scores[k_index].mean()), float(stricter.row_scores[k_index].mean())
-        return f"at K = {KS[k_index]} {self._task.both_scores(*means)}"
+        return f"in a separate trial at K = {KS[k_index]} {self._task.both_scores(*means)}"
 
     def _splits(self, plan: Plan) -> list[Split]:
         """List the splits to score: one hold-out for a split by time, and otherwise one for each fold."""

@@ -126,7 +126,7 @@ def _both_scores(lab: Lab, with_leaks: Lab) -> str:
     score, unit = lab.usual_score, lab.dataset.unit
     with suppress(KNNLabError):
         without, within = (score.written(each.sweep.curve(score)[each.k - 1], unit) for each in (lab, with_leaks))
-        return f" {score.title} at K = {lab.k} is {without}, and would seem to be {within}."
+        return f" {score.title} at K = {lab.k} is {without}. Putting that back would make it seem to be {within}."
     return ""
 
 
